@@ -1,0 +1,8 @@
+# A random forest, as a modern yardstick.
+name: forest
+estimator:
+  _target_: sklearn.ensemble.RandomForestClassifier
+  n_estimators: 100
+scaling: standard
+select_features: false
+retune: false

@@ -1,0 +1,9 @@
+# C4.5 with the defaults of WEKA's J48.
+name: j48
+estimator:
+  _target_: mlcbench.C45Classifier
+  confidence: 0.25
+  min_leaf: 2
+scaling: standard
+select_features: false
+retune: false

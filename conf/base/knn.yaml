@@ -1,0 +1,9 @@
+# Nearest neighbours; K is tuned on the minority class's F1.
+name: knn
+estimator:
+  _target_: mlcbench.TunedKNN
+  k: [1, 3, 5, 7, 9, 11]
+  folds: 3
+scaling: standard
+select_features: true
+retune: false

@@ -1,0 +1,7 @@
+# Any scikit-learn classifier: set base.estimator._target_, and add arguments as +base.estimator.C=10.
+name: sklearn
+estimator:
+  _target_: sklearn.linear_model.LogisticRegression
+scaling: standard
+select_features: false
+retune: false

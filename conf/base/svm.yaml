@@ -1,0 +1,10 @@
+# RBF SVM; C and gamma are tuned on the minority class's F1.
+name: svm
+estimator:
+  _target_: mlcbench.TunedSVM
+  C: [0.001, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+  gamma: [0.001, 1, 2, 3, 4, 5]
+  folds: 3
+scaling: standard
+select_features: true
+retune: false

@@ -1,0 +1,3 @@
+name: fixed
+value: 0.5
+objective: micro  # the F1 that beta maximises

@@ -1,0 +1,2 @@
+# Binary relevance: one problem per label.
+name: br

@@ -1,0 +1,5 @@
+# ML-kNN (Zhang & Zhou, 2007). It uses no base classifier.
+name: mlknn
+k: 10
+smoothing: 1.0
+scaling: minmax

@@ -1,0 +1,33 @@
+"""A reproducible benchmark runner for multi-label classification."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `mlcbench --help` does not wait for scikit-learn and numba.
+_PUBLIC = {
+    "load_dataset": "datasets",
+    "Dataset": "datasets",
+    "C45Classifier": "learners.estimators",
+    "KernelNaiveBayes": "learners.estimators",
+    "TunedKNN": "learners.estimators",
+    "TunedSVM": "learners.estimators",
+    "CFSSelector": "learners.estimators",
+    "BinaryRelevance": "multilabel.estimators",
+    "LabelPairwise": "multilabel.estimators",
+    "BayesMetaClassifier": "multilabel.binary_estimators",
+    "SoftConfusionClassifier": "multilabel.binary_estimators",
+    "RuleCorrectedClassifier": "rules.estimator",
+}
+__all__ = sorted(_PUBLIC)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module 'mlcbench' has no attribute {name!r}")
+    return getattr(import_module(f"mlcbench.{_PUBLIC[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,18 @@
+"""Where the packaged configs and data are, and the user's cache folder."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries conf/ and data/ inside the package; a checkout has them at its top level.
+_ROOT = _PACKAGE if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1]
+
+CONF_DIR = _ROOT / "conf"
+BUNDLED_DATA_DIR = _ROOT / "data"
+
+
+def cache_dir() -> Path:
+    """The folder for downloads, parsed datasets and base responses; `MLCBENCH_CACHE` moves it."""
+    return Path(os.environ.get("MLCBENCH_CACHE") or platformdirs.user_cache_dir("mlcbench"))
