@@ -1,0 +1,26 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The reference material beside the checkout: datasets, WEKA's outputs and the published means."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("the reference material is not beside this checkout")
+    return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Keep the tests away from the user's cache and datasets."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MLCBENCH_CACHE", os.fspath(tmp_path_factory.mktemp("cache")))
+        patch.delenv("MLCBENCH_DATA", raising=False)
+        yield
