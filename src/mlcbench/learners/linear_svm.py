@@ -1,0 +1,90 @@
+"""LIBLINEAR's SVM with its margin mapped to a score, the baseline of Benites & Sapozhnikova (2015)."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.svm import LinearSVC
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mlcbench.errors import InputError
+
+
+class LinearSVM(ClassifierMixin, BaseEstimator):
+    """A binary linear SVM whose `predict_proba` is a fixed map of the margin, not a calibrated probability.
+
+    It does not scale the features.
+
+    Parameters
+    ----------
+    C : float
+        The cost of a margin violation.
+    score_map : {"clip", "logistic"}
+        "clip" is (margin + 1) / 2 cut to [0, 1]; it was fitted to the published Yeast figures of IRAR,
+        whose ratio test depends on it. "logistic" is 1 / (1 + exp(-margin)).
+    max_iter : int
+        The solver's iteration limit.
+    random_state : int, RandomState or None
+        Seeds the dual solver, which is used when features outnumber rows.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (2,)
+    svm_ : LinearSVC
+        The fitted SVM; its ``decision_function`` gives the margins.
+    """
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        *,
+        score_map: str = "clip",
+        max_iter: int = 1000,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.C = C
+        self.score_map = score_map
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit on dense or sparse features and two classes."""
+        if self.score_map not in ("clip", "logistic"):
+            raise InputError(f"LinearSVM: set score_map to clip or logistic, not {self.score_map!r}.")
+        features, y = validate_data(self, X, y, accept_sparse="csr")
+        if type_of_target(y, input_name="y", raise_unknown=True) == "multiclass":
+            raise InputError(
+                "Only binary classification is supported. Use OneVsRestClassifier for more classes."
+            )
+        if sparse.issparse(features):
+            # LIBLINEAR refuses 64-bit indices, which sparse arrays keep and this constructor narrows.
+            features = sparse.csr_matrix((features.data, features.indices, features.indptr), features.shape)
+        self.svm_ = LinearSVC(C=self.C, max_iter=self.max_iter, random_state=self.random_state).fit(
+            features, y
+        )
+        self.classes_ = self.svm_.classes_
+        self.n_iter_ = self.svm_.n_iter_
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """The two classes' scores, of shape (n_rows, 2)."""
+        check_is_fitted(self)
+        margin = self.svm_.decision_function(validate_data(self, X, accept_sparse="csr", reset=False))
+        score = expit(margin) if self.score_map == "logistic" else np.clip((margin + 1) / 2, 0, 1)
+        return np.column_stack([1 - score, score])
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The class on whose side of the hyperplane each row lies."""
+        winners = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[winners]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.input_tags.sparse = True
+        return tags

@@ -1,0 +1,85 @@
+"""What every rule method mines: rules that can be applied to scores and read as a table."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from mlcbench.errors import InputError
+from mlcbench.rules.mining import Rules
+
+
+@dataclass(frozen=True, eq=False)
+class RuleSet(ABC):
+    """The rules that a method kept, best first."""
+
+    rules: Rules
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def apply(self, scores: ArrayLike, thresholds: ArrayLike) -> np.ndarray:
+        """Decide the labels. With no rules this is ``scores >= thresholds``.
+
+        Parameters
+        ----------
+        scores : array-like of shape (n_rows, n_labels)
+            Label scores in [0, 1]. They are not changed.
+        thresholds : float or array-like of shape (n_labels,)
+            A label whose threshold is infinite is never predicted, whatever a rule says.
+
+        Returns
+        -------
+        ndarray of bool, shape (n_rows, n_labels)
+        """
+        scores, thresholds = np.asarray(scores, dtype=float), np.asarray(thresholds, dtype=float)
+        n_labels = self.rules.n_labels
+        if scores.ndim != 2 or scores.shape[1] != n_labels:
+            raise InputError(f"The rules need one score for each of {n_labels} labels, not {scores.shape}.")
+        # The margin is for the rounding of sums of probabilities.
+        if not np.all((scores >= -1e-6) & (scores <= 1 + 1e-6)):
+            raise InputError(
+                "The rules need scores from 0 to 1, with no NaN. Map margins to that range first."
+            )
+        if thresholds.shape not in {(), (n_labels,)} or np.isnan(thresholds).any():
+            raise InputError(f"Give one threshold, or one for each of the {n_labels} labels, with no NaN.")
+        return self._decide(scores, thresholds) & (thresholds < np.inf)
+
+    @abstractmethod
+    def _decide(self, scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray: ...
+
+    def score_curve(self) -> pd.DataFrame | None:
+        """The sorted pair scores and their cut, for a method that has one."""
+        return None
+
+    def to_frame(self, label_names: Sequence | None = None) -> pd.DataFrame:
+        """One row per rule: antecedents (a tuple), consequent, support, confidence and kulczynski.
+
+        Labels are given by column number unless `label_names` names them.
+        """
+        rules = self.rules
+        names = list(range(rules.n_labels) if label_names is None else label_names)
+        if len(names) != rules.n_labels:
+            raise InputError(
+                f"Give one name for each of the {rules.n_labels} labels, not {len(names)} names."
+            )
+        bodies = [(names[a],) if a == b else (names[a], names[b]) for a, b in rules.antecedents.tolist()]
+        return pd.DataFrame(
+            {
+                "antecedents": pd.Series(bodies, dtype=object),
+                "consequent": pd.Index(names)[rules.consequents],
+                "support": rules.support,
+                "confidence": rules.confidence,
+                "kulczynski": rules.kulczynski,
+            }
+        )
+
+
+def by_antecedent(rules: Rules) -> Iterator[tuple[int, np.ndarray]]:
+    """Each antecedent of one-antecedent rules, with all its consequents."""
+    order = np.argsort(rules.antecedents[:, 0])
+    antecedents, starts = np.unique(rules.antecedents[order, 0], return_index=True)
+    return zip(antecedents, np.split(rules.consequents[order], starts)[1:], strict=True)
