@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mlcbench.errors import InputError
+from mlcbench.errors import InputError, check_choice, check_number
 
 
 class LinearSVM(ClassifierMixin, BaseEstimator):
@@ -54,8 +54,9 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit on dense or sparse features and two classes."""
-        if self.score_map not in ("clip", "logistic"):
-            raise InputError(f"LinearSVM: set score_map to clip or logistic, not {self.score_map!r}.")
+        check_number("LinearSVM's C", self.C, 0, open_low=True)
+        check_number("LinearSVM's max_iter", self.max_iter, 1, whole=True)
+        check_choice("LinearSVM's score_map", self.score_map, ("clip", "logistic"))
         features, y = validate_data(self, X, y, accept_sparse="csr")
         if type_of_target(y, input_name="y", raise_unknown=True) == "multiclass":
             raise InputError(

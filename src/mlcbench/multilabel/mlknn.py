@@ -1,27 +1,23 @@
 """ML-kNN (Zhang & Zhou, 2007): a label's posterior, given how many of a row's neighbours have it."""
 
-from numbers import Integral, Real
-
 import numpy as np
 from scipy import sparse
 from sklearn.metrics import pairwise_distances_chunked
 
-from mlcbench.errors import InputError
+from mlcbench.errors import check_number
+from mlcbench.numerics import Matrix
 
-Features = np.ndarray | sparse.csr_array
 BLOCK_MEGABYTES = 16  # of distances held at a time
 
 
 def check_mlknn(k: int, smoothing: float) -> None:
     """Refuse settings that ML-kNN cannot use."""
-    if isinstance(k, bool) or not isinstance(k, Integral) or k < 1:
-        raise InputError(f"ML-kNN: set k to a whole number of 1 or more, not {k!r}.")
-    if isinstance(smoothing, bool) or not isinstance(smoothing, Real) or not 0 < smoothing < np.inf:
-        raise InputError(f"ML-kNN: set smoothing to a number above 0, not {smoothing!r}.")
+    check_number("ML-kNN's k", k, 1, whole=True)
+    check_number("ML-kNN's smoothing", smoothing, 0, open_low=True)
 
 
 def mlknn_scores(
-    X_train: Features, Y_train: np.ndarray, X_query: Features, k: int = 10, smoothing: float = 1.0
+    X_train: Matrix, Y_train: np.ndarray, X_query: Matrix, k: int = 10, smoothing: float = 1.0
 ) -> np.ndarray:
     """Score the query rows.
 
@@ -61,7 +57,7 @@ def mlknn_scores(
     return posterior[_neighbour_counts(X_train, Y, X_query, k), labels]
 
 
-def _neighbour_counts(X_train: Features, Y: np.ndarray, X_query: Features | None, k: int) -> np.ndarray:
+def _neighbour_counts(X_train: Matrix, Y: np.ndarray, X_query: Matrix | None, k: int) -> np.ndarray:
     """How many of each query's k neighbours have each label; with no queries, of each training row's."""
 
     # NearestNeighbors leaves the order of ties open, and binary features tie all the time.

@@ -1,14 +1,13 @@
 """IRAR: add labels by rare association rules (Benites & Sapozhnikova, 2015)."""
 
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from mlcbench.errors import InputError
-from mlcbench.rules.mining import Rules, check_range, mine_rules
+from mlcbench.errors import InputError, check_number
+from mlcbench.rules.mining import Rules, mine_rules
 from mlcbench.rules.rule_set import RuleSet, by_antecedent
 
 # A mean of equal floats can land just below them. "Above" means by more than that rounding.
@@ -50,12 +49,12 @@ class IRAR:
     ratio: float = 0.5
 
     def __post_init__(self) -> None:
-        check_range(self, "max_dispersion", high=np.inf)
-        check_range(self, "mean_share")
-        check_range(self, "ratio")
-        window = self.window
-        if isinstance(window, bool) or not isinstance(window, Integral) or window < 1 or window % 2 == 0:
-            raise InputError(f"IRAR: set window to an odd whole number of 1 or more, not {window!r}.")
+        check_number("IRAR's max_dispersion", self.max_dispersion, 0)
+        check_number("IRAR's mean_share", self.mean_share, 0, 1)
+        check_number("IRAR's ratio", self.ratio, 0, 1)
+        check_number("IRAR's window", self.window, 1, whole=True)
+        if self.window % 2 == 0:
+            raise InputError(f"IRAR's window is {self.window}; it must be odd, so that the mean is centred")
 
     def mine(
         self, Y: ArrayLike, source: ArrayLike | None = None, target: ArrayLike | None = None

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlcbench.rules.mining import check_range, mine_rules
+from mlcbench.errors import check_number
+from mlcbench.rules.mining import mine_rules
 from mlcbench.rules.rule_set import RuleSet, by_antecedent
 
 
@@ -27,7 +28,7 @@ class LCS:
 
     def __post_init__(self) -> None:
         for name in ("min_support", "min_confidence", "weight"):
-            check_range(self, name)
+            check_number(f"LCS's {name}", getattr(self, name), 0, 1)
 
     def mine(
         self, Y: ArrayLike, source: ArrayLike | None = None, target: ArrayLike | None = None

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlcbench.errors import InputError
-from mlcbench.rules.mining import Rules, check_range, mine_rules
+from mlcbench.errors import check_choice, check_number
+from mlcbench.rules.mining import Rules, mine_rules
 from mlcbench.rules.rule_set import RuleSet
 
 
@@ -27,10 +27,9 @@ class LRwAR:
     only_fill: bool = False
 
     def __post_init__(self) -> None:
-        check_range(self, "min_support")
-        check_range(self, "min_confidence")
-        if not isinstance(self.only_fill, bool | np.bool_):
-            raise InputError(f"LRwAR: set only_fill to true or false, not {self.only_fill!r}.")
+        check_number("LRwAR's min_support", self.min_support, 0, 1)
+        check_number("LRwAR's min_confidence", self.min_confidence, 0, 1)
+        check_choice("LRwAR's only_fill", self.only_fill, (True, False))
 
     def mine(
         self, Y: ArrayLike, source: ArrayLike | None = None, target: ArrayLike | None = None

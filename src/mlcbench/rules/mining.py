@@ -1,7 +1,6 @@
 """Count association rules between labels with sparse products."""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import Self
 
 import numpy as np
@@ -125,15 +124,6 @@ def label_matrix(Y: ArrayLike) -> sparse.csc_array:
     if not np.all((values == 0) | (values == 1)):
         raise InputError("Rules need labels that are 0 or 1, one column per label. Recode the other values.")
     return sparse.csc_array(matrix == 1, dtype=np.int64)
-
-
-def check_range(method: object, name: str, high: float = 1.0) -> None:
-    """Refuse a setting of `method` that is not a number from 0 to `high`."""
-    value = getattr(method, name)
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= high:
-        raise InputError(
-            f"{type(method).__name__}: set {name} to a number from 0 to {high:g}, not {value!r}."
-        )
 
 
 def _columns(name: str, columns: ArrayLike | None, n_labels: int) -> np.ndarray:

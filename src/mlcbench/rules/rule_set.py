@@ -35,7 +35,7 @@ class RuleSet(ABC):
         -------
         ndarray of bool, shape (n_rows, n_labels)
         """
-        scores, thresholds = np.asarray(scores, dtype=float), np.asarray(thresholds, dtype=float)
+        scores = np.asarray(scores, dtype=float)
         n_labels = self.rules.n_labels
         if scores.ndim != 2 or scores.shape[1] != n_labels:
             raise InputError(f"The rules need one score for each of {n_labels} labels, not {scores.shape}.")
@@ -44,8 +44,7 @@ class RuleSet(ABC):
             raise InputError(
                 "The rules need scores from 0 to 1, with no NaN. Map margins to that range first."
             )
-        if thresholds.shape not in {(), (n_labels,)} or np.isnan(thresholds).any():
-            raise InputError(f"Give one threshold, or one for each of the {n_labels} labels, with no NaN.")
+        thresholds = check_thresholds(thresholds, n_labels)
         return self._decide(scores, thresholds) & (thresholds < np.inf)
 
     @abstractmethod
@@ -76,6 +75,16 @@ class RuleSet(ABC):
                 "kulczynski": rules.kulczynski,
             }
         )
+
+
+def check_thresholds(thresholds: ArrayLike, n_labels: int) -> np.ndarray:
+    """One threshold per label, from that or from a single number."""
+    values = np.asarray(thresholds)
+    if values.dtype.kind not in "iuf" or values.shape not in {(), (n_labels,)} or np.isnan(values).any():
+        raise InputError(
+            f"The threshold must be a number, or {n_labels} numbers (one per label), not {values}."
+        )
+    return np.full(n_labels, values, dtype=float)
 
 
 def by_antecedent(rules: Rules) -> Iterator[tuple[int, np.ndarray]]:
