@@ -1,0 +1,97 @@
+"""The local confusion matrices of all binary problems at once, which every correction reads."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numba import njit
+
+from mlcbench.corrections.neighbourhood import Neighbourhood
+from mlcbench.corrections.rrc import rrc
+from mlcbench.numerics import BLOCK_CELLS, NEGLIGIBLE, Array, Matrix, blocks, decay
+
+
+class Validation(NamedTuple):
+    """The validation responses: one entry for each row of each binary problem."""
+
+    problem: Array
+    row: Array
+    y: Array
+    support: Array  # of class 1, out of fold
+    group: Array  # entries that share rows; any grouping that keeps a problem's class together is valid
+
+
+class Local(NamedTuple):
+    """What a correction knows about a block of queries."""
+
+    confusion: Array  # (problems, true class m, response s, queries): the weighted sum of r_k(s)
+    support: Array  # (problems, queries): the base classifier's support of class 1
+    rrc: Array  # (response s, problems, queries)
+    prior: Array  # (problems, class): the class shares of the validation rows
+
+
+class Correction(Protocol):
+    """A hashable callable, such as a frozen dataclass."""
+
+    def __call__(self, local: Local) -> Array:
+        """The corrected support of class 1, of shape (problems, queries)."""
+
+
+class _Responses(NamedTuple):
+    rows: Array
+    cells: Array  # 2 * problem + m
+    matrix: Array  # (rows, 2 * cells): r_k(s) where row k is of class m in that problem, else 0
+
+
+def _response_matrices(validation: Validation) -> list[_Responses]:
+    """The matrix of responses, without its blocks of zeros. Those are most of it under LPW."""
+    chances = rrc(validation.support).T
+    order = np.argsort(validation.group, kind="stable")
+    matrices = []
+    for entries in np.split(order, np.flatnonzero(np.diff(validation.group[order])) + 1):
+        rows, at_row = np.unique(validation.row[entries], return_inverse=True)
+        cells, at_cell = np.unique(
+            2 * validation.problem[entries] + validation.y[entries], return_inverse=True
+        )
+        matrix = np.zeros((len(rows), len(cells), 2))
+        matrix[at_row, at_cell] = chances[entries]
+        matrices.append(_Responses(rows.astype(np.int64), cells, matrix.reshape(len(rows), 2 * len(cells))))
+    return matrices
+
+
+@njit(cache=True, fastmath={"contract"})
+def _weights(distances: Array, rows: Array, beta: float) -> Array:
+    weights = np.empty((len(rows), distances.shape[1]))
+    for k, row in enumerate(rows):
+        for query in range(distances.shape[1]):
+            weights[k, query] = decay(beta * distances[row, query])
+    return weights
+
+
+def local_views(
+    X: Matrix, validation: Validation, queries: Matrix, supports: Array, betas: Sequence[float], kind: str
+) -> Iterator[tuple[slice, float, Local]]:
+    """Each block of queries with each β.
+
+    The weights do not depend on the problem, so the matrices of all problems are one product of the responses
+    with the weights. `supports` are the base classifiers', of shape (problems, queries).
+    """
+    n_problems, n_queries = supports.shape
+    neighbourhood, matrices = Neighbourhood(X, kind), _response_matrices(validation)
+    prior = np.bincount(2 * validation.problem + validation.y, minlength=2 * n_problems).reshape(-1, 2)
+    prior = prior / np.maximum(prior.sum(axis=1, keepdims=True), 1)
+    for block in blocks(n_queries, max(min(BLOCK_CELLS // max(*X.shape, 4 * n_problems), 128), 32)):
+        distances = neighbourhood.squared_distances(queries[block])
+        nearest = distances.min(axis=1)
+        support = np.ascontiguousarray(supports[:, block])
+        chances = rrc(support)
+        for beta in betas:
+            confusion = np.zeros((2 * n_problems, 2, distances.shape[1]))
+            matters = beta * nearest < NEGLIGIBLE  # on text, few rows do
+            for rows, cells, matrix in matrices:
+                keep = matters[rows]
+                if not keep.all():
+                    rows, matrix = rows[keep], matrix[keep]
+                if len(rows):
+                    confusion[cells] = (matrix.T @ _weights(distances, rows, beta)).reshape(len(cells), 2, -1)
+            yield block, beta, Local(confusion.reshape(n_problems, 2, 2, -1), support, chances, prior)

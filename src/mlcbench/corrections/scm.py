@@ -1,0 +1,37 @@
+"""The soft confusion matrix classifier, eqs. 20 to 26 of the study."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from mlcbench.corrections.local import Local
+from mlcbench.errors import check_number
+from mlcbench.numerics import Array
+
+
+@dataclass(frozen=True)
+class SCM:
+    """P(m | x) = Σ_s r_x(s) (M[m, s] + ε [m = s]) / (M[0, s] + M[1, s] + ε).
+
+    The ε term leaves the base classifier's opinion standing where a query has no neighbours.
+    """
+
+    epsilon: float = 1e-6
+
+    def __post_init__(self) -> None:
+        check_number("epsilon", self.epsilon, 1e-12)  # it must outweigh the weights that are set to 0
+
+    def __call__(self, local: Local) -> Array:
+        return _posterior(local.confusion, local.rrc, float(self.epsilon))
+
+
+@njit(cache=True, error_model="numpy")
+def _posterior(M: Array, r: Array, epsilon: float) -> Array:
+    posterior = np.empty(r.shape[1:])
+    for p in range(r.shape[1]):
+        for x in range(r.shape[2]):
+            given_0 = M[p, 1, 0, x] / (M[p, 0, 0, x] + M[p, 1, 0, x] + epsilon)
+            given_1 = (M[p, 1, 1, x] + epsilon) / (M[p, 0, 1, x] + M[p, 1, 1, x] + epsilon)
+            posterior[p, x] = r[0, p, x] * given_0 + r[1, p, x] * given_1
+    return posterior

@@ -1,0 +1,1 @@
+"""Binary base classifiers and feature selection."""

@@ -1,0 +1,219 @@
+"""The learners as scikit-learn estimators."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_regressor
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import ClassifierTags, Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mlcbench.errors import InputError
+from mlcbench.learners.adapter import EstimatorLearner
+from mlcbench.learners.c45 import C45
+from mlcbench.learners.cfs import select_features
+from mlcbench.learners.knn import KNN
+from mlcbench.learners.naive_bayes import NaiveBayes
+from mlcbench.learners.protocol import Learner, fit_or_constant, has_both_classes
+from mlcbench.learners.svm import SVM
+from mlcbench.learners.table import Table
+from mlcbench.numerics import Array
+
+
+def binary_training_data(estimator: BaseEstimator, X: Any, y: Any) -> tuple[Table, Array, Array]:
+    """The validated rows, their classes as 0 and 1, and the original names of those classes."""
+    X, y = validate_data(estimator, X, y, accept_sparse="csr", dtype=np.float64)
+    check_classification_targets(y)
+    classes, y = np.unique(y, return_inverse=True)
+    if len(classes) > 2:
+        raise InputError(f"Only binary classification is supported. The target has {len(classes)} classes.")
+    return Table(X), y.astype(np.int8), classes
+
+
+def query_table(estimator: BaseEstimator, X: Any) -> Table:
+    check_is_fitted(estimator)
+    return Table(validate_data(estimator, X, accept_sparse="csr", dtype=np.float64, reset=False))
+
+
+class BinaryClassifier(ClassifierMixin, BaseEstimator):
+    """What every classifier of two classes shares. A subclass supplies `fit` and `_support`."""
+
+    classes_: Array
+
+    def _support(self, table: Table) -> Array:
+        raise NotImplementedError
+
+    def predict_proba(self, X: Any) -> Array:
+        """The supports of `classes_`, of shape (n_samples, n_classes)."""
+        support = self._support(query_table(self, X))
+        return np.column_stack([1 - support, support])[:, : len(self.classes_)]
+
+    def predict(self, X: Any) -> Array:
+        """The class with the larger support; the first class on a tie."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+class _LearnerClassifier(BinaryClassifier):
+    _learner_type: type[Learner]
+
+    def _learner(self) -> Learner:
+        return self._learner_type(**self.get_params())
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit on X of shape (n_samples, n_features), dense or sparse, and y with at most two classes."""
+        learner = self._learner()
+        table, y, self.classes_ = binary_training_data(self, X, y)
+        rows = np.arange(len(y))
+        self.learner_ = learner.tuned(table, rows, y) if has_both_classes(y) else learner
+        self.model_ = fit_or_constant(self.learner_, table, rows, y)
+        return self
+
+    def _support(self, table: Table) -> Array:
+        return self.model_.support(table, np.arange(table.n_rows))
+
+
+class C45Classifier(_LearnerClassifier):
+    """C4.5 for two classes and numeric features. It builds the trees that WEKA's J48 builds.
+
+    Parameters
+    ----------
+    confidence : float, default=0.25
+        J48's ``-C``: the smaller, the harder the tree is pruned.
+    min_leaf : int, default=2
+        J48's ``-M``: the fewest rows on each side of a split.
+
+    References
+    ----------
+    Quinlan, "C4.5: Programs for Machine Learning", 1993.
+
+    Examples
+    --------
+    >>> C45Classifier().fit([[0], [1], [2], [7], [8], [9]], list("aaabbb")).predict([[2], [3]]).tolist()
+    ['a', 'b']
+    """
+
+    _learner_type = C45
+
+    def __init__(self, *, confidence: float = 0.25, min_leaf: int = 2) -> None:
+        self.confidence = confidence
+        self.min_leaf = min_leaf
+
+
+class KernelNaiveBayes(_LearnerClassifier):
+    """Naive Bayes for two classes with Gaussian kernel densities, as ``NaiveBayes -K`` in WEKA 3.6.
+
+    References
+    ----------
+    John & Langley, "Estimating continuous distributions in Bayesian classifiers", UAI 1995.
+    """
+
+    _learner_type = NaiveBayes
+
+
+class TunedKNN(_LearnerClassifier):
+    """Nearest neighbours for two classes on range-scaled features. Rows tied with the k-th vote too.
+
+    Parameters
+    ----------
+    k : int or sequence of int, default=(1, 3, 5, 7, 9, 11)
+        The candidates. The best cross-validated F1 of the minority class wins; on a tie, the smallest.
+    folds : int, default=3
+        Stratified folds for that choice.
+
+    Attributes
+    ----------
+    learner_ : KNN
+        Its ``k`` holds the chosen value.
+    """
+
+    _learner_type = KNN
+
+    def __init__(self, *, k: int | Sequence[int] = KNN.k, folds: int = 3) -> None:
+        self.k = k
+        self.folds = folds
+
+
+class TunedSVM(_LearnerClassifier):
+    """An RBF SVM for two classes. The support is the logistic function of the decision value.
+
+    Parameters
+    ----------
+    C : float or sequence of float, default=(0.001, 1, 2, ..., 10)
+    gamma : float or sequence of float, default=(0.001, 1, 2, ..., 5)
+        The grid. The best cross-validated F1 of the minority class wins; on a tie, the smallest C, then gamma.
+    folds : int, default=3
+        Stratified folds for that choice.
+
+    Attributes
+    ----------
+    learner_ : SVM
+        Its ``C`` and ``gamma`` hold the chosen values.
+    """
+
+    _learner_type = SVM
+
+    def __init__(
+        self,
+        *,
+        C: float | Sequence[float] = SVM.C,
+        gamma: float | Sequence[float] = SVM.gamma,
+        folds: int = 3,
+    ) -> None:
+        self.C = C
+        self.gamma = gamma
+        self.folds = folds
+
+
+class CFSSelector(SelectorMixin, BaseEstimator):
+    """Correlation-based feature selection for two classes, as WEKA's CfsSubsetEval with BestFirst.
+
+    Attributes
+    ----------
+    selected_ : ndarray of shape (n_selected,)
+        The selected columns, ascending. If no feature is informative, that is the first alone.
+
+    References
+    ----------
+    Hall, "Correlation-based feature selection for machine learning", PhD thesis, Waikato, 1999.
+    """
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Select among the columns of X, of shape (n_samples, n_features), for y with at most two classes."""
+        table, y, _ = binary_training_data(self, X, y)
+        self.selected_ = select_features(table, np.arange(len(y)), y)
+        return self
+
+    def _get_support_mask(self) -> Array:
+        check_is_fitted(self)
+        return np.isin(np.arange(self.n_features_in_), self.selected_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.target_tags.required = True
+        tags.classifier_tags = ClassifierTags(multi_class=False)
+        return tags
+
+
+def as_learner(estimator: Any, seed: int) -> Learner:
+    """Our own classifiers take their fast path. Others get `seed` wherever their random_state is unset."""
+    if type(estimator) in (C45Classifier, KernelNaiveBayes, TunedKNN, TunedSVM):  # a subclass may differ
+        return estimator._learner()
+    scores = any(hasattr(estimator, name) for name in ("predict_proba", "decision_function", "predict"))
+    usable = scores and hasattr(estimator, "fit") and hasattr(estimator, "get_params")
+    if not usable or (hasattr(estimator, "__sklearn_tags__") and is_regressor(estimator)):
+        raise InputError(
+            f"{type(estimator).__name__} is not a scikit-learn classifier: one has get_params, fit and predict"
+        )
+    unset = [
+        k for k, v in estimator.get_params().items() if k.split("__")[-1] == "random_state" and v is None
+    ]
+    return EstimatorLearner(clone(estimator).set_params(**dict.fromkeys(unset, seed)) if unset else estimator)

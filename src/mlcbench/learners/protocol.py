@@ -1,0 +1,86 @@
+"""What the multi-label code asks of a binary classifier, and the parts of tuning that all share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numba import njit
+
+from mlcbench.learners.table import Table
+from mlcbench.numerics import Array
+
+
+class Model(Protocol):
+    def support(self, table: Table, rows: Array) -> Array:
+        """The support of class 1, in [0, 1], for each of the rows."""
+
+
+class Learner(ABC):
+    """Fits models on `rows` (int64 indices into a table) whose classes `y` (int8) hold both 0 and 1."""
+
+    def tuned(self, table: Table, rows: Array, y: Array) -> "Learner":
+        """This learner, with whatever it tunes fixed at the best values for these rows."""
+        return self
+
+    @abstractmethod
+    def fit(self, table: Table, rows: Array, y: Array) -> Model: ...
+
+
+@dataclass(frozen=True)
+class Constant:
+    value: float
+
+    def support(self, table: Table, rows: Array) -> Array:
+        return np.full(len(rows), self.value)
+
+
+def has_both_classes(y: Array) -> bool:
+    return bool(0 < np.count_nonzero(y) < len(y))
+
+
+def fit_or_constant(learner: Learner, table: Table, rows: Array, y: Array) -> Model:
+    """A problem with one class predicts that class; one with no rows has no opinion, which is NaN."""
+    if has_both_classes(y):
+        return learner.fit(table, rows, y)
+    return Constant(float(y[0]) if len(y) else np.nan)
+
+
+@njit(cache=True)
+def deal_folds(strata: Array, n_strata: int, n_folds: int) -> Array:
+    """Stratified folds with no chance in them: the rows of each stratum in turn are dealt like cards."""
+    dealt = np.zeros(n_strata + 1, np.int64)
+    for stratum in strata:
+        dealt[stratum + 1] += 1
+    for stratum in range(n_strata):
+        dealt[stratum + 1] += dealt[stratum]
+    folds = np.empty(len(strata), np.int64)
+    for row, stratum in enumerate(strata):
+        folds[row] = dealt[stratum] % n_folds
+        dealt[stratum] += 1
+    return folds
+
+
+def grid_scores(
+    rows: Array, y: Array, n_folds: int, n_points: int, decide: Callable[[Array, Array, Array], Array]
+) -> Array:
+    """The minority class's F1 at each grid point, as a mean over stratified folds.
+
+    `decide(train_rows, train_y, held_out_rows)` gives the (points, held-out rows) decisions for class 1.
+    """
+    minority = 2 * np.count_nonzero(y) <= len(y)
+    folds = deal_folds(y, 2, n_folds)
+    scores = np.zeros(n_points)
+    for fold in range(n_folds):
+        held_out = folds == fold
+        truth, train_y = y[held_out] == minority, y[~held_out]
+        if truth.any() and has_both_classes(train_y):  # otherwise every point scores the same
+            claimed = decide(rows[~held_out], train_y, rows[held_out]) == minority
+            scores += 2 * (claimed & truth).sum(axis=1) / (claimed.sum(axis=1) + np.count_nonzero(truth))
+    return scores / n_folds
+
+
+def first_best(scores: Array) -> int:
+    """The first of the highest scores, where rounding noise makes no difference."""
+    return int(np.argmax(scores >= scores.max() - 1e-12))

@@ -1,0 +1,1 @@
+"""Multi-label classifiers built from binary ones."""

@@ -1,0 +1,127 @@
+"""BMC and SCM as scikit-learn meta-estimators for one binary problem."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from sklearn.base import MetaEstimatorMixin
+
+from mlcbench.corrections import BMC, SCM, Correction
+from mlcbench.learners.estimators import BinaryClassifier, as_learner, binary_training_data
+from mlcbench.learners.table import Table
+from mlcbench.multilabel.decide import PAPER_BETAS, Decider
+from mlcbench.multilabel.decompositions import BR
+from mlcbench.multilabel.model import fit_model, seed_from
+from mlcbench.multilabel.responses import Base
+from mlcbench.multilabel.thresholds import Fixed
+from mlcbench.numerics import Array
+
+
+class _CorrectedClassifier(MetaEstimatorMixin, BinaryClassifier):
+    def __init__(
+        self,
+        estimator: Any,
+        *,
+        beta: float | Sequence[float] = PAPER_BETAS,
+        neighbourhood: str = "paper",
+        inner_folds: int = 3,
+        validation_folds: int = 2,
+        random_state: Any = 0,
+    ) -> None:
+        self.estimator = estimator
+        self.beta = beta
+        self.neighbourhood = neighbourhood
+        self.inner_folds = inner_folds
+        self.validation_folds = validation_folds
+        self.random_state = random_state
+
+    def _correction(self) -> Correction:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit on X of shape (n_samples, n_features), dense or sparse, and y with at most two classes."""
+        seed = seed_from(self.random_state)
+        decider = Decider(Fixed(), self._correction(), self.beta, self.neighbourhood)  # type: ignore[arg-type]
+        base = Base(as_learner(self.estimator, seed))
+        table, y, self.classes_ = binary_training_data(self, X, y)
+        self.model_ = fit_model(
+            table, y[:, None], BR(), base, decider, seed, self.inner_folds, self.validation_folds
+        )
+        self.beta_ = self.model_.beta
+        return self
+
+    def _support(self, table: Table) -> Array:
+        return self.model_.scores(table)[:, 0]
+
+
+class SoftConfusionClassifier(_CorrectedClassifier):
+    """Corrects a binary classifier by its soft confusion matrix around each query.
+
+    Parameters
+    ----------
+    estimator : scikit-learn classifier
+    beta : float or sequence of float, default=(2, 2.9, ..., 11)
+        A neighbour weighs exp(-beta d²). Of several values, the best cross-validated F1 of ``classes_[1]`` wins.
+    neighbourhood : {"paper", "adaptive"}, default="paper"
+    inner_folds : int, default=3
+        Folds for the choice of beta.
+    validation_folds : int, default=2
+        Folds for the validation responses.
+    random_state : int, RandomState or None, default=0
+        Shuffles those folds, and seeds an estimator whose own random_state is None.
+
+    Attributes
+    ----------
+    beta_ : float
+
+    References
+    ----------
+    Trajdos & Kurzynski, "Bayes metaclassifier and Soft-confusion-matrix classifier in the task of multi-label
+    classification", 2018, section 2.4.
+    """
+
+    def _correction(self) -> Correction:
+        return SCM()
+
+
+class BayesMetaClassifier(_CorrectedClassifier):
+    """Corrects a binary classifier by Bayes' rule over its decisions around each query.
+
+    Parameters
+    ----------
+    estimator, beta, neighbourhood, inner_folds, validation_folds, random_state
+        As for :class:`SoftConfusionClassifier`.
+    variant : {"code", "printed"}, default="code"
+        The formula of the authors' program, or eq. 30 as printed.
+
+    Attributes
+    ----------
+    beta_ : float
+
+    References
+    ----------
+    Trajdos & Kurzynski, 2018, section 2.5.
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        *,
+        beta: float | Sequence[float] = PAPER_BETAS,
+        variant: str = "code",
+        neighbourhood: str = "paper",
+        inner_folds: int = 3,
+        validation_folds: int = 2,
+        random_state: Any = 0,
+    ) -> None:
+        super().__init__(
+            estimator,
+            beta=beta,
+            neighbourhood=neighbourhood,
+            inner_folds=inner_folds,
+            validation_folds=validation_folds,
+            random_state=random_state,
+        )
+        self.variant = variant
+
+    def _correction(self) -> Correction:
+        return BMC(self.variant)

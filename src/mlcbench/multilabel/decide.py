@@ -1,0 +1,124 @@
+"""From base responses to label scores, and the choice of β and thresholds on the inner folds."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from mlcbench.corrections import Correction
+from mlcbench.corrections.local import local_views
+from mlcbench.corrections.neighbourhood import NEIGHBOURHOODS
+from mlcbench.errors import check_choice, checked_grid
+from mlcbench.learners.protocol import first_best
+from mlcbench.metrics import f1
+from mlcbench.multilabel.decompositions import Decomposition
+from mlcbench.multilabel.responses import Stage
+from mlcbench.multilabel.thresholds import Threshold
+from mlcbench.numerics import Array, Matrix, blocks
+
+PAPER_BETAS = (2.0, 2.9, 3.8, 4.7, 5.6, 6.5, 7.4, 8.3, 9.2, 10.1, 11.0)
+
+
+class Setting(NamedTuple):
+    """One way to score: a correction at one β. None stands for no correction."""
+
+    correction: Correction
+    neighbourhood: str
+    beta: float
+
+
+@dataclass(frozen=True)
+class Decider:
+    """A correction with its grid of β, and a threshold rule."""
+
+    threshold: Threshold
+    correction: Correction | None = None
+    beta: tuple[float, ...] = PAPER_BETAS
+    neighbourhood: str = "paper"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "beta", checked_grid("beta", self.beta, 0))
+        check_choice("neighbourhood", self.neighbourhood, NEIGHBOURHOODS)
+
+    @property
+    def settings(self) -> list[Setting | None]:
+        if self.correction is None:
+            return [None]
+        return [Setting(self.correction, self.neighbourhood, float(beta)) for beta in self.beta]
+
+    @property
+    def needs_inner_folds(self) -> bool:
+        return self.threshold.learns or len(self.settings) > 1
+
+
+class Choice(NamedTuple):
+    setting: Setting | None
+    thresholds: Array | None  # None if the rule does not learn them
+
+
+@njit(cache=True)
+def _tidy(posterior: Array, support: Array) -> Array:
+    """Drop the last 13 bits, so that no tie hangs on the order of a matrix product. NaN stays NaN."""
+    tidy = np.empty_like(support)
+    for problem in range(support.shape[0]):
+        for query in range(support.shape[1]):
+            value = posterior[problem, query]
+            high = 8193 * value
+            tidy[problem, query] = high - (high - value) + 0 * support[problem, query]
+    return tidy
+
+
+def label_scores(
+    stage: Stage,
+    X: Matrix,
+    queries: Matrix,
+    decomposition: Decomposition,
+    n_labels: int,
+    settings: Iterable[Setting | None],
+) -> dict[Setting | None, Array]:
+    """The (queries, labels) scores under each setting. X holds the stage's training rows."""
+    n_queries = stage.supports.shape[1]
+    scores = {setting: np.empty((n_labels, n_queries)) for setting in settings}
+    if None in scores:
+        for block in blocks(n_queries, 512):
+            scores[None][:, block] = decomposition.combine(stage.supports[:, block], n_labels)
+    corrected = [setting for setting in scores if setting is not None]
+    for kind in sorted({setting.neighbourhood for setting in corrected}):
+        assert stage.validation is not None
+        wanted = [setting for setting in corrected if setting.neighbourhood == kind]
+        betas = sorted({setting.beta for setting in wanted})
+        for block, beta, local in local_views(X, stage.validation, queries, stage.supports, betas, kind):
+            for setting in wanted:
+                if setting.beta == beta:
+                    posterior = _tidy(setting.correction(local), local.support)
+                    scores[setting][:, block] = decomposition.combine(posterior, n_labels)
+    return {setting: values.T for setting, values in scores.items()}
+
+
+def choose(
+    inner: list[Stage], X: Matrix, Y: Array, decomposition: Decomposition, deciders: Iterable[Decider]
+) -> dict[Decider, Choice]:
+    """For each decider, the β and thresholds with the best F1 on the pooled scores of the inner folds."""
+    choices = {decider: Choice(decider.settings[0], None) for decider in deciders}
+    searching = [decider for decider in choices if decider.needs_inner_folds]
+    # A row in no inner fold, which takes a training part of one row, keeps its own labels as scores.
+    pooled = {setting: np.asfortranarray(Y, float) for decider in searching for setting in decider.settings}
+    for stage in inner if searching else []:
+        scores = label_scores(stage, X[stage.train], X[stage.queries], decomposition, Y.shape[1], pooled)
+        for setting, values in scores.items():
+            pooled[setting][stage.queries] = values
+    Y = np.asfortranarray(Y)
+    for decider in searching:
+        rule, settings = decider.threshold, decider.settings
+        thresholds = [rule.thresholds(pooled[setting], Y) for setting in settings]
+        values = [f1(Y, pooled[s] >= t, rule.objective) for s, t in zip(settings, thresholds, strict=True)]
+        best = first_best(np.array(values))  # a tie goes to the smaller β
+        choices[decider] = Choice(settings[best], thresholds[best] if rule.learns else None)
+    return choices
+
+
+def final_thresholds(rule: Threshold, choice: Choice, scores: Array, Y: Array) -> Array:
+    """The thresholds for a batch of test scores. Y is the training part's."""
+    return rule.thresholds(scores, Y) if choice.thresholds is None else choice.thresholds

@@ -1,0 +1,37 @@
+"""The optional tables of one method on one fold."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from mlcbench.metrics import confusion_counts, f1
+from mlcbench.numerics import Array
+
+
+def predictions(rows: Array, labels: Array, Y: Array, scores: Array, predicted: Array) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "row": np.repeat(rows, len(labels)),
+            "label": np.tile(labels, len(rows)),
+            "truth": Y.ravel().astype(np.int8),
+            "score": scores.ravel(),
+            "predicted": predicted.ravel().astype(np.int8),
+        }
+    )
+
+
+def label_counts(labels: Array, Y_train: Array, Y: Array, predicted: Array) -> pd.DataFrame:
+    tp, fp, fn = confusion_counts(Y, predicted, axis=0)
+    return pd.DataFrame(
+        {"label": labels, "n_train_positive": Y_train.sum(axis=0), "tp": tp, "fp": fp, "fn": fn}
+    )
+
+
+def threshold_curves(Y: Array, predict_at: Callable[[float], Array]) -> pd.DataFrame:
+    """Test F1 had one threshold served every label. For pictures only: nothing is chosen from it."""
+    curve = []
+    for threshold in np.arange(1, 20) / 20:
+        predicted = predict_at(threshold)
+        curve.append((threshold, f1(Y, predicted, "micro"), f1(Y, predicted, "macro")))
+    return pd.DataFrame(curve, columns=["threshold", "micro_f1", "macro_f1"])
