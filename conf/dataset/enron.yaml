@@ -1,0 +1,12 @@
+name: enron
+match: exact
+files:
+- path: enron/enron.arff
+  url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/enron/enron.arff
+  sha256: d0889ef0576d4e7b5ec0df3b3e4760e476ac11a6e7d7ddeee4c4a34470dedf97
+- path: enron/enron.xml
+  url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/enron/enron.xml
+  sha256: ed40c92d7f613eed51714912cab10dddc4ce456262137d8fef230d44c7f4457b
+credit: B. Klimt, Y. Yang, "The Enron corpus", ECML 2004; labels from the UC Berkeley Enron Email Analysis
+  Project; prepared by J. Read.
+licence: No data licence is stated. The host, Mulan, is under GPL-3.0.

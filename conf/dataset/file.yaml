@@ -1,0 +1,29 @@
+# Your own file; docs/own-data.md has examples.
+name: null              # in results; the default is the file's stem
+path: null              # ARFF, CSV, TSV, Parquet or LIBSVM, plain or .gz or .bz2
+test_path: null         # a file with the same columns, as the dataset's own test part
+train_rows: null        # or: this many first rows are the training part, and the rest the test part
+
+labels: null            # names, a glob, a count (negative: from the end), a Mulan XML file or a column of tags
+tag_separator: null     # the default is whichever one of ; , | the tags use
+label_groups: null      # ontologies, such as {mood: [happy, sad], genre: genre_*}
+drop: []                # columns to leave out
+nominal: []             # columns whose values are categories, whatever they look like
+
+format: null            # arff, csv, tsv, parquet or libsvm; the default goes by the suffix
+encoding: utf-8-sig
+delimiter: null         # comma, semicolon, tab, pipe, space or a character
+decimal: null           # point or comma
+header_line: null       # the line with the column names; 0 if there is none
+missing: null           # marks besides an empty cell; the default is ?, NA, N/A, #N/A, NaN and null
+
+# The recipe, in the order in which it is applied.
+binarize: false         # a label is 1 where its column is above 0
+bags: null              # concatenate or medoids, for a relational attribute
+n_medoids: 20
+min_label_share: null   # keep the labels that at least this share of the rows has
+top_labels: null        # keep this many of the most frequent labels
+min_feature_rows: null  # keep the features that are non-zero in at least this many rows
+sample_from_first: null # keep this many first rows
+sample: null            # then draw this many rows
+seed: 0                 # of that draw

@@ -1,0 +1,16 @@
+# The first 21519 rows are the original training set.
+name: tmc2007
+match: sampled
+sample_from_first: 21519
+sample: 2857
+seed: 0
+files:
+- path: tmc2007/tmc2007-500.arff
+  url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/tmc2007/tmc2007-500.arff
+  sha256: 3ea7e95dd80a78a3e7d521d77c3371bfef888da1d364b5a3bb71c7222ad7f013
+- path: tmc2007/tmc2007-500.xml
+  url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/tmc2007/tmc2007-500.xml
+  sha256: cb6a67c8ae72fd9b47d89f77aa5b7f6cafb4ba9c20b1124c65a95a3f2caec38d
+credit: A. Srivastava, B. Zane-Ulman, "Discovering recurring anomalies in text reports regarding complex space
+  systems", IEEE Aerospace Conference 2005 (SIAM Text Mining competition 2007); 500-feature version from Mulan.
+licence: No data licence is stated. The host, Mulan, is under GPL-3.0.

@@ -1,0 +1,140 @@
+"""A multi-label dataset in memory, its subsets and its statistics."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mlcbench.errors import check_number
+
+Matrix = np.ndarray | sparse.csr_array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Features and labels, before any scaling or imputation.
+
+    Attributes
+    ----------
+    name : str
+    X : ndarray or csr_array of shape (n_rows, n_features)
+        float64. Nominal features are already coded; NaN is a missing value.
+    Y : ndarray of shape (n_rows, n_labels)
+        int8, 0 or 1.
+    feature_names, label_names : list of str
+    label_groups : dict of str to list of int
+        The columns of `Y` that make up each ontology.
+    test_rows : ndarray or None
+        The rows of the dataset's own test part. All the others are its training part.
+    term_counts : bool
+        `X` holds raw counts; each fold chooses terms and fits tf-idf on its training rows.
+    match : {"exact", "labels_exact", "sampled", "approximate", ""}
+        How closely this is the dataset of Trajdos & Kurzynski (2018), Table 2.
+    """
+
+    name: str
+    X: Any
+    Y: np.ndarray
+    feature_names: list[str]
+    label_names: list[str]
+    label_groups: dict[str, list[int]] = field(default_factory=dict)
+    test_rows: np.ndarray | None = None
+    term_counts: bool = False
+    match: str = ""
+
+    def __repr__(self) -> str:
+        n_rows, n_features = self.X.shape
+        return f"Dataset({self.name!r}, {n_rows} rows, {n_features} features, {self.Y.shape[1]} labels)"
+
+    @cached_property
+    def content_hash(self) -> str:
+        """SHA-256 of all that a result depends on: the values, groups and split, but no names."""
+        test_rows = None if self.test_rows is None else np.asarray(self.test_rows).tolist()
+        layout = [self.X.shape, self.Y.shape, sparse.issparse(self.X), self.term_counts, test_rows]
+        digest = hashlib.sha256(json.dumps([layout, self.label_groups], sort_keys=True).encode())
+        if sparse.issparse(self.X):
+            X = canonical(self.X)
+            arrays = [X.indptr.astype("<i8"), X.indices.astype("<i8"), _comparable(X.data)]
+        else:
+            arrays = [_comparable(self.X)]
+        for array in [*arrays, self.Y.astype(np.int8)]:
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()
+
+
+def _comparable(values: np.ndarray) -> np.ndarray:
+    """Equal numbers as equal bytes: one zero and one NaN."""
+    return np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8", copy=False)
+
+
+def canonical(X: Any) -> sparse.csr_array:
+    """A float64 CSR copy with no stored zeros, and the sorted 32-bit indices that scikit-learn wants."""
+    X = sparse.csr_array(X, dtype=np.float64, copy=True)
+    X.sum_duplicates()
+    X.eliminate_zeros()
+    return sparse.csr_array((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), shape=X.shape)
+
+
+def take_rows(dataset: Dataset, rows: np.ndarray) -> Dataset:
+    test_rows = None if dataset.test_rows is None else np.flatnonzero(np.isin(rows, dataset.test_rows))
+    X = canonical(dataset.X[rows]) if sparse.issparse(dataset.X) else dataset.X[rows]
+    return replace(dataset, X=X, Y=dataset.Y[rows], test_rows=test_rows)
+
+
+def subsample(dataset: Dataset, n: int, seed: int) -> Dataset:
+    """Draw `n` rows without replacement, and keep them in their order.
+
+    A dataset with at most `n` rows is returned as it is. One with its own test part keeps that
+    part's share of the rows.
+    """
+    check_number("the number of rows to keep", n, 2, whole=True)
+    n_rows = len(dataset.Y)
+    if n >= n_rows:
+        return dataset
+    # NumPy freezes RandomState's stream, but not Generator's: the sample must outlive upgrades.
+    order = np.random.RandomState(seed % 2**32).permutation(n_rows)
+    if dataset.test_rows is None:
+        return take_rows(dataset, np.sort(order[:n]))
+    in_test = np.isin(order, dataset.test_rows)
+    n_test = min(max(round(n * in_test.mean()), 1), n - 1)
+    return take_rows(dataset, np.sort(np.r_[order[in_test][:n_test], order[~in_test][: n - n_test]]))
+
+
+def summarise(dataset: Dataset) -> dict[str, Any]:
+    """The usual statistics of a multi-label dataset.
+
+    Returns
+    -------
+    dict
+        `n_rows`, `n_features`, `n_labels`; `cardinality` (labels per row) and `density`;
+        `labelsets` (distinct rows of `Y`); `mean_ir` (the largest label's count over each label's,
+        averaged over the labels that occur); `duplicate_rows` (rows whose features repeat an earlier
+        row's); `constant_labels`, `unlabelled_rows` and `missing_values` (counts).
+    """
+    X, Y = dataset.X, dataset.Y
+    counts = Y.sum(axis=0)
+    if sparse.issparse(X):
+        X = canonical(X)
+        values = _comparable(X.data)
+        spans = map(slice, X.indptr[:-1], X.indptr[1:])
+        distinct = {X.indices[span].tobytes() + values[span].tobytes() for span in spans}
+    else:
+        values = _comparable(X)
+        distinct = {row.tobytes() for row in values}
+    return {
+        "n_rows": len(Y),
+        "n_features": int(X.shape[1]),
+        "n_labels": Y.shape[1],
+        "cardinality": float(counts.sum() / len(Y)),
+        "density": float(Y.mean()),
+        "labelsets": len({row.tobytes() for row in np.packbits(Y, axis=1)}),
+        "mean_ir": float(np.mean(counts.max() / counts[counts > 0])) if counts.any() else float("nan"),
+        "duplicate_rows": len(Y) - len(distinct),
+        "constant_labels": int(np.sum((counts == 0) | (counts == len(Y)))),
+        "unlabelled_rows": int(np.sum(~Y.any(axis=1))),
+        "missing_values": int(np.isnan(values).sum()),
+    }

@@ -1,0 +1,141 @@
+"""Code a table's feature columns as numbers."""
+
+import re
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mlcbench.datasets import bags
+from mlcbench.datasets.dataset import Matrix, canonical
+from mlcbench.datasets.labels import case_twins, truth
+from mlcbench.datasets.limits import check_limit
+from mlcbench.datasets.options import Options
+from mlcbench.datasets.table import Table, interleave, select
+from mlcbench.datasets.text import listed, number, quoted
+from mlcbench.errors import InputError
+
+# Starts as a number, an amount or a date does, or is an error value of a spreadsheet.
+_NUMBER_LIKE = re.compile(r"\W{0,3}\d|[+-]?inf(inity)?$|#[A-Z/0]+[!?]$", re.IGNORECASE)
+
+
+def read_features(table: Table, chosen: list[int], options: Options) -> tuple[Matrix, list[str]]:
+    """The feature matrix and its column names, in file order.
+
+    A nominal column with two levels becomes one 0/1 column, and one with more levels a column per
+    level. A missing value is NaN in all the columns that it becomes.
+    """
+    nominal = set(select(table.names, options.nominal, "dataset.nominal", table.path))
+    n_rows, is_sparse = len(table.lines), sparse.issparse(table.values)
+    kept: list[int] = []
+    blocks: dict[int, Any] = {}
+    names: list[str] = []
+    n_stored = 0
+    for j in chosen:
+        column = table.columns[j]
+        if re.fullmatch(r"unnamed_\d+|Unnamed: \d+", column.name):
+            raise InputError(
+                f"{table.where(0, j)}: the column has no name in the header, like a saved row index. "
+                f"Name it, or add {quoted(column.name)} to dataset.drop."
+            )
+        already_coded = column.kind == "nominal" and column.levels == ["0", "1"]
+        if already_coded or (column.kind == "numeric" and j not in nominal):
+            kept.append(j)
+            names.append(column.name)
+            continue
+        if column.kind == "bag":
+            block, block_names = bags.flatten(table, j, options)
+        else:
+            block, block_names = _coded(column.name, *_levels(table, j, options, confirmed=j in nominal))
+        blocks[j] = sparse.csc_array(block)
+        names += block_names
+        n_stored += blocks[j].nnz if is_sparse else n_rows * len(block_names)
+        check_limit("columns", len(names), table.path)
+        check_limit("stored values", n_stored, table.path)
+    if not names:
+        raise InputError(f"{table.path}: no feature column is left. Check dataset.labels and dataset.drop.")
+    X = interleave(table.values, kept, blocks)
+    if not is_sparse:
+        return np.ascontiguousarray(X), names
+    X = canonical(X)
+    # Some files use the sparse syntax for data that is not sparse.
+    return (X.toarray() if 2 * X.nnz > n_rows * len(names) else X), names
+
+
+def _levels(table: Table, j: int, options: Options, confirmed: bool) -> tuple[list[str], np.ndarray]:
+    levels, codes = table.as_levels(j)
+    is_text = table.columns[j].kind == "text"
+    if is_text:
+        occurring = (levels[code] for code in np.unique(codes[codes >= 0]))
+        known = sorted(level for level in occurring if level.lower() not in options.missing)
+        position = {level: code for code, level in enumerate(known)}
+        levels, codes = known, np.array([*(position.get(level, -1) for level in levels), -1])[codes]
+        meanings = list(map(truth, levels))
+        # Both must occur, or a column of N for north would be taken for "no".
+        if set(meanings) == {0, 1} and len(levels) > 2 and not confirmed and "-1" not in levels:
+            return ["0", "1"], np.array([*meanings, -1])[codes]
+    if not confirmed:
+        if is_text:
+            _refuse_damaged_numbers(table, j, levels, codes)
+        _refuse_identifier(table, j, levels, codes)
+        if is_text and (twins := case_twins(levels)):
+            problem = f"{listed(twins)} differ only in case. Use one spelling"
+            raise _doubt(table, j, codes == levels.index(twins[1]), problem)
+    return levels, codes
+
+
+def _doubt(table: Table, j: int, rows: np.ndarray, problem: str) -> InputError:
+    name = table.columns[j].name
+    name = name if name.isidentifier() and name.isascii() else f'"{name}"'
+    return InputError(
+        f"{table.where(int(rows.argmax()), j)}: {problem}, leave the column out with "
+        f"'dataset.drop=[{name}]', or use its values as categories with 'dataset.nominal=[{name}]'."
+    )
+
+
+def _is_number(text: str) -> bool:
+    try:
+        number(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _refuse_damaged_numbers(table: Table, j: int, levels: list[str], codes: np.ndarray) -> None:
+    """A column of numbers must not turn into categories because of a typo, a unit or a decimal comma."""
+    if not any(map(_NUMBER_LIKE.match, levels)):
+        return
+    odd = [code for code, level in enumerate(levels) if not _is_number(level)]
+    # Under decimal commas the cell at fault is the one that is no number with either mark.
+    worse = [code for code in odd if not _is_number(levels[code].replace(",", "."))]
+    rows = np.isin(codes, worse or odd or range(len(levels)))
+    problem = (
+        f"{quoted(levels[codes[rows.argmax()]])} is not read as a number, in a column that looks numeric. "
+        "Write plain numbers with one decimal mark (dataset.decimal=comma or point), "
+        "list marks for missing values in dataset.missing"
+    )
+    raise _doubt(table, j, rows, problem)
+
+
+def _refuse_identifier(table: Table, j: int, levels: list[str], codes: np.ndarray) -> None:
+    known = codes[codes >= 0]
+    distinct = len(np.unique(known))
+    if distinct == len(known) > 4 or distinct > max(20, len(known) / 2):
+        problem = (
+            f"{distinct} different values in {len(known)} rows, such as {quoted(levels[known[0]])}, "
+            "look like an ID or free text. Turn them into numbers"
+        )
+        raise _doubt(table, j, codes >= 0, problem)
+
+
+def _coded(name: str, levels: list[str], codes: np.ndarray) -> tuple[Any, list[str]]:
+    if len(levels) <= 2:
+        meanings = list(map(truth, levels))
+        one = 0 if meanings in ([1, 0], [1]) else 1
+        if len(levels) == 2 and set(meanings) != {0, 1}:
+            name = f"{name}={levels[1]}"
+        return np.where(codes < 0, np.nan, codes == one)[:, None], [name]
+    check_limit("stored values", int(np.sum(codes < 0)) * len(levels), f"column {quoted(name)}")
+    unknown = sparse.csr_array(np.full((1, len(levels)), np.nan))
+    indicators = sparse.vstack([sparse.eye_array(len(levels)), unknown], format="csr")
+    return indicators[codes], [f"{name}={level}" for level in levels]

@@ -1,0 +1,80 @@
+"""From files of any supported format to a dataset."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from mlcbench.datasets.arff import read_arff
+from mlcbench.datasets.clus import read_funcat_go
+from mlcbench.datasets.dataset import Dataset
+from mlcbench.datasets.delimited import read_delimited
+from mlcbench.datasets.features import read_features
+from mlcbench.datasets.labels import label_columns, read_labels
+from mlcbench.datasets.libsvm import read_libsvm
+from mlcbench.datasets.mldr import read_mldr
+from mlcbench.datasets.options import Options
+from mlcbench.datasets.proteins import read_protein_mat, read_protein_text
+from mlcbench.datasets.synthetic import generate
+from mlcbench.datasets.table import Table, select, stack
+from mlcbench.datasets.text import unpacked_name
+from mlcbench.errors import InputError
+
+USER_FORMATS = ("arff", "csv", "tsv", "parquet", "libsvm")
+_ALIASES = {"tab": "tsv", "pq": "parquet", "svm": "libsvm", "svmlight": "libsvm"}
+
+
+def read_files(name: str, paths: Sequence[Path], xml: Path | None, options: Options) -> Dataset:
+    """Read the data files, before any recipe. In the common formats a second file is the test part."""
+    if options.generator is not None:
+        return generate(name, options.generator, options.seed)
+    match options.format:
+        case "reuters":
+            from mlcbench.datasets.reuters import read_reuters  # scikit-learn is slow to import
+
+            return read_reuters(name, [path for path in paths if path.suffix == ".sgm"])
+        case "funcat_go":
+            return read_funcat_go(name, paths)
+        case "mldr":
+            table = read_mldr(*paths)
+        case "protein_text":
+            table = read_protein_text(*paths)
+        case "protein_mat":
+            table = read_protein_mat(*paths)
+        case _:
+            table = _read_table(paths, options)
+    dropped = select(table.names, options.drop, "dataset.drop", table.path)
+    labels = label_columns(table, options, xml, dropped)
+    Y, label_names = read_labels(table, labels, options)
+    features = sorted(set(range(len(table.columns))).difference(labels, dropped))
+    X, feature_names = read_features(table, features, options)
+    test_rows = np.arange(table.sources[0][1], len(Y)) if len(table.sources) > 1 else None
+    return Dataset(name, X, Y, feature_names, label_names, test_rows=test_rows)
+
+
+def format_of(path: Path, options: Options) -> str:
+    suffix = unpacked_name(path).suffix.lower().removeprefix(".")
+    chosen = options.format or _ALIASES.get(suffix, suffix)
+    if chosen not in USER_FORMATS:
+        raise InputError(
+            f"{path}: {chosen!r} is not a known format. Set dataset.format to one of "
+            f"{', '.join(USER_FORMATS)}; save a spreadsheet as CSV first."
+        )
+    return chosen
+
+
+def _read_table(paths: Sequence[Path], options: Options) -> Table:
+    formats = [format_of(path, options) for path in paths]
+    if "libsvm" in formats:
+        return read_libsvm(paths, options.encoding)
+    tables = []
+    for path, chosen in zip(paths, formats, strict=True):
+        if chosen == "arff":
+            tables.append(read_arff(path, options.encoding))
+        elif chosen == "parquet":
+            from mlcbench.datasets.parquet import read_parquet  # as is pyarrow
+
+            tables.append(read_parquet(path))
+        else:
+            tables.append(read_delimited(path, options))
+    return stack(*tables) if len(tables) > 1 else tables[0]

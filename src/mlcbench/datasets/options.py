@@ -1,0 +1,108 @@
+"""The settings of a dataset config, checked once so that the readers can trust them."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from mlcbench.errors import InputError, check_choice, check_number
+
+MISSING_MARKS = ("", "?", "na", "n/a", "#n/a", "nan", "null")
+DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
+_DECIMALS = {"point": ".", "comma": ","}
+
+
+@dataclass(frozen=True)
+class Options:
+    """How files become a dataset. conf/dataset/file.yaml explains each field."""
+
+    format: str | None = None
+    encoding: str = "utf-8-sig"
+    delimiter: str | None = None
+    decimal: str | None = None
+    header_line: int | None = None
+    missing: tuple[str, ...] = MISSING_MARKS
+    labels: int | tuple[str, ...] | None = None
+    tag_separator: str | None = None
+    label_groups: dict[str, tuple[str, ...]] | None = None
+    drop: tuple[str, ...] = ()
+    nominal: tuple[str, ...] = ()
+    train_rows: int | None = None
+    binarize: bool = False
+    bags: str | None = None
+    n_medoids: int = 20
+    top_labels: int | None = None
+    min_label_share: float | None = None
+    min_feature_rows: int | None = None
+    sample: int | None = None
+    sample_from_first: int | None = None
+    seed: int = 0
+    generator: dict[str, Any] | None = None
+
+
+OPTION_KEYS = tuple(option.name for option in fields(Options))
+_LEAST = {
+    "header_line": 0,
+    "train_rows": 1,
+    "n_medoids": 1,
+    "top_labels": 2,
+    "min_feature_rows": 1,
+    "sample": 2,
+    "sample_from_first": 2,
+    "seed": 0,
+}
+
+
+def parse_options(config: dict[str, Any]) -> Options:
+    """The options among the keys of `config`; None stands for the default."""
+    given = {key: config[key] for key in OPTION_KEYS if config.get(key) is not None}
+    for key, value in given.items():
+        given[key] = _checked(key, value)
+    return Options(**given)
+
+
+def _checked(key: str, value: Any) -> Any:
+    name = f"dataset.{key}"
+    match key:
+        case _ if key in _LEAST:
+            check_number(name, value, _LEAST[key], 2**32 - 1, whole=True)
+            return int(value)
+        case "min_label_share":
+            check_number(name, value, 0, 1)
+        case "binarize":
+            check_choice(name, value, [True, False])
+        case "bags":
+            check_choice(name, value, ["concatenate", "medoids"])
+        case "decimal":
+            check_choice(name, value, [*_DECIMALS, *_DECIMALS.values()])
+            return _DECIMALS.get(value, value)
+        case "delimiter" | "tag_separator":
+            value = DELIMITERS.get(str(value), value)
+            if not isinstance(value, str) or len(value) != 1 or value in '"\r\n':
+                raise InputError(f"{name} is {value!r}; give one character, or {', '.join(DELIMITERS)}")
+        case "encoding":
+            try:
+                "a".encode(value)
+            except (LookupError, TypeError, ValueError) as error:
+                raise InputError(f"{name} is {value!r}; give a text encoding, such as cp1252") from error
+        case "labels" if type(value) is int:
+            return value
+        case "labels" | "drop" | "nominal":
+            return _names(name, value)
+        case "missing":
+            return ("", *(mark.lower() for mark in _names(name, value)))
+        case "label_groups":
+            if not isinstance(value, dict):
+                raise InputError(
+                    f"{name} is {value!r}; give a mapping, such as {{mood:[sad,calm],genre:g_*}}"
+                )
+            return {str(group): _names(f"{name}.{group}", names) for group, names in value.items()}
+    return value
+
+
+def _names(name: str, value: Any) -> tuple[str, ...]:
+    # Hydra turns a column called 2020 into a number.
+    items = list(value) if isinstance(value, list | tuple) else [value]
+    if not all(type(item) in (int, float) or isinstance(item, str) for item in items):
+        raise InputError(
+            f"{name} is {value!r}; give a name, a pattern or a list of them, in quotes if need be"
+        )
+    return tuple(map(str, items))
