@@ -1,0 +1,61 @@
+"""Measure the report on a made-up study of the paper's shape: 25 datasets, 48 methods and 10 folds.
+
+Usage: python experiments/bench_report.py [FOLDER]    (FOLDER keeps the study and its report)
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+GRID = {
+    "dataset": [f"dataset_{i:02}" for i in range(25)],
+    "transformation": ["br", "lpw"],
+    "base": ["j48", "svm", "nb", "knn"],
+    "correction": ["none", "bmc", "scm"],
+    "threshold": ["scut", "fixed"],
+    "fold": range(10),
+}
+
+
+def made_up_metrics(criteria):
+    rng = np.random.default_rng(0)
+    rows = pd.MultiIndex.from_product(GRID.values(), names=list(GRID)).to_frame(index=False)
+    corrected = rows["correction"] != "none"
+    for name in criteria:
+        level = np.repeat(rng.uniform(0.2, 0.7, 25), len(rows) // 25)
+        effect = rng.normal(0, 0.01) * corrected + 0.05 * (rows["threshold"] == "fixed")
+        rows[name] = level + effect + rng.normal(0, 0.03, len(rows))
+    return rows.assign(
+        method=rows[list(GRID)[1:5]].agg("/".join, axis="columns"),
+        beta=np.where(corrected, 2 + 0.9 * rng.integers(11, size=len(rows)), np.nan),
+        **{"rules": "none", "variant": "{}", "seed": 0, "n_folds": 10, "match": "exact"},
+        **{"fit_seconds": 1.0, "correct_seconds": 0.1, "n_rows": 1000, "n_features": 100, "n_labels": 10},
+        **{"cardinality": 2.0, "labelsets": 50, "mean_ir": 5.0},
+    )
+
+
+def measure(folder):
+    wall, cpu = time.perf_counter(), time.process_time()
+    # Imported here because users wait for the imports too.
+    from mlcbench.analysis.names import LOSSES
+    from mlcbench.analysis.report import write_report
+
+    metrics = made_up_metrics([criterion.name for criterion in LOSSES])
+    (folder / "metrics").mkdir(parents=True)
+    for i, (_, rows) in enumerate(metrics.groupby(["dataset", "transformation", "base"])):
+        rows.to_parquet(folder / "metrics" / f"{i}.parquet", index=False)
+    index = write_report(folder)
+    tables, figures = (len(list(index.parent.glob(pattern))) for pattern in ("tables/*.csv", "figures/*.pdf"))
+    print(
+        f"{len(metrics):,} rows: {time.process_time() - cpu:.1f} s of CPU, {time.perf_counter() - wall:.1f} s "
+        f"in all; {tables} tables, {figures} figures, index.html of {index.stat().st_size / 1e6:.1f} MB"
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(Path(sys.argv[1] if len(sys.argv) > 1 else scratch))

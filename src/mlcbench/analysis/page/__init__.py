@@ -1,0 +1,1 @@
+"""What the report says and shows, and its HTML, LaTeX and CSV forms."""

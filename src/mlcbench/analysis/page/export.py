@@ -1,0 +1,142 @@
+"""Tables as LaTeX and CSV, and safe file names. Users' text stays text in each."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from mlcbench.analysis.page.document import Cell, Table
+
+# Past this many rows a table no longer fits on a page.
+MAX_FLOAT_ROWS = 40
+
+_LATEX = {
+    **{character: "\\" + character for character in "#$%&_{}"},
+    # After a row's \\, LaTeX would read [ and * as its arguments.
+    **{character: "{" + character + "}" for character in "[]*"},
+    **{character: f"${character}$" for character in "<>|"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
+    "–": "--",
+    "…": r"\ldots{}",
+    "−": "$-$",
+    "±": r"$\pm$",
+    "×": r"$\times$",
+    "†": r"$\dagger$",
+    "≠": r"$\neq$",
+    "▲": r"$\bigtriangleup$",
+    "▼": r"$\bigtriangledown$",
+    "α": r"$\alpha$",
+    "β": r"$\beta$",
+    "γ": r"$\gamma$",
+    "ε": r"$\varepsilon$",
+}
+# The letters that pdflatex sets with no font package.
+_ACCENTED = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿĆćČčĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŮůŰűŹźŻżŽž"
+
+
+def latex_text(text: str) -> str:
+    r"""Escape text for pdflatex. A character that it cannot set is written as its code point.
+
+    Examples
+    --------
+    >>> print(latex_text("50% of a_b, 猫"))
+    50\% of a\_b, {[}U+732B{]}
+    """
+    plain = re.sub(r"\s+", " ", unicodedata.normalize("NFC", text))
+    return "".join(_latex_character(c, before) for c, before in zip(plain, " " + plain, strict=False))
+
+
+def _latex_character(character: str, before: str) -> str:
+    if character in _LATEX:
+        return _LATEX[character]
+    if character == before == "-":
+        return "{}-"  # not a dash
+    if " " <= character <= "~" or character in _ACCENTED:
+        return character
+    return f"{{[}}U+{ord(character):04X}{{]}}"
+
+
+def to_latex(table: Table, key: str) -> str:
+    """A booktabs table labelled `tab:KEY`. A wide one shrinks to the line, and a long one spans pages."""
+    widest = max([*table.rows, *table.header], key=len)
+    columns = "".join(("l" if "text" in cell.style.split() else "r") * cell.span for cell in widest)
+    head = [r"\toprule", *map(_latex_row, table.header), r"\midrule"]
+    body = []
+    for i, row in enumerate(table.rows):
+        body += [r"\midrule"] * (i > 0 and "first" in row[0].style.split()) + [_latex_row(row)]
+    caption = rf"\caption{{{latex_text(table.caption)}}}\label{{tab:{key}}}"
+    if len(table.rows) > MAX_FLOAT_ROWS:
+        size = r"\tiny" if len(columns) > 9 else r"\scriptsize"
+        lines = [
+            rf"{{{size}\setlength{{\tabcolsep}}{{3pt}}",
+            rf"\begin{{longtable}}{{{columns}}}",
+            *[caption + r" \\", *head, r"\endfirsthead", *head, r"\endhead"],
+            *[*body, r"\bottomrule", r"\end{longtable}}"],
+        ]
+    else:
+        lines = [
+            *[r"\begin{table}[htbp]", r"\centering\footnotesize", caption],
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            *[rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\bottomrule", r"\end{tabular}}"],
+            r"\end{table}",
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _latex_row(cells: Sequence[Cell]) -> str:
+    texts = []
+    for cell in cells:
+        text = latex_text(cell.text)
+        if text and "strong" in cell.style.split():
+            text = rf"\textbf{{\boldmath {text}}}"
+        texts.append(rf"\multicolumn{{{cell.span}}}{{c}}{{{text}}}" if cell.span > 1 else text)
+    return " & ".join(texts) + r" \\"
+
+
+def latex_document(keys: Iterable[str]) -> str:
+    """A document that inputs the given tables, one to a page."""
+    preamble = [
+        r"\documentclass{article}",
+        r"\usepackage[a4paper,margin=15mm]{geometry}",
+        r"\usepackage{booktabs,graphicx,longtable}",
+        r"\setlength{\LTcapwidth}{\linewidth}",
+        r"\begin{document}",
+    ]
+    return "\n".join([*preamble, *(rf"\input{{{key}}}\clearpage" for key in keys), r"\end{document}", ""])
+
+
+def to_csv(data: pd.DataFrame) -> bytes:
+    """CSV for spreadsheets: UTF-8 with a BOM, and an apostrophe before text that would run as a formula."""
+    safe = data.rename(columns=_inert)
+    for name in safe.select_dtypes(exclude=["number", "bool"]):
+        safe[name] = safe[name].map(_inert)
+    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
+
+
+def _inert(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value) else value
+
+
+def file_keys(names: Iterable[str]) -> list[str]:
+    """A distinct, short, lower-case ASCII key for each name.
+
+    Examples
+    --------
+    >>> file_keys(["means ../Café", "means cafe"])
+    ['means-cafe', 'means-cafe-2']
+    """
+    keys: dict[str, None] = {}
+    for name in names:
+        letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+        key = stem = "-".join(re.findall("[a-z0-9]+", letters))[:100]
+        copy = 1
+        while key in keys:
+            copy += 1
+            key = f"{stem}-{copy}"
+        keys[key] = None
+    return list(keys)

@@ -1,0 +1,152 @@
+"""From an output folder, or another tool's scores, to a report."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from mlcbench.analysis.names import LOSSES, Criterion, counted, directions, listing
+from mlcbench.analysis.page import appendix, comparisons, findings, published
+from mlcbench.analysis.page.diagnostics import diagnostics_section
+from mlcbench.analysis.page.document import Section, Text
+from mlcbench.analysis.page.writer import check_destination, write_page
+from mlcbench.analysis.published import load_reference
+from mlcbench.analysis.results import load_results, read_table, select_rows
+from mlcbench.analysis.scores import load_scores
+from mlcbench.analysis.study import Study, plan_study, select_criteria
+from mlcbench.analysis.views import AS_PUBLISHED, PUBLISHED_BR_THRESHOLD, split_gain
+from mlcbench.errors import InputError
+
+_USUALLY_MAXIMISED = re.compile(
+    r"(?!.*(loss|err))(.*(accuracy|auc|precision|recall|f1)|(acc|r2|mcc|map)$)", re.I
+)
+
+
+def write_report(
+    source: str | Path,
+    *,
+    output: str | Path | None = None,
+    compare: Sequence[str] = (),
+    where: Mapping[str, Sequence[str]] | None = None,
+    criteria: Sequence[str] = (),
+    headline: str | None = None,
+    baseline: str | None = None,
+    per_dataset: bool = False,
+    reference: str | Path | None = None,
+    higher_is_better: bool | Collection[str] = False,
+    br_threshold: str = PUBLISHED_BR_THRESHOLD,
+) -> Path:
+    """Write a report, and return the path of its index.html.
+
+    Parameters
+    ----------
+    source : path
+        An output folder, or a CSV file with the columns dataset, method, criterion and value.
+    output : path, optional
+        By default `report` in the folder, or `NAME_report` beside `NAME.csv`.
+    compare : sequence of str
+        The axes along which methods are compared; by default the one that varies.
+    where : mapping
+        From a column to the values to keep.
+    criteria : sequence of str
+        The criteria to test and show; by default all.
+    headline : str, optional
+        The criterion that the findings quote.
+    baseline : str, optional
+        The method that the others are set against.
+    per_dataset : bool
+        Compare the methods on each dataset singly.
+    reference : path, optional
+        A CSV file of per-dataset means to set ours against.
+    higher_is_better : bool or collection of str
+        For a CSV file: whether all criteria are to be maximised, or the names of those that are.
+    br_threshold : {"fixed", "scut"}
+        The rule that BR gets in the "as published" view.
+    """
+    source = Path(source)
+    if not source.exists():
+        raise InputError(
+            f"{source} does not exist. Give the output folder of a run, or a CSV file of scores."
+        )
+    available: Sequence[Criterion] = LOSSES
+    if source.is_dir():
+        if higher_is_better:
+            raise InputError("Every criterion of an output folder is a loss. Drop --higher-is-better.")
+        results, folder = load_results(source), source / "report"
+    else:
+        if reference:
+            raise InputError("--reference needs an output folder. Add its values to the CSV file as methods.")
+        results, available = load_scores(source, higher_is_better)
+        folder = source.with_name(f"{source.stem}_report")
+    folder = Path(output or folder)
+    check_destination(folder)
+    study = plan_study(
+        select_rows(results, where or {}),
+        select_criteria(available, criteria),
+        along=compare,
+        baseline=baseline,
+        headline=headline,
+        per_dataset=per_dataset,
+        br_threshold=br_threshold,
+    )
+    skipped = read_table(source, "skipped")
+    if not skipped.empty:
+        skipped = skipped[~skipped["dataset"].isin(results["source"])].drop_duplicates("dataset", keep="last")
+    sections = _sections(study, source, skipped, load_reference(reference) if reference else None)
+    return write_page(folder, source.resolve().name, _summary(study, where or {}), sections)
+
+
+def _summary(study: Study, where: Mapping[str, Sequence[str]]) -> str:
+    results = study.results
+    text = f"{counted(results['method'].nunique(), 'method')} on {counted(results['dataset'].nunique(), 'dataset')}"
+    if study.from_runner:
+        text += (
+            f", with {counted(len(results), 'fold result')} from {counted(results['seed'].nunique(), 'seed')}"
+        )
+        text += f", compared along {listing(study.along)}" * (results["method"].nunique() > 1)
+    chosen = "; ".join(f"{column} = {', '.join(values)}" for column, values in where.items())
+    return f"{text}. {f'Only results with {chosen}. ' * bool(chosen)}{directions(study.criteria)}"
+
+
+def _direction_note(study: Study) -> list[Text]:
+    doubtful = [
+        c.title for c in study.criteria if not c.higher_is_better and _USUALLY_MAXIMISED.match(c.title)
+    ]
+    text = f"Lower is taken as better for {listing(doubtful)}. If that is wrong, give --higher-is-better."
+    return [Text(text, style="note")] if doubtful else []
+
+
+def _sections(
+    study: Study, source: Path, skipped: pd.DataFrame, reference: pd.DataFrame | None
+) -> list[Section]:
+    gains = split_gain(study.results, study.criteria) if AS_PUBLISHED in study.views else pd.DataFrame()
+    agreements = published.agreements(study)
+    left_out = appendix.left_out_rows(study)
+    opening = [
+        *_direction_note(study),
+        *findings.cautions(study),
+        *findings.findings(study),
+        *findings.gain_finding(study, gains),
+        *findings.agreement_finding(agreements),
+    ]
+    checks = [published.paper_section(agreements)]
+    if reference is not None:
+        section, sentence = published.reference_section(study, reference)
+        checks.append(section)
+        opening.append(sentence)
+    opening += [*comparisons.views_note(study), *appendix.left_out_note(study, left_out, skipped)]
+    return [
+        Section("Findings", opening),
+        comparisons.overview(study),
+        comparisons.gain_section(study, gains),
+        comparisons.radars(study),
+        comparisons.details(study),
+        *checks,
+        *([diagnostics_section(study, source)] if study.from_runner else []),
+        appendix.beta_section(study),
+        appendix.times_section(study),
+        appendix.datasets_section(study),
+        appendix.left_out_section(left_out, skipped),
+        appendix.method_section(study),
+    ]

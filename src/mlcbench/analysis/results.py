@@ -1,0 +1,103 @@
+"""Read an output folder into one frame: a row per dataset, method, seed and fold."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from mlcbench.analysis.names import AXES, LOSSES, listing
+from mlcbench.errors import InputError
+
+FORMAT_VERSION = 1
+ROW_ID = ["dataset", "method", "seed", "fold"]
+
+
+def read_table(folder: Path, table: str) -> pd.DataFrame:
+    """One of an output folder's tables, such as `metrics` or `skipped`; empty if it was never written."""
+    frames = []
+    for path in sorted((folder / table).glob("[!._]*.parquet")):
+        try:
+            frames.append(pd.read_parquet(path))
+        except FileNotFoundError:
+            continue  # a run that is still going has replaced it
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(f"Cannot read {path} ({error}). Delete it and run the study again.") from error
+    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+
+
+def load_results(folder: str | Path) -> pd.DataFrame:
+    """The `metrics` table of an output folder, with every setting assigned to an axis by `label_axes`."""
+    metrics = read_table(Path(folder), "metrics")
+    if metrics.empty:
+        raise InputError(
+            f"No results in {Path(folder) / 'metrics'}. Give the folder that `mlcbench run` had as output=."
+        )
+    if "format_version" in metrics and metrics["format_version"].max() > FORMAT_VERSION:
+        raise InputError(f"{folder} was written by a newer mlcbench. Upgrade it to read these results.")
+    needed = [*ROW_ID, *AXES[:-1], *(criterion.name for criterion in LOSSES)]
+    if missing := [column for column in needed if column not in metrics]:
+        raise InputError(
+            f"The metrics of {folder} have no {listing(missing)}. Give other tools' scores as a CSV file."
+        )
+    return label_axes(metrics)
+
+
+def label_axes(metrics: pd.DataFrame) -> pd.DataFrame:
+    """Write each changed setting into the column of the axis that it belongs to.
+
+    A sweep over `base.estimator.confidence` gives the bases `j48` and `j48 [confidence=0.1]`, so the axes
+    together tell any two methods apart. Settings of no group go to the column `settings`. A target group
+    changes which labels are scored, so it extends the dataset's name; `source` keeps the plain one.
+    """
+    results = metrics.assign(source=metrics["dataset"], settings="default")
+    variants = metrics["variant"] if "variant" in metrics else pd.Series("{}", index=metrics.index)
+    parsed = {text: json.loads(text) for text in variants.unique()}
+    for axis in ("dataset", *AXES):
+        own = {
+            text: {key: value for key, value in settings.items() if _axis_of(key) == axis}
+            for text, settings in parsed.items()
+        }
+        suffixes = {text: _suffix(settings, short=True) for text, settings in own.items()}
+        full = {text: _suffix(settings, short=False) for text, settings in own.items()}
+        if len(set(suffixes.values())) < len(set(full.values())):
+            suffixes = full
+        results[axis] = results[axis] + variants.map(suffixes)
+    return results
+
+
+def _axis_of(key: str) -> str:
+    root = key.partition(".")[0]
+    if root in ("target_group", "dataset"):
+        return "dataset"
+    return root if root in AXES else "settings"
+
+
+def _suffix(settings: Mapping[str, Any], *, short: bool) -> str:
+    parts = []
+    for key, value in sorted(settings.items()):
+        name = key.rpartition(".")[2] if short else key
+        text = value if short and isinstance(value, str) else json.dumps(value)
+        bare = name in ("_target_", "target_group") and short
+        parts.append((text.rpartition(".")[2] if name == "_target_" else text) if bare else f"{name}={text}")
+    return f" [{', '.join(parts)}]" if parts else ""
+
+
+def select_rows(results: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    """The rows whose columns have one of the given values. `j48` also selects `j48 [confidence=0.1]`."""
+    keep = pd.Series(True, index=results.index)
+    for column, wanted in where.items():
+        if column not in results:
+            known = [name for name in (*ROW_ID, *AXES, "match", "data_hash", "folds_hash") if name in results]
+            raise InputError(f"Cannot select by {column!r}. Use one of: {', '.join(known)}.")
+        values = results[column].astype(str)
+        plain = values.str.partition(" [")[0] if column in ("dataset", *AXES) else values
+        if unknown := sorted(set(wanted) - set(values) - set(plain)):
+            present = listing(sorted(set(values)), most=30)
+            raise InputError(f"No result has {column}={unknown[0]}. The results have {present}.")
+        keep &= values.isin(wanted) | plain.isin(wanted)
+    if not keep.any():
+        raise InputError("No result meets all of the --where conditions together. Drop one of them.")
+    return results[keep]

@@ -1,0 +1,78 @@
+"""The two ways to read a study that ran both threshold rules, and what separates them."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from mlcbench.analysis.comparison import compare_groups
+from mlcbench.analysis.names import AXES, LOSSES, Criterion
+from mlcbench.analysis.statistics import differences
+
+LIKE_FOR_LIKE = "like for like"
+AS_PUBLISHED = "as published"
+
+# The rule that the "as published" view gives every BR method: "fixed" (0.5) or "scut". The paper says
+# S-Cut; this is the one whose means are nearer to the authors'. `--reference` tabulates both distances.
+PUBLISHED_BR_THRESHOLD = "fixed"
+
+
+def in_view(frame: pd.DataFrame, view: str, br_threshold: str = PUBLISHED_BR_THRESHOLD) -> pd.Series:
+    """Which rows belong to a view, going by the columns transformation, correction and threshold.
+
+    Like for like, every method has S-Cut. As published, uncorrected LPW has a fixed 0.5, corrected LPW has
+    S-Cut, and all of BR has `br_threshold`.
+    """
+    rule = frame["threshold"]
+    if view == LIKE_FOR_LIKE:
+        return rule == "scut"
+    if view != AS_PUBLISHED:
+        raise ValueError(f"view must be {LIKE_FOR_LIKE!r} or {AS_PUBLISHED!r}, not {view!r}")
+    plain = frame["correction"] == "none"
+    pairwise = (frame["transformation"] == "lpw") & (
+        (plain & (rule == "fixed")) | (~plain & (rule == "scut"))
+    )
+    return pairwise | ((frame["transformation"] == "br") & (rule == br_threshold))
+
+
+def select_view(results: pd.DataFrame, view: str, br_threshold: str = PUBLISHED_BR_THRESHOLD) -> pd.DataFrame:
+    """The rows of a view, without the threshold axis, ready for `compare_groups`."""
+    return results[in_view(results, view, br_threshold)].drop(columns="threshold")
+
+
+def ran_both_rules(results: pd.DataFrame) -> pd.Series:
+    """Which rows have S-Cut or 0.5, in a group of BR or LPW methods that ran both."""
+    keys = [results[axis] for axis in AXES if axis not in ("correction", "threshold")]
+    scut, fixed = results["threshold"] == "scut", results["threshold"] == "fixed"
+    both = scut.groupby(keys).transform("any") & fixed.groupby(keys).transform("any")
+    return both & (scut | fixed) & results["transformation"].isin(["br", "lpw"])
+
+
+def split_gain(results: pd.DataFrame, criteria: Sequence[Criterion] = LOSSES) -> pd.DataFrame:
+    """Split the gain of a corrected classifier with S-Cut over the uncorrected one at 0.5.
+
+    Returns
+    -------
+    DataFrame
+        A row per group, correction and criterion. `thresholds` is the fall in loss that S-Cut gives the
+        uncorrected classifier, `corrected` is the further fall from the correction, and `total` is their
+        sum. They are means over `n_datasets` datasets, because medians would not add up.
+    """
+    start, middle = "none / fixed", "none / scut"
+    rule = results["threshold"]
+    rows = results[(rule == "scut") | ((rule == "fixed") & (results["correction"] == "none"))]
+    records = []
+    for comparison in compare_groups(rows, ("correction", "threshold"), criteria):
+        if not comparison.n_datasets or not {start, middle} <= set(comparison.methods):
+            continue
+        for method in (method for method in comparison.methods if method not in (start, middle)):
+            for criterion in criteria:
+                means = comparison.means[criterion.name]
+                thresholds = differences(means[middle], means[start]).mean()
+                corrected = differences(means[method], means[middle]).mean()
+                records.append(
+                    comparison.group
+                    | {"correction": method.removesuffix(" / scut"), "criterion": criterion.name}
+                    | {"n_datasets": comparison.n_datasets, "thresholds": thresholds, "corrected": corrected}
+                    | {"total": thresholds + corrected}
+                )
+    return pd.DataFrame(records)
