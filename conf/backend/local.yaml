@@ -1,0 +1,2 @@
+# `n_jobs` worker processes on this machine.
+name: local

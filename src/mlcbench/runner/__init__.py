@@ -1,0 +1,1 @@
+"""Plan the work, evaluate the folds and store the results."""

@@ -1,0 +1,108 @@
+"""Base responses on disk, shared by all runs of one user on one machine; and `mlcbench cache`."""
+
+import argparse
+import os
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+
+from mlcbench.paths import cache_dir
+from mlcbench.runner.files import atomic, locked
+from mlcbench.runner.keys import digest
+
+
+def responses_dir() -> Path:
+    """The cache's folder."""
+    return cache_dir() / "responses"
+
+
+class DiskCache:
+    """One fold's arrays. Trouble with the disk costs time, never a result.
+
+    Parameters
+    ----------
+    scope : str
+        A hash of everything that the base fits depend on.
+    max_bytes : int
+        The bound on the whole cache; the files unused for longest go first.
+    """
+
+    def __init__(self, scope: str, max_bytes: int) -> None:
+        self.folder = responses_dir()
+        self.scope = scope
+        self.max_bytes = max_bytes
+        self.holds_fits = False
+        self.problems: set[str] = set()
+
+    def load(self, part: str) -> dict[str, np.ndarray] | None:
+        path = self._path(part)
+        try:
+            with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+                arrays = dict(archive)
+            os.utime(path)
+        except (OSError, ValueError, EOFError, NotImplementedError, zipfile.BadZipFile):
+            return None
+        self.holds_fits = True
+        return arrays
+
+    def save(self, part: str, arrays: dict[str, np.ndarray]) -> None:
+        if sum(array.nbytes for array in arrays.values()) > self.max_bytes:
+            return
+        try:
+            with atomic(self._path(part)) as file:
+                np.savez(file, **cast(Any, arrays))
+            self.holds_fits = True
+            trim(self.max_bytes)
+        except OSError as error:
+            self.problems.add(f"Cannot write to the cache in {self.folder}: {error.strerror}")
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Wait for any other process that is fitting the same models, so as to use its fits."""
+        path = self.folder / f"{self.scope}.lock"
+        with ExitStack() as stack:
+            if self.max_bytes:
+                with suppress(OSError):
+                    stack.enter_context(locked(path))
+                    stack.callback(path.unlink, missing_ok=True)
+            yield
+
+    def _path(self, part: str) -> Path:
+        return self.folder / f"{digest(self.scope, part)}.npz"
+
+
+def _files() -> list[tuple[float, int, str]]:
+    files = []
+    if responses_dir().is_dir():
+        for entry in os.scandir(responses_dir()):
+            with suppress(FileNotFoundError):  # another worker is trimming too
+                if not entry.name.endswith(".lock"):
+                    files.append((entry.stat().st_mtime, entry.stat().st_size, entry.path))
+    return sorted(files, reverse=True)
+
+
+def trim(max_bytes: int) -> None:
+    """Keep the most recently used files that fit in `max_bytes`."""
+    total = 0
+    for _, size, path in _files():
+        total += size
+        if total > max_bytes:
+            Path(path).unlink(missing_ok=True)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("action", nargs="?", choices=("show", "clear"), default="show")
+
+
+def run(args: argparse.Namespace) -> int:
+    files = _files()
+    text = f"{len(files):,} files, {sum(size for _, size, _ in files) / 1e6:,.1f} MB, in {responses_dir()}"
+    if args.action == "clear":
+        trim(-1)
+        text = f"Removed {text}"
+    print(text)
+    return 0

@@ -1,0 +1,99 @@
+"""Hashes of settings and of code, and seeds derived from names."""
+
+import ast
+import hashlib
+import json
+import sys
+from collections.abc import Iterator
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from mlcbench.runner.overrides import Node
+
+
+def digest(*values: Any) -> str:
+    """A 64-bit hash of JSON values that is the same on every machine."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def derive_seed(seed: int, *names: str | int) -> int:
+    """The seed of one named use, whatever ran before it."""
+    return int(digest(seed, *names), 16) % 2**31
+
+
+def code_fingerprints(node: Any) -> dict[str, str]:
+    """For each package named by a `_target_` in `node`: its version if installed, else its source's hash.
+
+    The user's own modules that such a source imports count too. mlcbench is left out: `METHODS_VERSION`
+    says when its numbers change.
+    """
+    found: dict[str, str] = {}
+    pending = [(name, True) for name in _target_packages(node)]
+    while pending:
+        name, is_target = pending.pop(0)
+        if name in found or name == "mlcbench" or name in sys.stdlib_module_names:
+            continue
+        place = locate(name)
+        if place is None:
+            continue
+        if not is_installed(place):
+            found[name] = source_hash(place)
+            pending += [(imported, False) for imported in _imports(place)]
+        elif is_target:
+            found[name] = str(getattr(import_module(name), "__version__", "") or source_hash(place))
+    return found
+
+
+def locate(name: str) -> Path | None:
+    """The file of a top-level module, or the folder of a package."""
+    try:
+        spec = find_spec(name)
+    except (ImportError, ValueError):
+        return None
+    if spec is None:
+        return None
+    place = next(iter(spec.submodule_search_locations or [spec.origin]))
+    return Path(place) if place else None
+
+
+def is_installed(place: Path) -> bool:
+    """Whether a package manager put the code there, so that its version stands for it."""
+    return bool({"site-packages", "dist-packages"} & set(place.parts))
+
+
+def sources(place: Path) -> list[Path]:
+    """The Python files of a module or a package."""
+    if not place.is_dir():
+        return [place]
+    files = sorted(place.rglob("*.py"))
+    return [path for path in files if not any(part[0] == "." for part in path.relative_to(place).parts)]
+
+
+def source_hash(place: Path) -> str:
+    """A hash of a module's or a package's source, wherever it lies."""
+    return digest([hashlib.sha256(path.read_bytes()).hexdigest() for path in sources(place)])
+
+
+def _imports(place: Path) -> Iterator[str]:
+    for path in sources(place):
+        try:
+            tree = ast.parse(path.read_bytes())
+        except (SyntaxError, ValueError):  # importing it gives the better message
+            continue
+        for statement in ast.walk(tree):
+            if isinstance(statement, ast.Import):
+                yield from (alias.name.split(".")[0] for alias in statement.names)
+            elif isinstance(statement, ast.ImportFrom) and statement.module and not statement.level:
+                yield statement.module.split(".")[0]
+
+
+def _target_packages(node: Node | list[Any] | Any) -> Iterator[str]:
+    if isinstance(node, dict):
+        if isinstance(node.get("_target_"), str):
+            yield node["_target_"].split(".")[0]
+        node = list(node.values())
+    if isinstance(node, list):
+        for child in node:
+            yield from _target_packages(child)

@@ -1,0 +1,207 @@
+"""Turn cells into the rows that they ask for, and the missing rows into tasks."""
+
+import json
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from mlcbench.datasets import Dataset, DatasetUnavailable, load_config, subsample, summarise
+from mlcbench.errors import InputError
+from mlcbench.runner import evaluate
+from mlcbench.runner.cells import Cell
+from mlcbench.runner.choices import METHOD_AXES
+from mlcbench.runner.folds import assign_folds
+from mlcbench.runner.keys import code_fingerprints, derive_seed, digest, source_hash
+from mlcbench.runner.overrides import Node
+from mlcbench.runner.store import OPTIONS
+from mlcbench.runner.tables import FORMAT_VERSION, Row
+from mlcbench.runner.tasks import Task
+
+_SUMMARY = ("n_rows", "n_features", "n_labels", "cardinality", "labelsets", "mean_ir")
+
+
+@dataclass
+class Source:
+    """A loaded dataset, the cells that use it, and its folds by seed."""
+
+    data: Dataset
+    cells: list[Cell]
+    strategy: str
+    summary: Row
+    origin: str
+    name: str
+    folds: dict[int, np.ndarray] = field(default_factory=dict)
+
+
+@dataclass
+class Wanted:
+    """A row of `metrics/` before its numbers are known, and what they are computed from."""
+
+    row: Row
+    source: Source
+    cell: Cell
+    code: dict[str, dict[str, str]]
+    tables: set[str]
+
+
+def load_sources(cells: Sequence[Cell], say: Callable[[str], None]) -> tuple[list[Source], dict[str, str]]:
+    """Load and split each dataset, and check each method. Also returns the skipped datasets, with reasons."""
+    for cell in {cell.name: cell for cell in cells}.values():  # before any download
+        evaluate.check_method(cell.method)
+    groups = defaultdict(list)
+    for cell in cells:
+        groups[digest(cell.data_settings, cell.choices["dataset"])].append(cell)
+    sources, skipped = [], {}
+    for group in groups.values():
+        try:
+            sources.append(_load(group, say))
+        except DatasetUnavailable as error:
+            if not all(cell.optional for cell in group):
+                raise
+            skipped[group[0].choices["dataset"]] = str(error)
+            say(f"Skipped {group[0].choices['dataset']}: {error}")
+    if not sources:
+        raise InputError("None of the datasets could be loaded. Set MLCBENCH_DATA to a folder that has them.")
+    return sources, skipped
+
+
+def _load(cells: list[Cell], say: Callable[[str], None]) -> Source:
+    config = cells[0].config
+    data = load_config(config["dataset"])
+    name, match, n_rows = data.name + cells[0].data_suffix, data.match, len(data.Y)
+    if config["max_rows"] is not None and n_rows > config["max_rows"]:
+        # The same sample under every seed, so that repetitions are of one dataset.
+        data, match = subsample(data, config["max_rows"], derive_seed(0, "max_rows")), "capped"
+        say(f"{name}: max_rows keeps {len(data.Y):,} of its {n_rows:,} rows.")
+    path, strategy = config["dataset"].get("path"), config["cv"]["strategy"]
+    has_test_file = path is not None and data.test_rows is not None
+    if strategy == "auto":
+        strategy = "split" if has_test_file else "iterative"
+    if strategy == "split" and data.test_rows is not None:
+        say(f"{name}: one fold, which tests on the dataset's own {len(data.test_rows):,} test rows.")
+    elif has_test_file:
+        say(f"{name}: cv.strategy={strategy} pools the training and the test file.")
+    for cell in {cell.name: cell for cell in cells}.values():
+        evaluate.check_method(cell.method, data)
+    summary = summarise(data)
+    origin = digest(name, path and os.path.abspath(os.path.expanduser(str(path))))
+    source = Source(
+        data, cells, strategy, {key: summary[key] for key in _SUMMARY} | {"match": match}, origin, name
+    )
+    for seed in {cell.config["seed"] for cell in cells}:
+        source.folds[seed] = assign_folds(data, strategy, config["cv"]["folds"], seed)
+    return source
+
+
+def wanted_rows(sources: Sequence[Source]) -> list[Wanted]:
+    """One entry per dataset, method, seed and fold."""
+    fingerprints = cache(lambda text: code_fingerprints(json.loads(text)))
+    wanted: dict[str, Wanted] = {}
+    for source in sources:
+        hashes = {seed: digest(folds.tolist()) for seed, folds in source.folds.items()}
+        for cell in source.cells:
+            seed, method = cell.config["seed"], cell.method
+            codes = {axis: fingerprints(json.dumps(method[axis])) for axis in METHOD_AXES}
+            sizes = np.bincount(source.folds[seed][source.folds[seed] >= 0]).tolist()
+            shared = source.summary | {
+                "dataset": source.name,
+                **{axis: cell.choices[axis] for axis in METHOD_AXES},
+                "variant": json.dumps(cell.variant, ensure_ascii=False),
+                "method": cell.name,
+                "seed": seed,
+                "n_folds": len(sizes),
+                "data_hash": source.data.content_hash,
+                "folds_hash": hashes[seed],
+                "parts": _parts(cell, codes),
+                "format_version": FORMAT_VERSION,
+            }
+            stem = digest(
+                [shared[name] for name in ("dataset", "method", "seed", "data_hash", "folds_hash")],
+                method,
+                codes,
+                evaluate.METHODS_VERSION,
+            )
+            for fold, size in enumerate(sizes):
+                key = digest(stem, fold)
+                row = shared | {
+                    "fold": fold,
+                    "n_train": len(source.data.Y) - size,
+                    "n_test": size,
+                    "key": key,
+                }
+                entry = wanted.setdefault(key, Wanted(row, source, cell, codes, set()))
+                entry.tables.update(option for option in OPTIONS if cell.config[f"save_{option}"])
+    return list(wanted.values())
+
+
+def _parts(cell: Cell, codes: dict[str, dict[str, str]]) -> str:
+    """A hash of each file and piece of code behind a method.
+
+    When one changes, this finds the stored rows of other methods that used its old form.
+    """
+    parts = {"version": str(evaluate.METHODS_VERSION)}
+    parts |= {f"{axis}/{cell.choices[axis]}": cell.files[axis] for axis in METHOD_AXES}
+    parts |= {f"code/{name}": value for found in codes.values() for name, value in found.items()}
+    return json.dumps(parts)
+
+
+def make_tasks(missing: Sequence[Wanted]) -> list[Task]:
+    """Group rows that share their base fits. The cheapest dataset is first, and in it the cheapest base."""
+    groups = defaultdict(list)
+    for entry in missing:
+        row, method = entry.row, entry.cell.method
+        shared = [method[key] for key in ("transformation", "base", "inner_folds", "validation_folds")]
+        groups[row["dataset"], row["seed"], row["fold"], repr(shared)].append(entry)
+    # A cached fit is only ever a shortcut, so any edit of mlcbench itself may as well void it.
+    package = source_hash(Path(evaluate.__file__).parents[1])
+    tasks = [_task(group, package) for group in groups.values()]
+    totals: Counter[str] = Counter()
+    for task in tasks:
+        totals[task.rows[0]["dataset"]] += task.cost
+    return sorted(
+        tasks, key=lambda task: (totals[task.rows[0]["dataset"]], task.rows[0]["dataset"], task.cost)
+    )
+
+
+def _task(group: list[Wanted], package: str) -> Task:
+    first = group[0]
+    row, method, data = first.row, first.cell.method, first.source.data
+    seed = derive_seed(row["seed"], "fold", row["fold"])
+    scope = [
+        [row["data_hash"], row["folds_hash"], row["fold"], seed],
+        {key: value for key, value in method["transformation"].items() if key != "votes"},
+        [method["base"], method["inner_folds"], method["validation_folds"]],
+        first.code["base"],
+        [evaluate.METHODS_VERSION, package],
+    ]
+    return Task(
+        data=data,
+        is_test=first.source.folds[row["seed"]] == row["fold"],
+        methods=[entry.cell.method for entry in group],
+        rows=[entry.row for entry in group],
+        seed=seed,
+        tables=sorted(set().union(*(entry.tables for entry in group))),
+        code={
+            name: value for entry in group for found in entry.code.values() for name, value in found.items()
+        },
+        version=evaluate.METHODS_VERSION,
+        cache_scope=digest(scope),
+        cache_bytes=int(first.cell.config["cache"]["size_gb"] * 1e9),
+        cost=estimate_cost(row, method),
+    )
+
+
+def estimate_cost(row: Row, method: Node) -> int:
+    """A task's rough cost in arbitrary units, good enough for the order of work and the time left."""
+    n, d, n_labels = row["n_rows"], row["n_features"], row["n_labels"]
+    problems, rows = n_labels, n
+    if method["transformation"]["name"] == "lpw":
+        share = min(row["cardinality"] / n_labels, 0.5)
+        problems, rows = n_labels * (n_labels - 1) / 2, n * 2 * share * (1 - share)
+    pairs = {"svm": 20.0, "knn": 2.0, "nb": 2.0}.get(method["base"]["name"], 0.2)
+    return int(1e6 + problems * rows * (10 * d + pairs * rows) + 0.1 * n * n * (d + problems))

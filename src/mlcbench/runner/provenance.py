@@ -1,0 +1,75 @@
+"""The record of one run: its command, settings, data, code and machine."""
+
+import json
+import os
+import platform
+import subprocess
+import uuid
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+
+import pyarrow as pa
+
+import mlcbench
+from mlcbench.runner.choices import AXES
+from mlcbench.runner.evaluate import METHODS_VERSION
+from mlcbench.runner.files import write_json, write_parquet
+from mlcbench.runner.overrides import Node
+from mlcbench.runner.plan import Wanted
+from mlcbench.runner.tables import FORMAT_VERSION
+
+
+def record_run(root: Path, command: Sequence[str], wanted: Sequence[Wanted]) -> str:
+    """Write `provenance/RUN_ID.json` and the folds, and return the run's id."""
+    started = datetime.now(UTC)
+    run_id = f"{started:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:6]}"
+    datasets: Node = {}
+    for entry in {(w.row["dataset"], w.row["seed"]): w for w in wanted}.values():
+        row, source = entry.row, entry.source
+        folds = source.folds[row["seed"]]
+        write_parquet(root / "folds" / f"{row['folds_hash']}.parquet", pa.table({"test_fold": folds}))
+        described = entry.cell.data_settings | {"strategy": source.strategy, "data_hash": row["data_hash"]}
+        datasets.setdefault(row["dataset"], described | {"folds_hash_by_seed": {}})
+        datasets[row["dataset"]]["folds_hash_by_seed"][row["seed"]] = row["folds_hash"]
+    record = {
+        "run_id": run_id,
+        "started": started.isoformat(timespec="seconds"),
+        "command": ["mlcbench", "run", *command],
+        "format_version": FORMAT_VERSION,
+        "methods_version": METHODS_VERSION,
+        "git": _git_state(),
+        "machine": {
+            "host": platform.node(),
+            "system": platform.system(),
+            "processor": platform.machine(),
+            "cores": os.cpu_count(),
+            "python": platform.python_version(),
+        },
+        "packages": dict(sorted((d.name, d.version) for d in metadata.distributions() if d.name)),
+        "code": {name: value for w in wanted for found in w.code.values() for name, value in found.items()},
+        "settings": {key: value for key, value in wanted[0].cell.config.items() if key not in AXES},
+        "seeds": sorted({w.row["seed"] for w in wanted}),
+        "datasets": datasets,
+        "methods": {w.cell.name: w.cell.method for w in wanted},
+    }
+    write_json(root / "provenance" / f"{run_id}.json", record)
+    return run_id
+
+
+def _git_state() -> Node | None:
+    """The commit of mlcbench itself: of its checkout, or of the URL that it was installed from."""
+    checkout = Path(mlcbench.__file__).resolve().parents[2]
+
+    def git(*arguments: str) -> str:
+        command = ["git", "--no-optional-locks", "-C", str(checkout), *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+    try:
+        if (checkout / ".git").exists():
+            return {"commit": git("rev-parse", "HEAD"), "dirty": bool(git("status", "-s", "src", "conf"))}
+        origin = json.loads(metadata.distribution("mlcbench").read_text("direct_url.json") or "{}")
+        return {"commit": origin["vcs_info"]["commit_id"], "dirty": False}
+    except (OSError, subprocess.CalledProcessError, metadata.PackageNotFoundError, KeyError):
+        return None

@@ -1,0 +1,241 @@
+"""The output folder: which results it holds, which of them still hold, and how new ones get in."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from mlcbench.errors import InputError
+from mlcbench.metrics import CRITERIA
+from mlcbench.runner.choices import AXES
+from mlcbench.runner.files import locked, read_json, read_parquet, write_json, write_parquet
+from mlcbench.runner.keys import digest
+from mlcbench.runner.tables import Row, Table
+
+IDS = ("dataset", "method", "seed", "fold")
+SCHEMA = pa.schema(
+    [(name, pa.string()) for name in (*AXES, "variant", "method")]
+    + [(name, pa.int64()) for name in ("seed", "fold", "n_folds")]
+    + [(name, pa.float64()) for name in (*CRITERIA, "beta")]
+    + [(name, pa.int64()) for name in ("n_train", "n_test")]
+    + [(name, pa.float64()) for name in ("fit_seconds", "correct_seconds")]
+    + [(name, pa.string()) for name in ("data_hash", "folds_hash", "parts", "key", "run_id")]
+    + [(name, pa.int64()) for name in ("format_version", "n_rows", "n_features", "n_labels", "labelsets")]
+    + [("cardinality", pa.float64()), ("mean_ir", pa.float64()), ("match", pa.string())]
+)
+PLAN_SCHEMA = pa.schema([SCHEMA.field(name) for name in (*IDS, "data_hash", "folds_hash", "parts", "key")])
+# The tables that each save_* option writes.
+OPTIONS = {
+    "predictions": ("predictions",),
+    "diagnostics": ("label_counts", "threshold_curves", "rule_scores"),
+}
+EXTRA_TABLES = tuple(name for names in OPTIONS.values() for name in names)
+SKIPPED = "skipped/datasets.parquet"
+_ONLY_SOMETIMES = {"rule_scores"}
+
+
+def identity(row: Row) -> tuple[str, str, int, int]:
+    """What a result is of. `metrics/` has at most one row for each."""
+    return row["dataset"], row["method"], row["seed"], row["fold"]
+
+
+def outdated_by(planned: Sequence[Row]) -> Callable[[Row], bool]:
+    """A test for the stored rows that no longer hold, given the rows that a command asks for."""
+    keys = {identity(row): row["key"] for row in planned}
+    data = {row["dataset"]: row["data_hash"] for row in planned}
+    folds = {(row["dataset"], row["seed"]): row["folds_hash"] for row in planned}
+    parts = defaultdict(set)
+    for text in {row["parts"] for row in planned}:
+        for name, value in json.loads(text).items():
+            parts[name].add(value)
+
+    def is_outdated(row: Row) -> bool:
+        if identity(row) in keys:
+            return keys[identity(row)] != row["key"]
+        return (
+            data.get(row["dataset"], row["data_hash"]) != row["data_hash"]
+            or folds.get((row["dataset"], row["seed"]), row["folds_hash"]) != row["folds_hash"]
+            or any(
+                name in parts and value not in parts[name] for name, value in json.loads(row["parts"]).items()
+            )
+        )
+
+    return is_outdated
+
+
+class Store:
+    """An output folder. Any number of processes may use one at once.
+
+    Parameters
+    ----------
+    root : Path
+    say : callable
+        Is told about damaged files.
+    """
+
+    def __init__(self, root: Path, say: Callable[[str], None]) -> None:
+        if root.exists() and not root.is_dir():
+            raise InputError(f"{root} is a file. Name a folder for the results.")
+        self.root = root
+        self.say = say
+        self.metrics = Table(root / "metrics", SCHEMA.names)
+        self.extras = {name: Table(root / name) for name in EXTRA_TABLES}
+        self.old_metrics = Table(root / "superseded" / "metrics", SCHEMA.names)
+        self.old_extras = {name: Table(root / "superseded" / name) for name in EXTRA_TABLES}
+
+    def read(self) -> list[Path]:
+        """Read what is there, change nothing, and return the damaged files."""
+        return [path for table in (self.metrics, *self.extras.values()) for path in table.refresh()]
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """Lock the folder, catch up with other processes and set damaged files aside."""
+        with locked(self.root / ".lock"):
+            self.metrics.folder.mkdir(exist_ok=True)
+            for path in self.read():
+                aside = self.root / "superseded" / "damaged" / f"{path.parent.name}-{path.name}"
+                aside.parent.mkdir(parents=True, exist_ok=True)
+                path.replace(aside)
+                self.say(f"{path} is damaged. It moves to {aside.parent}, and its folds count as not done.")
+            yield
+
+    def finished(self) -> dict[str, set[str]]:
+        """For each stored key, the save_* options whose tables are there too."""
+        have = {
+            option: set.intersection(
+                *(self.extras[n].stored_keys() for n in names if n not in _ONLY_SOMETIMES)
+            )
+            for option, names in OPTIONS.items()
+        }
+        return {
+            key: {option for option in OPTIONS if key in have[option]} for key in self.metrics.stored_keys()
+        }
+
+    def adopt(self, planned: Sequence[Row]) -> tuple[int, int]:
+        """Make the folder agree with a plan. Returns the numbers of rows superseded and brought back."""
+        for partial in self.root.glob("*/.*.partial"):  # left by a killed run
+            partial.unlink()
+        is_outdated = outdated_by(planned)
+        seen: set[tuple[str, str, int, int]] = set()
+
+        def must_go(row: Row) -> bool:
+            if is_outdated(row) or identity(row) in seen:  # twice there, if folders were merged by hand
+                return True
+            seen.add(identity(row))
+            return False
+
+        superseded = self._supersede(must_go)
+        plan = {identity(row): row for row in self.plan() if not is_outdated(row)}
+        plan |= {identity(row): row for row in planned}
+        write_parquet(self.root / "plan.parquet", pa.Table.from_pylist(list(plan.values()), PLAN_SCHEMA))
+        return superseded, self._restore({row["key"] for row in planned} - self.metrics.stored_keys())
+
+    def plan(self) -> list[Row]:
+        """Every row that a command has asked for and that still holds."""
+        with suppress(pa.ArrowException, OSError):  # only `status` needs it, and each run writes it anew
+            return read_parquet(self.root / "plan.parquet").to_pylist()
+        return []
+
+    def add(self, results: Sequence[tuple[Row, dict[str, pd.DataFrame]]]) -> None:
+        """Store one fold's rows. The extra tables go first, so a row in `metrics/` means a finished fold."""
+        with self.changing():
+            new = {identity(row): row for row, _ in results}
+
+            def is_replaced(row: Row) -> bool:
+                # The numbers count too: predictions must belong to the metrics beside them.
+                other = new.get(identity(row))
+                return other is not None and any(row[name] != other[name] for name in ("key", *CRITERIA))
+
+            self._supersede(is_replaced)
+            for name, table in self.extras.items():
+                stored = table.stored_keys()
+                frames = [
+                    tables[name].assign(**{column: row[column] for column in (*IDS, "key")})
+                    for row, tables in results
+                    if name in tables and len(tables[name]) and row["key"] not in stored
+                ]
+                if frames:
+                    table.add(pa.Table.from_pandas(pd.concat(frames), preserve_index=False))
+            stored = self.metrics.stored_keys()
+            if rows := [row for row in new.values() if row["key"] not in stored]:
+                self.metrics.add(pa.Table.from_pylist(rows, SCHEMA))
+
+    def name_datasets(self, datasets: Sequence[tuple[str, str, str]], keep: bool) -> list[str]:
+        """The name in this folder of each dataset, given as (its own name, its source, its content's hash).
+
+        An edited file keeps its name, and so does a moved one. Another file of the same name gets a number.
+        The names are stored if `keep` is true.
+        """
+        path = self.root / "datasets.json"
+        owners = read_json(path)
+        current = {source for _, source, _ in datasets}
+        contents = {row["dataset"]: row["data_hash"] for row in self.metrics}
+        names = []
+        for own, source, content in datasets:
+            candidates = [own, *(f"{own} ({number})" for number in range(2, len(owners) + 2))]
+            mine = [name for name, owner in owners.items() if owner == source]
+            moved = [n for n in candidates if contents.get(n) == content and owners.get(n) not in current]
+            name = (mine or moved or [name for name in candidates if name not in owners])[0]
+            owners[name] = source
+            names.append(name)
+        if keep:
+            write_json(path, owners)
+        return names
+
+    def skipped(self) -> dict[str, str]:
+        """The reason for each dataset that an experiment had to leave out."""
+        with suppress(pa.ArrowException, OSError):
+            return {row["dataset"]: row["reason"] for row in read_parquet(self.root / SKIPPED).to_pylist()}
+        return {}
+
+    def list_skipped(self, reasons: dict[str, str], loaded: Collection[str]) -> None:
+        """Record the datasets that could not be loaded and have no results; forget those that now could."""
+        path = self.root / SKIPPED
+        reasons = self.skipped() | reasons
+        names = sorted(reasons.keys() - set(loaded) - {row["dataset"] for row in self.metrics})
+        if names:
+            write_parquet(path, pa.table({"dataset": names, "reason": [reasons[name] for name in names]}))
+        elif path.exists():
+            path.unlink()
+            path.parent.rmdir()
+
+    def add_failure(self, record: Row) -> Path:
+        """Keep a failed fold's config and traceback. A second failure of the same work replaces the first."""
+        path = self.root / "failures" / f"{digest(record['keys'])}.json"
+        with locked(self.root / ".lock"):
+            write_json(path, record)
+        return path
+
+    def failures(self) -> dict[Path, Row]:
+        """The recorded failures, oldest first."""
+        records = [(path, read_json(path)) for path in self.root.glob("failures/*.json")]
+        return dict(sorted(((p, r) for p, r in records if r), key=lambda item: item[1]["time"]))
+
+    def _supersede(self, selects: Callable[[Row], bool]) -> int:
+        count = self.metrics.move(self.old_metrics, selects)
+        keys = self.metrics.stored_keys()
+        for name, table in self.extras.items():
+            table.move(self.old_extras[name], lambda row: row["key"] not in keys)
+        return count
+
+    def _restore(self, keys: set[str]) -> int:
+        """Bring back superseded rows that hold again, as after an edit that was undone."""
+        self.old_metrics.refresh()
+        keys = keys & self.old_metrics.stored_keys()
+        if not keys:
+            return 0
+        for name, table in self.old_extras.items():
+            table.refresh()
+            table.move(self.extras[name], _each_once(keys))
+        count = self.old_metrics.move(self.metrics, _each_once(keys))
+        self.read()
+        return count
+
+
+def _each_once(keys: set[str]) -> Callable[[Row], bool]:
+    left = dict.fromkeys(keys, True)
+    return lambda row: left.pop(row["key"], False)

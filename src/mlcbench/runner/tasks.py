@@ -1,0 +1,91 @@
+"""The unit of work: all the missing methods that share one fold's base fits. This runs in the workers."""
+
+import traceback
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from mlcbench.datasets import Dataset
+from mlcbench.errors import InputError
+from mlcbench.runner import evaluate
+from mlcbench.runner.cache import DiskCache
+from mlcbench.runner.keys import code_fingerprints
+from mlcbench.runner.overrides import Node
+from mlcbench.runner.tables import Row
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Everything that a worker needs, the data included. `rows` and `methods` correspond."""
+
+    data: Dataset
+    is_test: np.ndarray
+    methods: list[Node]
+    rows: list[Row]
+    seed: int
+    tables: list[str]
+    code: dict[str, str]
+    version: int
+    cache_scope: str
+    cache_bytes: int
+    cost: int
+
+    @property
+    def label(self) -> str:
+        row = self.rows[0]
+        return (
+            f"{row['dataset']}, {row['transformation']}/{row['base']}, seed {row['seed']}, fold {row['fold']}"
+        )
+
+
+@dataclass
+class Outcome:
+    """A task's results and errors, by position in its `methods`, and the warnings that it gave."""
+
+    results: dict[int, evaluate.FoldResult] = field(default_factory=dict)
+    errors: dict[int, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+def failed(task: Task, message: str) -> Outcome:
+    """The outcome of a task none of whose methods finished."""
+    return Outcome(errors=dict.fromkeys(range(len(task.methods)), message))
+
+
+def run_task(task: Task) -> Outcome:
+    """Evaluate a task on one thread. What goes wrong is returned, not raised."""
+    cache = DiskCache(task.cache_scope, task.cache_bytes)
+    with threadpool_limits(1), warnings.catch_warnings(record=True) as caught, cache.exclusive():
+        outcome = _attempt(task, range(len(task.methods)), cache)
+        if outcome.errors and len(task.methods) > 1 and cache.holds_fits:
+            # The base classifiers did fit, so the fault may be one method's. Spare the others.
+            outcome = Outcome()
+            for position in range(len(task.methods)):
+                alone = _attempt(task, [position], cache)
+                outcome.results |= alone.results
+                outcome.errors |= alone.errors
+    texts = (f"{warning.category.__name__}: {warning.message}".splitlines()[0] for warning in caught)
+    outcome.warnings = sorted({*texts, *cache.problems})
+    return outcome
+
+
+def _attempt(task: Task, positions: Sequence[int], cache: DiskCache) -> Outcome:
+    train, test = np.flatnonzero(~task.is_test), np.flatnonzero(task.is_test)
+    methods = [task.methods[position] for position in positions]
+    try:
+        if (task.version, task.code) != (evaluate.METHODS_VERSION, code_fingerprints(task.methods)):
+            raise InputError(
+                f"This worker's mlcbench or its copy of {sorted(task.code)} is not the one that the run "
+                "started with. Give every worker the same code, and run the command again."
+            )
+        results = evaluate.evaluate_fold(
+            task.data, train, test, methods, task.seed, cache if task.cache_bytes else None, task.tables
+        )
+    except InputError as error:
+        return Outcome(errors=dict.fromkeys(positions, str(error)))
+    except (Exception, SystemExit):
+        return Outcome(errors=dict.fromkeys(positions, traceback.format_exc()))
+    return Outcome(dict(zip(positions, results, strict=True)))

@@ -1,0 +1,131 @@
+import sys
+import time
+from dataclasses import dataclass
+from importlib import invalidate_caches
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mlcbench.cli import main
+
+# A user's classifier that logs its fits, and misbehaves on one fold while the file `trap` says how.
+# Of the three shuffled folds of 61 rows, only fold 0 trains on 40.
+PROBE = """
+import os
+import time
+from pathlib import Path
+
+from sklearn.naive_bayes import GaussianNB
+
+HOME = Path({home!r})
+
+
+class Probe(GaussianNB):
+    def fit(self, X, y):
+        with open(HOME / "fits", "a") as log:
+            print(os.getpid(), file=log)
+        trap = HOME / "trap"
+        action, rows = trap.read_text().split() if trap.exists() else ("", 0)
+        if len(y) == int(rows):
+            if action == "raise":
+                raise ZeroDivisionError("sprung")
+            if action == "die":
+                os.kill(os.getpid(), 9)
+            with open(HOME / "waiting", "a") as log:
+                print(os.getpid(), file=log)
+            while trap.exists():
+                time.sleep(0.02)
+        return super().fit(X, y)
+"""
+
+
+@dataclass
+class Ended:
+    code: int
+    out: str
+    err: str
+
+
+class Project:
+    """A working directory with a small dataset and a classifier of the user's."""
+
+    def __init__(self, home, capsys):
+        self.home, self.capsys = home, capsys
+        self.write_data("songs.csv")
+        (home / "probe.py").write_text(PROBE.format(home=str(home)))
+
+    def write_data(self, name, seed=0):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(61, 3)).round(3)
+        Y = (X + rng.normal(size=X.shape) > 0).astype(int)
+        (self.home / name).parent.mkdir(exist_ok=True)
+        table = pd.DataFrame(X, columns=["x", "y", "z"]).join(pd.DataFrame(Y, columns=["a", "b", "c"]))
+        table.to_csv(self.home / name, index=False)
+
+    def arguments(self, *overrides):
+        """`mlcbench run` with these overrides in place of the project's; a bare `!KEY` drops one."""
+        defaults = {
+            "dataset": "file",
+            "dataset.path": "songs.csv",
+            "dataset.labels": "[a,b,c]",
+            "base": "sklearn",
+            "base.estimator._target_": "probe.Probe",
+            "cv.strategy": "shuffle",
+            "cv.folds": 3,
+            "backend": "inline",
+            "output": "out",
+        }
+        given = {text.split("=")[0].lstrip("!") for text in overrides}
+        kept = [f"{key}={value}" for key, value in defaults.items() if key not in given]
+        return ["run", *kept, *(text for text in overrides if not text.startswith("!"))]
+
+    def cli(self, *arguments):
+        invalidate_caches()
+        sys.modules.pop("probe", None)  # as a new process would
+        code = main(arguments)
+        return Ended(code, *self.capsys.readouterr())
+
+    def run(self, *overrides, code=0):
+        ended = self.cli(*self.arguments(*overrides))
+        assert ended.code == code, ended.out + ended.err
+        return ended
+
+    def table(self, name="metrics", output="out"):
+        table = pd.read_parquet(self.home / output / name)
+        ids = [column for column in ("dataset", "method", "seed", "fold", "row", "label") if column in table]
+        return table.sort_values(ids, ignore_index=True)
+
+    def numbers(self, output="out"):
+        """The metrics, less what differs from run to run."""
+        return self.table(output=output).drop(columns=["fit_seconds", "correct_seconds", "run_id"])
+
+    def trap(self, action, rows=40):
+        if action is None:
+            (self.home / "trap").unlink()
+        else:
+            (self.home / "trap").write_text(f"{action} {rows}")
+
+    def pids(self, log="fits"):
+        """The process behind each line of one of the probe's logs."""
+        path = self.home / log
+        return [int(pid) for pid in path.read_text().split()] if path.exists() else []
+
+    @staticmethod
+    def wait_until(condition):
+        deadline = time.monotonic() + 180  # only so that a fault cannot hang the suite
+        while not condition():
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.05)
+
+
+@pytest.fixture
+def project(tmp_path: Path, monkeypatch, capsys):
+    home = tmp_path / "project"
+    home.mkdir()
+    monkeypatch.chdir(home)
+    monkeypatch.setenv("MLCBENCH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # the tests edit probe.py within a second
+    yield Project(home, capsys)
+    sys.modules.pop("probe", None)
