@@ -106,5 +106,5 @@ def test_lca_gives_a_batch_the_training_cardinality():
 
 
 def test_labels_that_are_not_binary_are_refused():
-    with pytest.raises(InputError, match="labels must be 0 or 1, but column . holds -1"):
+    with pytest.raises(InputError, match=r"labels must be 0 or 1, but column . holds -1"):
         mb.BinaryRelevance(mb.C45Classifier()).fit(X, 2 * Y - 1)

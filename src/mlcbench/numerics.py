@@ -1,5 +1,6 @@
 """Array types, and the machine-level pieces that the compiled loops share."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +12,9 @@ Array: TypeAlias = np.ndarray
 Matrix: TypeAlias = Any  # an ndarray or a csr_array
 
 BLOCK_CELLS = 2**20  # the size of a block of distances: large enough for BLAS, small enough for the cache
+
+
+_instruction: Callable[..., Callable[..., Any]] = intrinsic  # callers leave out the first argument
 
 
 def as_matrix(X: Any) -> Matrix:
@@ -48,7 +52,7 @@ def blocks(n: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, n)) for start in range(0, n, size)]
 
 
-@intrinsic
+@_instruction
 def popcount(_context: Any, _word: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
@@ -57,12 +61,12 @@ def _bit_cast(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.bitcast(args[0], context.get_value_type(signature.return_type))
 
 
-@intrinsic
+@_instruction
 def bits_of(_context: Any, _number: Any) -> Any:
     return types.int64(types.float64), _bit_cast
 
 
-@intrinsic
+@_instruction
 def _float_of(_context: Any, _word: Any) -> Any:
     return types.float64(types.int64), _bit_cast
 

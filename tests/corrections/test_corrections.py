@@ -35,7 +35,7 @@ def test_corrections_equal_the_authors_program(shared, name, correction, label):
     (X, _), (queries, _) = inputs(shared, "emotions", "train"), inputs(shared, "emotions", "test")
     stored = output(shared, f"correction_emotions_label{label}_validation")
     test = output(shared, f"correction_emotions_label{label}_test")
-    # The stored responses went through the authors' coarser RRC, so feed the supports that have those responses.
+    # The stored responses went through the authors' coarser RRC: feed the supports that have them.
     grid = np.linspace(0, 1, 10001)
     responses, supports = (np.interp(rows["rrc_1"], rrc(grid)[1], grid) for rows in (stored, test))
     y = stored["class"].to_numpy()

@@ -18,7 +18,7 @@ def supports(shared, name, estimator, form=np.asarray):
 
 
 def preorder(nodes, node=0):
-    count = int(nodes.count[node])
+    count = int(nodes.counts[node])
     if nodes.feature[node] < 0:
         return [[-1, None, count % 2**32, count >> 32]]
     below = preorder(nodes, nodes.left[node]) + preorder(nodes, nodes.left[node] + 1)

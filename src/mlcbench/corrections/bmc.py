@@ -18,8 +18,8 @@ MIN_EVIDENCE = (
 class BMC:
     """P(m | x) ∝ π_m M[m, s], where s is the base classifier's crisp decision.
 
-    That is the authors' program, `variant="code"`. Eq. 30 as `"printed"` also divides by the weight of class m's
-    rows. The base support stands where the neighbours weigh less than `min_weight`, or none of them gave s.
+    That is the authors' program, `variant="code"`. Eq. 30 as `"printed"` also divides by the weight of class
+    m's rows. The base support stands where the neighbours weigh less than `min_weight`, or none gave s.
     """
 
     variant: str = "code"

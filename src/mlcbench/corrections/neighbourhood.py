@@ -13,8 +13,8 @@ MEDIAN_SAMPLE = 500
 class Neighbourhood:
     """Distances to the rows of X.
 
-    The paper's are Euclidean. The adaptive ones are in units of half their median over the training rows, less
-    the distance to the query's sixth neighbour: so some rows always have full weight, in any dimension.
+    The paper's are Euclidean. The adaptive ones are in units of half their median over the training rows,
+    less the distance to the query's sixth neighbour: so some rows always have full weight, in any dimension.
     """
 
     def __init__(self, X: Matrix, kind: str = "paper") -> None:

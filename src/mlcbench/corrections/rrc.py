@@ -13,7 +13,7 @@ CELLS = 1024
 
 @cache
 def _table() -> Array:
-    """r(v) / v² on [0, 1/2]. Dividing keeps small values of r accurate, and the corrections take their ratios."""
+    """r(v) / v² on [0, 1/2]. Dividing keeps small values of r accurate; corrections take their ratios."""
     v = np.linspace(0, 0.5, CELLS + 1)[1:, None]
     a, b = 2 * v, 2 - 2 * v
     # Tanh-sinh quadrature, which does not mind the powers at the two ends.

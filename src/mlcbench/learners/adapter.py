@@ -46,7 +46,7 @@ class FittedEstimator:
             support = np.asarray(estimator.predict(X), float).ravel()
         if support.shape != rows.shape or not np.all((support >= -1e-9) & (support <= 1 + 1e-9)):
             raise InputError(
-                f"{type(estimator).__name__} must give one probability between 0 and 1 for each row, but gave "
+                f"{type(estimator).__name__} must give each row one probability from 0 to 1, but gave "
                 f"{len(support)} values from {support.min()} to {support.max()} for {len(rows)} rows"
             )
         return np.clip(support, 0, 1)

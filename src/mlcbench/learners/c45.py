@@ -71,7 +71,7 @@ def _find_leaves(nodes: Nodes, top: int, data: Rows, rows: Array, buffer: Array)
 def _leaf_shares(nodes: Nodes, data: Rows, rows: Array) -> Array:
     shares = np.empty(len(rows))
     for k, leaf in enumerate(_find_leaves(nodes, 0, data, rows, np.zeros(data.n_features))):
-        shares[k] = (nodes.count[leaf] >> CLASS_BITS) / size(nodes.count[leaf])
+        shares[k] = (nodes.counts[leaf] >> CLASS_BITS) / size(nodes.counts[leaf])
     return shares
 
 
@@ -95,7 +95,7 @@ def _collapse(nodes: Nodes) -> Array:
     n_nodes = len(nodes.feature)
     errors, parent = np.empty(n_nodes, np.int64), np.zeros(n_nodes, np.int64)
     for node in range(n_nodes - 1, -1, -1):  # children come after their parents
-        errors[node] = _errors(nodes.count[node])
+        errors[node] = _errors(nodes.counts[node])
         if nodes.feature[node] >= 0:
             left = nodes.left[node]
             parent[left] = parent[left + 1] = node
@@ -108,7 +108,7 @@ def _collapse(nodes: Nodes) -> Array:
 @njit(cache=True)
 def _members(nodes: Nodes, top: int, head: Array, following: Array, stack: Array) -> Array:
     """The training rows below `top`, as positions. Each leaf keeps its own in a linked list."""
-    members = np.empty(size(nodes.count[top]), np.int64)
+    members = np.empty(size(nodes.counts[top]), np.int64)
     stack[0], depth, found = top, 1, 0
     while depth:
         depth -= 1
@@ -132,7 +132,7 @@ def _prune(
     The larger child already counts its own rows, so raising it is judged by sending down only the smaller
     child's; after a raise, only the nodes that those rows pass need pruning again.
     """
-    feature, left, count = nodes.feature, nodes.left, nodes.count
+    feature, left, count = nodes.feature, nodes.left, nodes.counts
     parent = _collapse(nodes)
     n_nodes = len(feature)
     head, following = np.full(n_nodes, -1), np.full(len(rows), -1)

@@ -28,7 +28,7 @@ class Nodes(NamedTuple):
     feature: Array  # -1 at a leaf
     threshold: Array  # values up to it go left
     left: Array  # the right child is the next node
-    count: Array  # packed class counts
+    counts: Array  # packed class counts
 
 
 @njit(cache=True)
@@ -39,7 +39,7 @@ def grow(bins: Bins, rows: Array, y: Array, min_leaf: int) -> tuple[Nodes, Array
     units, total = class_units(y)
     nodes = Nodes(np.full(2 * n, -1), np.zeros(2 * n), np.zeros(2 * n, np.int64), np.zeros(2 * n, np.int64))
     first_row = np.zeros(2 * n, np.int64)
-    nodes.count[0], n_nodes = total, 1
+    nodes.counts[0], n_nodes = total, 1
 
     # A child's histogram is its parent's minus its sibling's, so only the smaller child is ever counted.
     # The larger overwrites the parent and waits, which keeps at most log2(n) histograms alive.
@@ -61,7 +61,7 @@ def grow(bins: Bins, rows: Array, y: Array, min_leaf: int) -> tuple[Nodes, Array
     pending = [(0, 0, root_end)]
     while pending:
         node, begin, end = pending.pop()
-        count = nodes.count[node]
+        count = nodes.counts[node]
         if not _can_split(count, min_leaf):
             continue
         feature, cut = _best_split(bins, keys, counts, begin, end, count, min_leaf, candidates)
@@ -73,16 +73,16 @@ def grow(bins: Bins, rows: Array, y: Array, min_leaf: int) -> tuple[Nodes, Array
         )
         low, high = first_row[node], first_row[node] + size(count)
         left_count = _partition(bins, rows[low:high], units[low:high], feature, keys[cut], marks)
-        nodes.count[n_nodes], nodes.count[n_nodes + 1] = left_count, count - left_count
+        nodes.counts[n_nodes], nodes.counts[n_nodes + 1] = left_count, count - left_count
         first_row[n_nodes], first_row[n_nodes + 1] = low, low + size(left_count)
         small, large = (
             (n_nodes, n_nodes + 1) if 2 * size(left_count) <= high - low else (n_nodes + 1, n_nodes)
         )
         n_nodes += 2
-        if _can_split(nodes.count[small], min_leaf) or _can_split(nodes.count[large], min_leaf):
-            low, high = first_row[small], first_row[small] + size(nodes.count[small])
+        if _can_split(nodes.counts[small], min_leaf) or _can_split(nodes.counts[large], min_leaf):
+            low, high = first_row[small], first_row[small] + size(nodes.counts[small])
             large_end, small_end = _divide(
-                bins, keys, counts, begin, end, rows[low:high], units[low:high], nodes.count[small], wanted
+                bins, keys, counts, begin, end, rows[low:high], units[low:high], nodes.counts[small], wanted
             )
             pending.append((large, begin, large_end))
             pending.append((small, end, small_end))
@@ -90,7 +90,7 @@ def grow(bins: Bins, rows: Array, y: Array, min_leaf: int) -> tuple[Nodes, Array
         nodes.feature[:n_nodes].copy(),
         nodes.threshold[:n_nodes].copy(),
         nodes.left[:n_nodes].copy(),
-        nodes.count[:n_nodes].copy(),
+        nodes.counts[:n_nodes].copy(),
     )
     return grown, rows, units, first_row
 

@@ -149,7 +149,7 @@ class TunedSVM(_LearnerClassifier):
     ----------
     C : float or sequence of float, default=(0.001, 1, 2, ..., 10)
     gamma : float or sequence of float, default=(0.001, 1, 2, ..., 5)
-        The grid. The best cross-validated F1 of the minority class wins; on a tie, the smallest C, then gamma.
+        The best cross-validated F1 of the minority class wins; on a tie, the smallest C, then gamma.
     folds : int, default=3
         Stratified folds for that choice.
 
@@ -205,13 +205,13 @@ class CFSSelector(SelectorMixin, BaseEstimator):
 
 def as_learner(estimator: Any, seed: int) -> Learner:
     """Our own classifiers take their fast path. Others get `seed` wherever their random_state is unset."""
-    if type(estimator) in (C45Classifier, KernelNaiveBayes, TunedKNN, TunedSVM):  # a subclass may differ
+    if type(estimator) in (C45Classifier, KernelNaiveBayes, TunedKNN, TunedSVM):  # not a subclass
         return estimator._learner()
     scores = any(hasattr(estimator, name) for name in ("predict_proba", "decision_function", "predict"))
     usable = scores and hasattr(estimator, "fit") and hasattr(estimator, "get_params")
     if not usable or (hasattr(estimator, "__sklearn_tags__") and is_regressor(estimator)):
         raise InputError(
-            f"{type(estimator).__name__} is not a scikit-learn classifier: one has get_params, fit and predict"
+            f"{type(estimator).__name__} is not a scikit-learn classifier with get_params, fit and predict"
         )
     unset = [
         k for k, v in estimator.get_params().items() if k.split("__")[-1] == "random_state" and v is None

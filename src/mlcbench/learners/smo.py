@@ -101,8 +101,8 @@ def _make_feasible(kernel: Array, a: Array, gradient: Array, low: Array, high: A
 def solve_path(kernel: Array, signed_weights: Array, costs: Array) -> tuple[Array, Array]:
     """The coefficients (costs, points) and the intercepts, for ascending `costs`.
 
-    `signed_weights` is y times the number of rows that each point stands for. The solution is piecewise linear
-    in C, so each one starts on the line through the two before it.
+    `signed_weights` is y times the number of rows that each point stands for. The solution is piecewise
+    linear in C, so each one starts on the line through the two before it.
     """
     n = len(signed_weights)
     coefficients, intercepts = np.empty((len(costs), n)), np.empty(len(costs))

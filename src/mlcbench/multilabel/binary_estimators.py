@@ -60,7 +60,7 @@ class SoftConfusionClassifier(_CorrectedClassifier):
     ----------
     estimator : scikit-learn classifier
     beta : float or sequence of float, default=(2, 2.9, ..., 11)
-        A neighbour weighs exp(-beta d²). Of several values, the best cross-validated F1 of ``classes_[1]`` wins.
+        A neighbour weighs exp(-beta d²). The best cross-validated F1 of ``classes_[1]`` picks one.
     neighbourhood : {"paper", "adaptive"}, default="paper"
     inner_folds : int, default=3
         Folds for the choice of beta.

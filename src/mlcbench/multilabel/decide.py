@@ -113,8 +113,8 @@ def choose(
     for decider in searching:
         rule, settings = decider.threshold, decider.settings
         thresholds = [rule.thresholds(pooled[setting], Y) for setting in settings]
-        values = [f1(Y, pooled[s] >= t, rule.objective) for s, t in zip(settings, thresholds, strict=True)]
-        best = first_best(np.array(values))  # a tie goes to the smaller β
+        merits = [f1(Y, pooled[s] >= t, rule.objective) for s, t in zip(settings, thresholds, strict=True)]
+        best = first_best(np.array(merits))  # a tie goes to the smaller β
         choices[decider] = Choice(settings[best], thresholds[best] if rule.learns else None)
     return choices
 

@@ -46,7 +46,7 @@ class BR:
 
 @dataclass(frozen=True)
 class LPW:
-    """One problem per pair i < j, on the rows that have exactly one of the two; class 1 is i (eqs. 10 to 13)."""
+    """One problem per pair i < j, on the rows with exactly one of the two; class 1 is i (eqs. 10 to 13)."""
 
     votes: str = "crisp"
 

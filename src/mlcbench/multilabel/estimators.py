@@ -32,8 +32,8 @@ class BinaryRelevance(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     correction : {"none", "bmc", "scm"} or callable, default="none"
         Or an object such as ``mlcbench.corrections.BMC(variant="printed")``.
     threshold : {"scut", "fixed", "lca"} or float, default="scut"
-        One per label, learnt on the inner folds; 0.5; the training rows' mean number of labels, imposed on each
-        batch given to `predict`; or the given number.
+        One per label, learnt on the inner folds; 0.5; the training rows' mean number of labels, imposed on
+        each batch given to `predict`; or the given number.
     objective : {"micro", "macro", "example"}, default="micro"
         The F1 for which beta and the S-Cut thresholds are chosen.
     beta : float or sequence of float, default=(2, 2.9, ..., 11)
@@ -115,7 +115,7 @@ class BinaryRelevance(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         """Fit on X of shape (n_samples, n_features) and 0/1 labels y of shape (n_samples, n_labels).
 
-        Both may be arrays, DataFrames or sparse. A one-dimensional y of classes counts as one label per class.
+        Both may be arrays, DataFrames or sparse. A one-dimensional y counts as one label per class.
         """
         seed, decider = seed_from(self.random_state), self._decider()
         base = Base(as_learner(self.estimator, seed), self.select_features, self.retune)

@@ -146,7 +146,7 @@ def base_responses(
 
     groups = decomposition.groups(Y.shape[1])
     validations = [_gather(found, groups) if resampling.validate else None for found in responses]
-    return [Stage(*split, *rest) for split, *rest in zip(splits, supports, validations, strict=True)], models
+    return [Stage(*split, supports[k], validations[k]) for k, split in enumerate(splits)], models
 
 
 def _gather(responses: list[tuple[Array, Array, Array]], groups: Array) -> Validation:

@@ -58,8 +58,8 @@ class SCut(Threshold):
     def thresholds(self, scores: Array, Y: Array) -> Array:
         order = np.argsort(-scores.T, axis=1)
         ranked, truth = (np.take_along_axis(values.T, order, axis=1) for values in (scores, Y))
-        parts = (np.ascontiguousarray(part) for part in (ranked, truth.astype(np.int64), order))
-        return _ascend(*parts, self.objective == "macro", self.objective == "example")
+        ranked, truth, order = map(np.ascontiguousarray, (ranked, truth.astype(np.int64), order))
+        return _ascend(ranked, truth, order, self.objective == "macro", self.objective == "example")
 
 
 THRESHOLDS = {"scut": SCut, "fixed": Fixed, "lca": LCA}

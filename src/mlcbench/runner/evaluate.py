@@ -29,7 +29,7 @@ from mlcbench.runner.methods import (
 
 __all__ = ["METHODS_VERSION", "FoldResult", "ResponseCache", "check_method", "evaluate_fold"]
 
-# Part of every result's key. Raise it with any change that can alter a number, so that stored ones are redone.
+# Part of every result's key. Raise it with any change that can alter a number, so stored ones are redone.
 METHODS_VERSION = 1
 
 
@@ -139,7 +139,7 @@ def evaluate_fold(
     cache: ResponseCache | None = None,
     tables: Collection[str] = (),
 ) -> list[FoldResult]:
-    """A result for each method. They share the transformation, the base classifier and the numbers of folds."""
+    """A result for each method. They share the transformation, the base and the numbers of folds."""
     scorer, deciders = build_scorer(methods[0], seed), [build_decider(method) for method in methods]
     resampling = Resampling(
         seed,
