@@ -18,7 +18,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from mlcbench import RuleCorrectedClassifier
+from mlcbench import BinaryRelevance, LabelPairwise, RuleCorrectedClassifier
 from mlcbench.errors import InputError
 from mlcbench.learners.linear_svm import LinearSVM
 from mlcbench.rules import IRAR, LCS, LRwAR
@@ -69,6 +69,24 @@ def test_every_form_of_scores_gives_one_column_per_label(estimator, n_labels):
     labels = Y[:, :n_labels]
     expected = np.column_stack([LinearSVM().fit(X, y).predict_proba(X)[:, 1] for y in labels.T])
     assert_allclose(RuleCorrectedClassifier(estimator).fit(X, labels).predict_proba(X), expected)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        BinaryRelevance(LinearSVM(), threshold="scut"),
+        BinaryRelevance(LinearSVM(), threshold="lca"),
+        make_pipeline(MaxAbsScaler(), LabelPairwise(LinearSVM(), threshold=0.2)),
+        GridSearchCV(BinaryRelevance(LinearSVM()), {"threshold": [0.3]}, cv=2),
+    ],
+)
+def test_the_wrapped_classifiers_own_thresholds_are_the_default(estimator):
+    alone = clone(estimator).fit(X, Y)
+    at_half = alone.predict_proba(X) >= 0.5
+    assert (alone.predict(X) != at_half).any()
+    model = RuleCorrectedClassifier(estimator, rules=LCS(weight=0))  # rules that change nothing
+    assert_array_equal(model.fit(X, Y).predict(X), alone.predict(X))
+    assert_array_equal(model.set_params(threshold=0.5).fit(X, Y).predict(X), at_half)
 
 
 def test_a_chain_scores_as_it_does_alone():

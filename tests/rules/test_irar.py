@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from mlcbench.rules import IRAR
@@ -85,6 +87,17 @@ def test_one_rule_across_two_ontologies_corrects_only_its_target():
 )
 def test_the_ratio_test(scores, thresholds, expected):
     assert IRAR().mine(TWINS).apply([[*scores, 0]], thresholds).tolist() == [[*expected, 0]]
+
+
+@given(st.integers(0, 1000), st.sampled_from([0, 0.5, 1]))
+def test_any_one_rule_can_set_a_label(seed, ratio):
+    rng = np.random.default_rng(seed)
+    Y, scores, thresholds = rng.random((20, 6)) < 0.5, rng.integers(0, 9, (30, 6)) / 8, rng.random(6)
+    rule_set = IRAR(ratio=ratio).mine(Y)
+    expected = scores >= thresholds
+    for (a, _), b in zip(rule_set.rules.antecedents, rule_set.rules.consequents, strict=True):
+        expected[:, b] |= (scores[:, a] >= thresholds[a]) & (scores[:, b] > ratio * scores[:, a])
+    assert np.array_equal(rule_set.apply(scores, thresholds), expected)
 
 
 def test_an_added_label_sets_off_no_further_rule():

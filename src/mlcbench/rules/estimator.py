@@ -46,7 +46,8 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
     rules_ : DataFrame
         The rules, best first: antecedents, consequent, support, confidence and kulczynski.
     rule_set_ : RuleSet
-    thresholds_ : ndarray of shape (n_labels,)
+    thresholds_ : ndarray of shape (n_labels,) or None
+        None over a `BinaryRelevance` or `LabelPairwise` with ``threshold="lca"``, which sets one per batch.
     label_names_ : list
         The columns of Y if it was a DataFrame, else their positions.
     classes_ : ndarray of shape (n_labels,)
@@ -90,7 +91,7 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         check_consistent_length(X, Y)
         names = list(y.columns if isinstance(y, pd.DataFrame) else range(Y.shape[1]))
         # Before the fit, which may be long.
-        thresholds = check_thresholds(0.5 if self.threshold is None else self.threshold, len(names))
+        thresholds = None if self.threshold is None else check_thresholds(self.threshold, len(names))
         rule_set = method.mine(Y, _positions(self.source, names), _positions(self.target, names))
 
         estimator = clone(self.estimator).fit(X, Y, **fit_params)
@@ -99,8 +100,9 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
                 f"{type(estimator).__name__} gives no scores. Use a classifier that has predict_proba or "
                 "decision_function, such as OneVsRestClassifier(LinearSVC())."
             )
+        own = getattr(_innermost(estimator), "thresholds_", 0.5)
         if self.threshold is None:
-            thresholds = check_thresholds(getattr(_innermost(estimator), "thresholds_", 0.5), len(names))
+            thresholds = None if own is None else check_thresholds(own, len(names))
 
         self.estimator_, self.thresholds_ = estimator, thresholds
         self.rule_set_, self.rules_ = rule_set, rule_set.to_frame(names)
@@ -110,8 +112,10 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
 
     def predict(self, X: Any) -> np.ndarray:
         """The corrected 0/1 labels, of shape (n_rows, n_labels)."""
-        scores = self.predict_proba(X)
-        return self.rule_set_.apply(scores, self.thresholds_).astype(int)
+        scores, thresholds = self.predict_proba(X), self.thresholds_
+        if thresholds is None:
+            thresholds = _innermost(self.estimator_).model_.thresholds(scores)
+        return self.rule_set_.apply(scores, thresholds).astype(int)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The estimator's scores, of shape (n_rows, n_labels). Rules change decisions, not these."""

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from mlcbench.errors import InputError, check_number
 from mlcbench.rules.mining import Rules, mine_rules
-from mlcbench.rules.rule_set import RuleSet, by_antecedent
+from mlcbench.rules.rule_set import RuleSet, antecedent_maximum
 
 # A mean of equal floats can land just below them. "Above" means by more than that rounding.
 ROUNDING = 1e-12
@@ -80,13 +80,10 @@ class IRARRules(RuleSet):
 
     def _decide(self, scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
         plain = scores >= thresholds
-        predicted = plain.copy()
-        # Antecedents are read from the plain decision, so that an added label sets off no further rule.
-        for antecedent, consequents in by_antecedent(self.rules):
-            rows = np.flatnonzero(plain[:, antecedent])
-            cells = np.ix_(rows, consequents)
-            predicted[cells] |= scores[cells] > self.ratio * scores[rows, antecedent, None]
-        return predicted
+        # The predicted antecedent with the lowest score is the easiest to satisfy. Reading them from the
+        # plain decision keeps an added label from setting off a further rule.
+        lowest = -antecedent_maximum(self.rules, np.where(plain, -scores, -np.inf))
+        return plain | (np.isfinite(lowest) & (scores > self.ratio * np.minimum(lowest, 1)))
 
     def score_curve(self) -> pd.DataFrame:
         """One row per label pair, best first: rank (from 1), score, smoothed and cut."""

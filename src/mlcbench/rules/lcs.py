@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from mlcbench.errors import check_number
 from mlcbench.rules.mining import mine_rules
-from mlcbench.rules.rule_set import RuleSet, by_antecedent
+from mlcbench.rules.rule_set import RuleSet, antecedent_maximum
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,6 @@ class LCSRules(RuleSet):
     weight: float
 
     def _decide(self, scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-        best = scores.copy()
-        for antecedent, consequents in by_antecedent(self.rules):
-            best[:, consequents] = np.maximum(best[:, consequents], scores[:, [antecedent]])
+        best = np.maximum(scores, antecedent_maximum(self.rules, scores))
         # Written as a step from the old score, so that a label which no rule raises keeps it to the last bit.
         return scores + self.weight * (best - scores) >= thresholds

@@ -1,7 +1,7 @@
 """What every rule method mines: rules that can be applied to scores and read as a table."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -87,8 +87,13 @@ def check_thresholds(thresholds: ArrayLike, n_labels: int) -> np.ndarray:
     return np.full(n_labels, values, dtype=float)
 
 
-def by_antecedent(rules: Rules) -> Iterator[tuple[int, np.ndarray]]:
-    """Each antecedent of one-antecedent rules, with all its consequents."""
-    order = np.argsort(rules.antecedents[:, 0])
-    antecedents, starts = np.unique(rules.antecedents[order, 0], return_index=True)
-    return zip(antecedents, np.split(rules.consequents[order], starts)[1:], strict=True)
+def antecedent_maximum(rules: Rules, values: np.ndarray) -> np.ndarray:
+    """For each row and label B, the largest value of an A with a rule A → B; -inf where B has no rule."""
+    by_label = np.ascontiguousarray(values.T)
+    maximum = np.full_like(by_label, -np.inf)
+    order = np.argsort(rules.consequents)
+    consequents, starts = np.unique(rules.consequents[order], return_index=True)
+    groups = np.split(rules.antecedents[order, 0], starts)[1:]
+    for consequent, antecedents in zip(consequents, groups, strict=True):
+        maximum[consequent] = by_label[antecedents].max(axis=0)
+    return maximum.T

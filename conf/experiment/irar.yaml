@@ -1,0 +1,62 @@
+# @package _global_
+# The comparison of Benites & Sapozhnikova (2015), on each dataset's own train/test split.
+output: results/irar
+save_diagnostics: true
+cv:
+  strategy: split
+grids:
+  # Yeast. ML-kNN takes the features as the file has them.
+  - dataset: [yeast_meka]
+    transformation: [br, chain]
+    base: [linear_svm]
+    threshold: [fixed]
+    rules: [none, lcs, lrwar, lrwar_fill, irar]
+    overrides: [threshold.value=0.45]
+  - dataset: [yeast_meka]
+    transformation: [mlknn]
+    threshold: [fixed]
+    rules: [none, lcs, lrwar, lrwar_fill, irar]
+    overrides: [transformation.scaling=none]
+
+  # The paper's Reuters data cannot be had. Three datasets stand in, all with its Reuters settings.
+  - dataset: [rcv1v2_subset1_500]
+    transformation: [br, chain, mlknn]
+    base: [linear_svm]
+    threshold: [fixed]
+    rules: [none, lcs, lrwar, lrwar_fill, irar]
+    overrides: [threshold.value=0.3, rules.method.min_confidence=0.8, transformation.scaling=none]
+
+  # LCA is a threshold, which the paper compares with the rules and does not combine with them.
+  - dataset: [yeast_meka, rcv1v2_subset1_500]
+    transformation: [br, chain, mlknn]
+    base: [linear_svm]
+    threshold: [lca]
+    overrides: [transformation.scaling=none]
+
+  # Two ontologies, with BR only. Each is corrected from within and from the other, on one set of fits.
+  - dataset: [reuters21578]
+    base: [linear_svm]
+    threshold: [fixed]
+    rules: [none, lcs, lrwar, lrwar_fill, irar]
+    overrides:
+      - target_group=topics,places
+      - rules.scope=within,across
+      - threshold.value=0.3
+      - rules.method.min_confidence=0.8
+  - dataset: [reuters21578]
+    base: [linear_svm]
+    threshold: [lca]
+    overrides: ["target_group=topics,places"]
+  - dataset: [eisen_funcat_go]
+    base: [linear_svm]
+    threshold: [fixed]
+    rules: [none, lcs, lrwar, lrwar_fill, irar]
+    overrides:
+      - target_group=funcat,go
+      - rules.scope=within,across
+      - threshold.value=0.3
+      - rules.method.min_confidence=0.8
+  - dataset: [eisen_funcat_go]
+    base: [linear_svm]
+    threshold: [lca]
+    overrides: ["target_group=funcat,go"]
