@@ -14,16 +14,20 @@ from mlcbench.numerics import Array
 class SCM:
     """P(m | x) = Σ_s r_x(s) (M[m, s] + ε [m = s]) / (M[0, s] + M[1, s] + ε).
 
-    The ε term leaves the base classifier's opinion standing where a query has no neighbours.
+    The ε term leaves the base classifier's opinion standing where a query has no neighbours. `shrinkage`,
+    which the paper does not have, mixes that share of the base support into the result.
     """
 
     epsilon: float = 1e-6
+    shrinkage: float = 0.0
 
     def __post_init__(self) -> None:
         check_number("epsilon", self.epsilon, 1e-12)  # it must outweigh the weights that are set to 0
+        check_number("shrinkage", self.shrinkage, 0, 1)
 
     def __call__(self, local: Local) -> Array:
-        return _posterior(local.confusion, local.rrc, float(self.epsilon))
+        posterior = _posterior(local.confusion, local.rrc, float(self.epsilon))
+        return posterior + self.shrinkage * (local.support - posterior) if self.shrinkage else posterior
 
 
 @njit(cache=True, error_model="numpy")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,16 +38,19 @@ class Decider:
     correction: Correction | None = None
     beta: tuple[float, ...] = PAPER_BETAS
     neighbourhood: str = "paper"
+    optional: bool = False  # whether the inner folds may choose no correction
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "beta", checked_grid("beta", self.beta, 0))
         check_choice("neighbourhood", self.neighbourhood, NEIGHBOURHOODS)
+        check_choice("optional", self.optional, (True, False))
 
     @property
     def settings(self) -> list[Setting | None]:
         if self.correction is None:
             return [None]
-        return [Setting(self.correction, self.neighbourhood, float(beta)) for beta in self.beta]
+        corrected = [Setting(self.correction, self.neighbourhood, float(beta)) for beta in self.beta]
+        return [None, *corrected] if self.optional else [*corrected]
 
     @property
     def needs_inner_folds(self) -> bool:
@@ -110,10 +114,15 @@ def choose(
         for setting, values in scores.items():
             pooled[setting][stage.queries] = values
     Y = np.asfortranarray(Y)
+
+    @cache
+    def judge(rule: Threshold, setting: Setting | None) -> tuple[Array, float]:
+        thresholds = rule.thresholds(pooled[setting], Y)
+        return thresholds, f1(Y, pooled[setting] >= thresholds, rule.objective)
+
     for decider in searching:
         rule, settings = decider.threshold, decider.settings
-        thresholds = [rule.thresholds(pooled[setting], Y) for setting in settings]
-        merits = [f1(Y, pooled[s] >= t, rule.objective) for s, t in zip(settings, thresholds, strict=True)]
+        thresholds, merits = zip(*(judge(rule, setting) for setting in settings), strict=True)
         best = first_best(np.array(merits))  # a tie goes to the smaller β
         choices[decider] = Choice(settings[best], thresholds[best] if rule.learns else None)
     return choices

@@ -95,7 +95,7 @@ def build_decider(method: Node) -> Decider:
     if node["name"] == "none":
         with _options("correction", node, ()):
             return Decider(threshold)
-    with _options("correction", node, ("method", "beta", "neighbourhood")) as options:
+    with _options("correction", node, ("method", "beta", "neighbourhood", "optional")) as options:
         return Decider(threshold, _create(options.pop("method", None), "method"), **options)
 
 

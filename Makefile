@@ -1,0 +1,65 @@
+PYTHON ?= python3
+BIN := .venv/bin
+MLCBENCH := $(BIN)/mlcbench
+# DATASETS=emotions,flags narrows a study; ARGS passes any other overrides, such as ARGS="base=j48 n_jobs=4".
+STUDY = $(MLCBENCH) run -m $(if $(DATASETS),dataset=$(DATASETS)) $(ARGS)
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint smoke reproduce report irar design improve findings bench bench-scale bench-parts
+
+demo: .venv/.core
+	$(MLCBENCH) run experiment=demo
+	$(MLCBENCH) report results/demo
+
+test: .venv/.dev
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy src
+
+smoke: .venv/.core
+	$(MLCBENCH) run experiment=smoke
+
+# Computes into results/paper, and only compares with results/reference. Run it again to resume.
+reproduce: .venv/.rdata
+	$(STUDY) experiment=paper output=results/paper
+	$(BIN)/python experiments/distance.py results/paper results/reference
+	$(MLCBENCH) report results/paper
+
+report: .venv/.core
+	$(MLCBENCH) report results/reference
+
+irar design improve: .venv/.rdata
+	$(STUDY) experiment=$@
+	$(MLCBENCH) report results/$@
+
+findings: .venv/.core
+	$(BIN)/python experiments/findings.py $(ARGS)
+
+bench: .venv/.core
+	$(BIN)/python experiments/bench.py $(ARGS)
+
+bench-scale: .venv/.rdata
+	$(BIN)/python experiments/bench_scale.py $(ARGS)
+
+bench-parts: .venv/.dev
+	$(BIN)/python experiments/bench_readers.py
+	$(BIN)/python experiments/bench_report.py
+	$(BIN)/python experiments/bench_rule_mining.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.core: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP_INSTALL) .
+	@touch $@
+
+.venv/.rdata: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP_INSTALL) '.[rdata]'
+	@touch $@ .venv/.core
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP_INSTALL) '.[dev]'
+	@touch $@ .venv/.core .venv/.rdata

@@ -1,0 +1,9 @@
+# SCM with a neighbourhood that scales itself to the data. Not in the paper.
+name: scm_adaptive
+method:
+  _target_: mlcbench.corrections.SCM
+  epsilon: 1.0e-6
+  shrinkage: 0.0  # the share of the base support in the result
+beta: [1, 2, 4, 8, 16]
+neighbourhood: adaptive
+optional: false  # whether the inner folds may choose no correction
