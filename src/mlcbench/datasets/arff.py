@@ -13,12 +13,14 @@ from scipy import sparse
 
 from mlcbench.datasets import arff_syntax as syntax
 from mlcbench.datasets.arff_syntax import Malformed
-from mlcbench.datasets.limits import LIMITS, check_limit
+from mlcbench.datasets.limits import check_limit
 from mlcbench.datasets.table import Column, Table
 from mlcbench.datasets.text import listed, number, quoted, read_text, split_lines
 from mlcbench.errors import InputError
 
 _MEKA_LABELS = re.compile(r"(?<![^\s:'\"])-[Cc]\s+(-?\d{1,9})(?![\d.])")
+# WEKA appends its filters to the relation name. After these, a -C before them is out of date.
+_REARRANGED = re.compile(r"weka\.filters\.\S*\.(Reorder|Remove)\b")
 
 
 def read_arff(path: Path, encoding: str = "utf-8-sig") -> Table:
@@ -56,7 +58,9 @@ def _header(lines: _Lines, path: Path) -> tuple[list[Column], int | None]:
     for line in lines:
         match syntax.keyword(line):
             case "@relation":
-                if found := _MEKA_LABELS.search(line.split(" %")[0]):
+                # A filter can have a -C of its own.
+                found = _MEKA_LABELS.search(line.split(" %")[0].split("-weka.filters.")[0])
+                if found and not _REARRANGED.search(line):
                     declared_labels = int(found.group(1))
             case "@data":
                 if not columns or len(syntax.tokens(line)) > 1:
@@ -86,9 +90,7 @@ def _data(lines: _Lines, columns: list[Column], path: Path) -> tuple[Any, np.nda
         data.extend(row)
         ends.append(len(data))
         numbers.append(lines.number)
-        if len(numbers) > LIMITS["rows"] or len(data) > LIMITS["stored values"]:
-            check_limit("rows", len(numbers), path)
-            check_limit("stored values", len(data), path)
+        check_limit("stored values", len(data), path)
     shape = len(numbers), len(columns)
     if not is_sparse:
         return np.asarray(data).reshape(shape), np.asarray(numbers)

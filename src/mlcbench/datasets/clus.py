@@ -25,7 +25,8 @@ def read_funcat_go(name: str, paths: Sequence[Path]) -> Dataset:
     }
     names = [f"{group}/{term}" for group, terms in ancestors.items() for term in terms]
     position = {label: j for j, label in enumerate(names)}
-    rows, label_sets, n_train = [], [], 0
+    rows: list[np.ndarray] = []
+    label_sets, n_train = [], 0
     for funcat, go in zip(tables[:3], tables[3:], strict=True):
         n_train = len(rows)
         annotations = {"funcat": _annotations(funcat), "go": _annotations(go)}
@@ -53,7 +54,7 @@ def _path_ancestors(paths: Sequence[str]) -> dict[str, set[str]]:
 
 def _graph_ancestors(edges: Sequence[str]) -> dict[str, set[str]]:
     """Each term with its ancestors, from edges written parent/child. The root is not a label."""
-    parents = defaultdict(set)
+    parents: dict[str, set[str]] = defaultdict(set)
     for edge in edges:
         parent, child = edge.split("/")
         parents[child] |= {parent} - {"root"}

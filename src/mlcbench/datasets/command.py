@@ -1,6 +1,10 @@
 """`mlcbench datasets`: list, fetch and describe."""
 
 import argparse
+import io
+import json
+import re
+import sys
 from typing import Any
 
 import yaml
@@ -33,6 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a user's names need not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     if args.action == "fetch":
         _fetch(args.names, console)
@@ -72,28 +78,24 @@ def _fetch(names: list[str], console: Console) -> None:
 
 
 def _option(argument: str) -> tuple[str, Any]:
+    """A key and its value, written as for `mlcbench run`."""
     key, equals, text = argument.removeprefix("dataset.").partition("=")
     if not equals:
         raise InputError(f"{argument!r} is not an option; write KEY=VALUE, such as labels=-3")
+    if not text.startswith(("[", "{", "'", '"')):
+        try:
+            return key, json.loads(text.lower() if text.lower() in ("true", "false") else text)
+        except ValueError:
+            return key, text
+    # YAML wants a space after a key, and no bare * or ? at the start of a name.
+    text = re.sub(r"([{,]\s*\w+):", r"\1: ", text) if text[0] == "{" else text
+    text = re.sub(r"""((?:[\[,]|: )\s*)([*?][^,\]}'"]*)(?=[,\]}])""", r"\1'\2'", text)
     try:
-        return key, _value(yaml.load(text, yaml.BaseLoader), top=True) if len(
-            text
-        ) > 1 or text.isdigit() else text
-    except yaml.YAMLError:
-        return key, text  # a bare glob such as *_tag is not YAML
-
-
-def _value(node: Any, top: bool = False) -> Any:
-    """Type a value as Hydra would: `yes` and `no` stay names, and a mapping needs no space after a colon."""
-    if isinstance(node, dict):
-        pairs = [
-            key.split(":", 1) if value == "" and ":" in key else (key, value) for key, value in node.items()
-        ]
-        return dict(pairs)
-    if top and isinstance(node, str) and node.lower() not in ("yes", "no", "on", "off"):
-        scalar = yaml.safe_load(node)
-        return scalar if scalar is None or isinstance(scalar, int | float) else node
-    return node
+        return key, yaml.load(text, yaml.BaseLoader)  # which leaves names such as `no` and `01` as text
+    except yaml.YAMLError as error:
+        raise InputError(
+            f"{argument!r} is not a valid list or mapping; check its brackets and quotes"
+        ) from error
 
 
 def _describe(source: str, options: dict[str, Any], console: Console) -> None:

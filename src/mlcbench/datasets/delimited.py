@@ -100,14 +100,8 @@ def _delimiter(text: str, first_line: int, path: Path) -> str:
 def _header_and_rows(
     text: str, delimiter: str, first_line: int, path: Path, options: Options
 ) -> tuple[list[str], list[Row]]:
-    rows: list[Row] = []
-    n_cells = 0
-    for row in _rows(text, delimiter, first_line, path):
-        n_cells += len(row[1])
-        check_limit("columns", len(row[1]), path)
-        check_limit("rows", len(rows), path)
-        check_limit("stored values", n_cells, path)
-        rows.append(row)
+    check_limit("CSV cells", text.count(delimiter), path)
+    rows = list(_rows(text, delimiter, first_line, path))
     if not rows:
         return [], []
     if options.header_line is None:
@@ -116,6 +110,7 @@ def _header_and_rows(
         names = [f"column_{j + 1}" for j in range(len(rows[0][1]))]
     else:
         names = rows.pop(0)[1]
+    check_limit("columns", len(names), path)
     named = max(j + 1 for j, name in enumerate(names) if name)
     for line, cells in rows:
         if len(cells) < named or any(cells[len(names) :]):
@@ -150,7 +145,8 @@ def _decimal(columns: dict[int, list[str]], delimiter: str, lines: np.ndarray, p
     """The decimal mark, where the file proves it: 1,25 does, and 1,250 does not."""
     if delimiter == ",":
         return "."
-    proven, doubtful = set(), {}
+    proven = set()
+    doubtful: dict[str, tuple[int, str]] = {}
     for cells in columns.values():
         for row, cell in enumerate(cells):
             mark = "," if "," in cell else "."

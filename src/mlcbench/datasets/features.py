@@ -8,11 +8,11 @@ from scipy import sparse
 
 from mlcbench.datasets import bags
 from mlcbench.datasets.dataset import Matrix, canonical
-from mlcbench.datasets.labels import case_twins, truth
+from mlcbench.datasets.labels import spelling_twins, truth
 from mlcbench.datasets.limits import check_limit
 from mlcbench.datasets.options import Options
 from mlcbench.datasets.table import Table, interleave, select
-from mlcbench.datasets.text import listed, number, quoted
+from mlcbench.datasets.text import is_number, listed, quoted
 from mlcbench.errors import InputError
 
 # Starts as a number, an amount or a date does, or is an error value of a spreadsheet.
@@ -78,8 +78,8 @@ def _levels(table: Table, j: int, options: Options, confirmed: bool) -> tuple[li
         if is_text:
             _refuse_damaged_numbers(table, j, levels, codes)
         _refuse_identifier(table, j, levels, codes)
-        if is_text and (twins := case_twins(levels)):
-            problem = f"{listed(twins)} differ only in case. Use one spelling"
+        if is_text and (twins := spelling_twins(levels)):
+            problem = f"{listed(twins)} look like one value. Use one spelling"
             raise _doubt(table, j, codes == levels.index(twins[1]), problem)
     return levels, codes
 
@@ -93,21 +93,13 @@ def _doubt(table: Table, j: int, rows: np.ndarray, problem: str) -> InputError:
     )
 
 
-def _is_number(text: str) -> bool:
-    try:
-        number(text)
-    except ValueError:
-        return False
-    return True
-
-
 def _refuse_damaged_numbers(table: Table, j: int, levels: list[str], codes: np.ndarray) -> None:
     """A column of numbers must not turn into categories because of a typo, a unit or a decimal comma."""
     if not any(map(_NUMBER_LIKE.match, levels)):
         return
-    odd = [code for code, level in enumerate(levels) if not _is_number(level)]
+    odd = [code for code, level in enumerate(levels) if not is_number(level)]
     # Under decimal commas the cell at fault is the one that is no number with either mark.
-    worse = [code for code in odd if not _is_number(levels[code].replace(",", "."))]
+    worse = [code for code in odd if not is_number(levels[code].replace(",", "."))]
     rows = np.isin(codes, worse or odd or range(len(levels)))
     problem = (
         f"{quoted(levels[codes[rows.argmax()]])} is not read as a number, in a column that looks numeric. "

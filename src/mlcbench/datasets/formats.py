@@ -17,7 +17,7 @@ from mlcbench.datasets.options import Options
 from mlcbench.datasets.proteins import read_protein_mat, read_protein_text
 from mlcbench.datasets.synthetic import generate
 from mlcbench.datasets.table import Table, select, stack
-from mlcbench.datasets.text import unpacked_name
+from mlcbench.datasets.text import is_number, number, unpacked_name
 from mlcbench.errors import InputError
 
 USER_FORMATS = ("arff", "csv", "tsv", "parquet", "libsvm")
@@ -26,6 +26,9 @@ _ALIASES = {"tab": "tsv", "pq": "parquet", "svm": "libsvm", "svmlight": "libsvm"
 
 def read_files(name: str, paths: Sequence[Path], xml: Path | None, options: Options) -> Dataset:
     """Read the data files, before any recipe. In the common formats a second file is the test part."""
+    has_no_table = options.generator is not None or options.format in ("reuters", "funcat_go")
+    if has_no_table and (options.labels or options.drop or options.nominal or options.bags):
+        raise InputError(f"{name} has fixed columns; leave dataset.labels, drop, nominal and bags unset.")
     if options.generator is not None:
         return generate(name, options.generator, options.seed)
     match options.format:
@@ -43,6 +46,9 @@ def read_files(name: str, paths: Sequence[Path], xml: Path | None, options: Opti
             table = read_protein_mat(*paths)
         case _:
             table = _read_table(paths, options)
+    if options.bags and all(column.kind != "bag" for column in table.columns):
+        raise InputError(f"{table.path} has no relational attribute; leave dataset.bags unset.")
+    table.blank_out([number(mark) for mark in options.missing if is_number(mark)])
     dropped = select(table.names, options.drop, "dataset.drop", table.path)
     labels = label_columns(table, options, xml, dropped)
     Y, label_names = read_labels(table, labels, options)

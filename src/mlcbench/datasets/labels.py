@@ -1,5 +1,6 @@
 """Find a table's label columns and read them as 0 and 1."""
 
+import unicodedata
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -151,9 +152,9 @@ def _tags(table: Table, j: int, options: Options) -> tuple[np.ndarray, list[str]
     tag_sets = [{tag.strip() for tag in level.split(separator)} - {""} for level in levels]
     names = sorted(set().union(*tag_sets))
     check_label_limits(len(codes), len(names), table.path)
-    if twins := case_twins(names):
+    if twins := spelling_twins(names):
         row = next(row for row, code in enumerate(codes) if twins[1] in tag_sets[code])
-        raise InputError(f"{table.where(row, j)}: the tags {listed(twins)} differ only in case. Use one.")
+        raise InputError(f"{table.where(row, j)}: {listed(twins)} look like one tag. Use one spelling.")
     position = {name: column for column, name in enumerate(names)}
     indicators = np.zeros((len(levels), len(names)), np.int8)
     for code, tags in enumerate(tag_sets):
@@ -161,10 +162,11 @@ def _tags(table: Table, j: int, options: Options) -> tuple[np.ndarray, list[str]
     return indicators[codes], names
 
 
-def case_twins(names: list[str]) -> list[str]:
-    """Two names that differ only in case, or none."""
+def spelling_twins(names: list[str]) -> list[str]:
+    """Two names that differ only in case, spacing, Unicode form or a final full stop, or none."""
     seen: dict[str, str] = {}
     for name in names:
-        if seen.setdefault(name.casefold(), name) != name:
-            return [seen[name.casefold()], name]
+        key = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".\0")
+        if seen.setdefault(key, name) != name:
+            return [seen[key], name]
     return []

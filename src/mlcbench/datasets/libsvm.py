@@ -41,7 +41,6 @@ def read_libsvm(paths: Sequence[Path], encoding: str) -> Table:
             data.extend(row)
             ends.append(len(data))
             lines.append(line)
-            check_limit("rows", len(lines), path)
         count = len(lines) - start
         if not count or announced not in (None, count):
             raise InputError(

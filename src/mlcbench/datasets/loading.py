@@ -79,8 +79,12 @@ def _load_entry(config: dict[str, Any], options: Options) -> Dataset:
 
 
 def _load_file(config: dict[str, Any], options: Options) -> Dataset:
-    if config.get("path") in (None, "???"):
+    if config.get("path") is None:
         raise InputError("dataset=file needs the file: add dataset.path=songs.csv")
+    if options.generator is not None:
+        raise InputError(
+            "dataset.generator does not go with a file; use it with dataset=simplehc or simplehs"
+        )
     paths = [_existing(config[key], key) for key in ("path", "test_path") if config.get(key) is not None]
     for path in paths:
         format_of(path, options)

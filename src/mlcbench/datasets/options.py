@@ -67,6 +67,8 @@ def _checked(key: str, value: Any) -> Any:
             return int(value)
         case "min_label_share":
             check_number(name, value, 0, 1)
+        case "format":
+            return str(value).lower()
         case "binarize":
             check_choice(name, value, [True, False])
         case "bags":

@@ -33,7 +33,8 @@ def read_protein_mat(path: Path) -> Table:
 
 def _records(path: Path) -> dict[str, tuple[int, np.ndarray]]:
     records: dict[str, tuple[int, list[list[float]]]] = {}
-    rows, width = None, 0
+    rows: list[list[float]] | None = None
+    width = 0
     for line, text in enumerate(map(str.strip, split_lines(read_text(path))), 1):
         if text in ("", ">"):
             continue

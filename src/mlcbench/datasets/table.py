@@ -73,6 +73,17 @@ class Table:
         distinct, codes[known] = np.unique(values[known], return_inverse=True)
         return [repr(value + 0.0).removesuffix(".0") for value in distinct.tolist()], codes
 
+    def blank_out(self, marks: list[float]) -> None:
+        """Make the numbers that stand for a missing value, such as -999, NaN in the numeric columns."""
+        if not marks:
+            return
+        cells, numeric = self.values, np.array([column.kind == "numeric" for column in self.columns])
+        if sparse.issparse(cells):
+            if 0 in marks:
+                raise InputError(f"{self.path} is sparse, so 0 cannot be in dataset.missing. Remove it.")
+            cells, numeric = cells.data, np.repeat(numeric, np.diff(cells.indptr))
+        cells[np.isin(cells, marks) & numeric] = np.nan
+
     def where(self, row: int, j: int) -> str:
         """File, line and column of a cell, to start a message."""
         ends = np.cumsum([count for _, count in self.sources])
@@ -82,8 +93,8 @@ class Table:
 
 def text_column(name: str, cells: Sequence[str | None]) -> tuple[Column, np.ndarray]:
     levels = sorted({cell for cell in cells if cell is not None})
-    position = {None: np.nan, **{level: code for code, level in enumerate(levels)}}
-    return Column(name, "text", levels), np.array([position[cell] for cell in cells], float)
+    position: dict[str | None, int] = {level: code for code, level in enumerate(levels)}
+    return Column(name, "text", levels), np.array([position.get(cell, np.nan) for cell in cells], float)
 
 
 def select(names: Sequence[str], patterns: Iterable[str], option: str, where: object) -> list[int]:

@@ -35,8 +35,10 @@ def read_bytes(path: Path) -> bytearray:
 
 
 def read_text(path: Path, encoding: str = "utf-8-sig") -> str:
+    content = read_bytes(path)
+    check_limit("lines", content.count(b"\n"), path)
     try:
-        return read_bytes(path).decode(encoding)
+        return content.decode(encoding)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         text = bytes(error.object[max(error.start - 20, 0) : error.end + 20])
@@ -57,6 +59,14 @@ def number(text: str) -> float:
     if "_" in text or not math.isfinite(value):
         raise ValueError(text)
     return value
+
+
+def is_number(text: str) -> bool:
+    try:
+        number(text)
+    except ValueError:
+        return False
+    return True
 
 
 def quoted(text: str) -> str:
