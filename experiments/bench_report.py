@@ -51,8 +51,9 @@ def measure(folder):
     index = write_report(folder)
     tables, figures = (len(list(index.parent.glob(pattern))) for pattern in ("tables/*.csv", "figures/*.pdf"))
     print(
-        f"{len(metrics):,} rows: {time.process_time() - cpu:.1f} s of CPU, {time.perf_counter() - wall:.1f} s "
-        f"in all; {tables} tables, {figures} figures, index.html of {index.stat().st_size / 1e6:.1f} MB"
+        f"{len(metrics):,} rows: {time.process_time() - cpu:.1f} s of CPU, "
+        f"{time.perf_counter() - wall:.1f} s in all; {tables} tables, {figures} figures, "
+        f"index.html of {index.stat().st_size / 1e6:.1f} MB"
     )
 
 

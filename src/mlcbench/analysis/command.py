@@ -26,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=_names,
         default=[],
         metavar="AXIS[,AXIS]",
-        help="transformation, base, correction, threshold, rules, settings or method; default: the one that varies",
+        help="transformation, base, correction, threshold, rules, settings or method; "
+        "default: the one that varies",
     )
     add(
         "--where",

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlcbench.analysis import statistics
-from mlcbench.analysis.names import AXES, LOSSES, Criterion, level_order, levels_title, listing
+from mlcbench.analysis.names import AXES, LOSSES, Criterion, level_order, levels_title, listing, rival_titles
 from mlcbench.analysis.statistics import ALPHA, MIN_DATASETS
 from mlcbench.errors import InputError
 
@@ -61,7 +61,11 @@ class Comparison:
 
     def losses(self, criterion: Criterion) -> np.ndarray:
         """The means as (n_datasets, n_methods), negated where higher is better."""
-        return criterion.sign * self.means[criterion.name].to_numpy()
+        return criterion.sign * self._scores[criterion.name]
+
+    @cached_property
+    def _scores(self) -> dict[str, np.ndarray]:
+        return {criterion.name: self.means[criterion.name].to_numpy() for criterion in self.criteria}
 
     @cached_property
     def ranks(self) -> pd.DataFrame:
@@ -120,7 +124,8 @@ def compare(
     A fold counts only if every method has every criterion for it, from the same data and the same split.
     `baseline` names the method to put first.
     """
-    titles = {" / ".join(levels.values()): levels_title(levels) for levels in level_sets(results, along)}
+    rivals = level_sets(results, along)
+    titles = dict(zip((" / ".join(levels.values()) for levels in rivals), rival_titles(rivals), strict=True))
     titles = dict(sorted(titles.items(), key=lambda item: baseline not in item))
     names = [criterion.name for criterion in criteria]
     rows = results.assign(method=_joined(results, along))

@@ -1,6 +1,7 @@
 """The criteria, the axes along which methods differ, and how both are written for readers."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 # `settings` holds what a sweep changed outside the five config groups, such as inner_folds.
@@ -78,17 +79,33 @@ def level_title(axis: str, level: str) -> str:
     return _CHOICES.get(axis, {}).get(choice, choice) + bracket + settings
 
 
-def level_order(axis: str, level: str) -> tuple[int, str]:
+def level_order(axis: str, level: str) -> tuple[int, list[str | float]]:
     """A sort key that puts the baseline first and the known choices in the paper's order."""
     known = list(_CHOICES.get(axis, {}))
     choice = level.partition(" [")[0]
-    return (known.index(choice) if choice in known else len(known), level)
+    pieces = re.split(r"(\d+(?:\.\d+)?)", level.removesuffix("]"))  # so that C=2 comes before C=10
+    natural = [float(piece) if i % 2 else piece for i, piece in enumerate(pieces)]
+    return (known.index(choice) if choice in known else len(known), natural)
 
 
 def levels_title(levels: Mapping[str, str]) -> str:
     """A title for one level of each of several axes, such as `LPW / J48`."""
     shown = {axis: level for axis, level in levels.items() if (axis, level) != ("base", "none")} or levels
     return " / ".join(level_title(axis, level) for axis, level in shown.items())
+
+
+def rival_titles(rivals: Sequence[Mapping[str, str]]) -> list[str]:
+    """`levels_title` for each method of a comparison. Rules do not repeat the baseline's threshold."""
+    with_rules = [levels for levels in rivals if levels.get("rules", "none") != "none"]
+    plain = [levels for levels in rivals if levels not in with_rules]
+    thresholds = {levels.get("threshold") for levels in with_rules}
+    implied = len(thresholds) == 1 and bool(plain) and plain[0].get("threshold") in thresholds
+    return [
+        levels_title(
+            {k: v for k, v in levels.items() if not (k == "threshold" and implied and levels in with_rules)}
+        )
+        for levels in rivals
+    ]
 
 
 def listing(items: Iterable[str], most: int | None = None) -> str:

@@ -48,7 +48,7 @@ def paper_tables() -> pd.DataFrame:
 def paper_comparisons(
     results: pd.DataFrame, view: str, br_threshold: str = PUBLISHED_BR_THRESHOLD
 ) -> list[Comparison]:
-    """The comparisons of a view that the paper has a table for: its three methods, with no setting changed."""
+    """The comparisons of a view that the paper has a table for: its three methods, unchanged."""
     rows = results[
         results["transformation"].isin(["br", "lpw"])
         & results["base"].isin(["j48", "svm", "nb", "knn"])

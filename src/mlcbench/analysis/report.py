@@ -10,9 +10,10 @@ from mlcbench.analysis.names import LOSSES, Criterion, counted, directions, list
 from mlcbench.analysis.page import appendix, comparisons, findings, published
 from mlcbench.analysis.page.diagnostics import diagnostics_section
 from mlcbench.analysis.page.document import Section, Text
+from mlcbench.analysis.page.left_out import left_out
 from mlcbench.analysis.page.writer import check_destination, write_page
 from mlcbench.analysis.published import load_reference
-from mlcbench.analysis.results import load_results, read_table, select_rows
+from mlcbench.analysis.results import load_results, select_rows, skipped_datasets, unfinished_folds
 from mlcbench.analysis.scores import load_scores
 from mlcbench.analysis.study import Study, plan_study, select_criteria
 from mlcbench.analysis.views import AS_PUBLISHED, PUBLISHED_BR_THRESHOLD, split_gain
@@ -74,11 +75,13 @@ def write_report(
         if higher_is_better:
             raise InputError("Every criterion of an output folder is a loss. Drop --higher-is-better.")
         results, folder = load_results(source), source / "report"
+        skipped, unfinished = skipped_datasets(source, results), unfinished_folds(source, results)
     else:
         if reference:
             raise InputError("--reference needs an output folder. Add its values to the CSV file as methods.")
         results, available = load_scores(source, higher_is_better)
         folder = source.with_name(f"{source.stem}_report")
+        skipped = unfinished = pd.DataFrame()
     folder = Path(output or folder)
     check_destination(folder)
     study = plan_study(
@@ -90,23 +93,27 @@ def write_report(
         per_dataset=per_dataset,
         br_threshold=br_threshold,
     )
-    skipped = read_table(source, "skipped")
-    if not skipped.empty:
-        skipped = skipped[~skipped["dataset"].isin(results["source"])].drop_duplicates("dataset", keep="last")
-    sections = _sections(study, source, skipped, load_reference(reference) if reference else None)
+
+    sections = _sections(
+        study, source, left_out(study, skipped, unfinished), load_reference(reference) if reference else None
+    )
     return write_page(folder, source.resolve().name, _summary(study, where or {}), sections)
 
 
 def _summary(study: Study, where: Mapping[str, Sequence[str]]) -> str:
     results = study.results
-    text = f"{counted(results['method'].nunique(), 'method')} on {counted(results['dataset'].nunique(), 'dataset')}"
+    text = (
+        f"{counted(results['method'].nunique(), 'method')} on "
+        f"{counted(results['dataset'].nunique(), 'dataset')}"
+    )
     if study.from_runner:
         text += (
             f", with {counted(len(results), 'fold result')} from {counted(results['seed'].nunique(), 'seed')}"
         )
-        text += f", compared along {listing(study.along)}" * (results["method"].nunique() > 1)
+        text += f", compared along {listing(study.along)}" if results["method"].nunique() > 1 else ""
     chosen = "; ".join(f"{column} = {', '.join(values)}" for column, values in where.items())
-    return f"{text}. {f'Only results with {chosen}. ' * bool(chosen)}{directions(study.criteria)}"
+    only = f" Only results with {chosen}." if chosen else ""
+    return f"{text}.{only} {directions(study.criteria)}"
 
 
 def _direction_note(study: Study) -> list[Text]:
@@ -118,14 +125,15 @@ def _direction_note(study: Study) -> list[Text]:
 
 
 def _sections(
-    study: Study, source: Path, skipped: pd.DataFrame, reference: pd.DataFrame | None
+    study: Study, source: Path, omissions: tuple[Section, list[Text]], reference: pd.DataFrame | None
 ) -> list[Section]:
     gains = split_gain(study.results, study.criteria) if AS_PUBLISHED in study.views else pd.DataFrame()
     agreements = published.agreements(study)
-    left_out = appendix.left_out_rows(study)
+    left_out_section, left_out_note = omissions
     opening = [
         *_direction_note(study),
         *findings.cautions(study),
+        *comparisons.views_note(study),
         *findings.findings(study),
         *findings.gain_finding(study, gains),
         *findings.agreement_finding(agreements),
@@ -135,7 +143,7 @@ def _sections(
         section, sentence = published.reference_section(study, reference)
         checks.append(section)
         opening.append(sentence)
-    opening += [*comparisons.views_note(study), *appendix.left_out_note(study, left_out, skipped)]
+    opening += left_out_note
     return [
         Section("Findings", opening),
         comparisons.overview(study),
@@ -147,6 +155,6 @@ def _sections(
         appendix.beta_section(study),
         appendix.times_section(study),
         appendix.datasets_section(study),
-        appendix.left_out_section(left_out, skipped),
+        left_out_section,
         appendix.method_section(study),
     ]

@@ -18,7 +18,7 @@ ROW_ID = ["dataset", "method", "seed", "fold"]
 def read_table(folder: Path, table: str) -> pd.DataFrame:
     """One of an output folder's tables, such as `metrics` or `skipped`; empty if it was never written."""
     frames = []
-    for path in sorted((folder / table).glob("[!._]*.parquet")):
+    for path in sorted([*folder.glob(f"{table}/[!._]*.parquet"), *folder.glob(f"{table}.parquet")]):
         try:
             frames.append(pd.read_parquet(path))
         except FileNotFoundError:
@@ -43,6 +43,19 @@ def load_results(folder: str | Path) -> pd.DataFrame:
             f"The metrics of {folder} have no {listing(missing)}. Give other tools' scores as a CSV file."
         )
     return label_axes(metrics)
+
+
+def skipped_datasets(folder: Path, results: pd.DataFrame) -> pd.DataFrame:
+    """The datasets that a run could not load and that still have no results, with the reason."""
+    skipped = read_table(folder, "skipped").reindex(columns=["dataset", "reason"])
+    return skipped[~skipped["dataset"].isin(results["source"])].drop_duplicates("dataset", keep="last")
+
+
+def unfinished_folds(folder: Path, results: pd.DataFrame) -> pd.DataFrame:
+    """The dataset, method, seed and fold of each result that a run planned and has not written."""
+    planned = read_table(folder, "plan").reindex(columns=ROW_ID)
+    done = pd.MultiIndex.from_frame(results[["source", *ROW_ID[1:]]])
+    return planned[~pd.MultiIndex.from_frame(planned).isin(done)]
 
 
 def label_axes(metrics: pd.DataFrame) -> pd.DataFrame:

@@ -43,15 +43,17 @@ def read_values(path: Path, keys: Sequence[str], optional_keys: Sequence[str] = 
             raise InputError(f"{path}, line {blank.idxmax()}: the {name} is empty. Fill it in on every row.")
     if (repeated := table.duplicated(ids)).any():
         line = repeated.idxmax()
-        hint = f", or tell them apart with a column named {' or '.join(optional_keys)}" * bool(optional_keys)
+        hint = (
+            f", or tell them apart with a column named {' or '.join(optional_keys)}" if optional_keys else ""
+        )
         raise InputError(
             f"{path}, line {line}: a second value for {', '.join(table.loc[line, ids])}. Keep one{hint}."
         )
     values = pd.to_numeric(table["value"], errors="coerce").astype(float)
     if (bad := ~np.isfinite(values) & ~table["value"].str.lower().isin(_NO_VALUE)).any():
         raise InputError(
-            f"{path}, line {bad.idxmax()}: the value {table['value'][bad.idxmax()]!r} is not a finite number. "
-            "Write it like 0.25, or leave the cell empty."
+            f"{path}, line {bad.idxmax()}: the value {table['value'][bad.idxmax()]!r} is not a finite "
+            "number. Write it like 0.25, or leave the cell empty."
         )
     return table.assign(value=values)
 

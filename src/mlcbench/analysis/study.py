@@ -82,8 +82,8 @@ def plan_study(
     if not any(comparison.n_datasets for view in views.values() for comparison in view):
         dataset, _, reason = next(iter(views.values()))[0].left_out.iloc[0]
         raise InputError(
-            f"No dataset has a fold that all methods finished ({dataset}: {reason}). Finish the runs, or choose "
-            "methods with --where and criteria with --criteria, or compare them --per-dataset."
+            f"No dataset has a fold that all methods finished ({dataset}: {reason}). Finish the runs, or "
+            "choose methods with --where and criteria with --criteria, or compare them --per-dataset."
         )
     default = next((criterion for criterion in criteria if criterion.name == "micro_f1_loss"), criteria[0])
     chosen = select_criteria(criteria, [headline])[0] if headline else default

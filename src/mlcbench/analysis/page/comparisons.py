@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from mlcbench.analysis.comparison import Comparison, level_sets, rows_at
-from mlcbench.analysis.names import AXES, counted, directions, key_criteria, level_title, levels_title
+from mlcbench.analysis.names import AXES, directions, key_criteria, level_title, levels_title
 from mlcbench.analysis.page import tables
 from mlcbench.analysis.page.document import (
     Cell,
@@ -32,9 +32,10 @@ def views_note(study: Study) -> list[Text]:
         return []
     br = "a fixed 0.5" if study.br_threshold == "fixed" else "S-Cut"
     text = (
-        f"{sentence_case(LIKE_FOR_LIKE)}, every method gets thresholds tuned by S-Cut. {sentence_case(AS_PUBLISHED)} "
-        "is the setting that the paper's numbers suggest, though its text names S-Cut throughout: uncorrected LPW "
-        f"at a fixed 0.5 against corrected LPW with S-Cut, and all of BR with {br}."
+        f"{sentence_case(LIKE_FOR_LIKE)}, every method gets thresholds tuned by S-Cut. "
+        f"{sentence_case(AS_PUBLISHED)} is the setting that the paper's numbers suggest, though its text "
+        "names S-Cut throughout: uncorrected LPW at a fixed 0.5 against corrected LPW with S-Cut, and all "
+        f"of BR with {br}."
     )
     return [Text(text, "Two views.", "aside")]
 
@@ -47,7 +48,7 @@ def overview(study: Study) -> Section:
     """All comparisons of a view in one table."""
 
     def content(view: str) -> list[Part]:
-        several = [comparison for comparison in study.filled(view) if len(comparison.methods) > 1]
+        several = [c for c in study.filled(view) if len(c.methods) > 1 and c.n_datasets > 1]
         with_baseline = [comparison for comparison in several if study.baseline_of(comparison)]
         others = [comparison for comparison in several if comparison not in with_baseline]
         makers = ((tables.changes_overview, with_baseline), (tables.ranks_overview, others))
@@ -60,20 +61,22 @@ def radars(study: Study) -> Section:
     """A radar plot for each comparison that has ranks to average, and at least three criteria."""
 
     def content(view: str) -> list[Part]:
-        plots = [
-            Plot(
-                f"radar {view} {c.title}",
-                f"{tables.place(view, c)}: {counted(c.n_datasets, 'dataset')}."
-                + " Grey lines are the other methods." * (len(c.methods) > MAX_OVERLAID),
-                partial(radar, c),
-            )
-            for c in study.filled(view)
-            if len(c.methods) > 1 and c.n_datasets > 1 and len(c.criteria) > 2
-        ]
+        galleries: dict[str, list[Part]] = {}
+        for c in study.filled(view):
+            if len(c.methods) > 1 and c.n_datasets > 1 and len(c.criteria) > 2:
+                others = " Grey lines are the other methods." if len(c.methods) > MAX_OVERLAID else ""
+                caption = f"{tables.place(view, c)}: {c.n_datasets} datasets.{others}"
+                # A gallery for each transformation, as in the paper's Figures 1 and 2.
+                shared = levels_title(dict(list(c.group.items())[:1])) if len(c.group) > 1 else ""
+                plot = Plot(f"radar {view} {c.title}", caption, partial(radar, c))
+                galleries.setdefault(shared, []).append(plot)
+        if not galleries:
+            return []
         intro = (
             f"The best rank, 1, is at the centre: a smaller outline is better. {directions(study.criteria)}"
         )
-        return [Text(intro), Section("", plots, "gallery")] if plots else []
+        panels = [Section(title, [Section("", plots, "gallery")]) for title, plots in galleries.items()]
+        return [Text(intro), tabs("", panels)]
 
     return _by_view(study, "Average ranks", content)
 
@@ -83,7 +86,7 @@ def details(study: Study) -> Section:
 
     def content(view: str) -> list[Part]:
         panels = [Section(comparison.title, _details(view, comparison)) for comparison in study.filled(view)]
-        return list(tabs("", panels).parts) if len(panels) < 2 else [tabs("", panels)]
+        return [tabs("", panels)] if panels else []
 
     tested = any(comparison.testable for view in study.views.values() for comparison in view)
     return _by_view(study, "Tests and means" if tested else "Means", content)
@@ -103,9 +106,9 @@ def _details(view: str, comparison: Comparison) -> list[Part]:
         )
         return [*[few] * (len(comparison.methods) > 1), tabs("", panels)]
     caption = (
-        f"{tables.place(view, comparison)}: average ranks over {comparison.n_datasets} datasets, with the best on the "
-        "left. A bar joins neighbours that the Friedman test followed by Wilcoxon tests, with Holm's adjustment, "
-        f"does not tell apart. {directions(comparison.criteria)}"
+        f"{tables.place(view, comparison)}: average ranks over {comparison.n_datasets} datasets, with the "
+        "best on the left. A bar joins neighbours that the Friedman test followed by Wilcoxon tests, with "
+        f"Holm's adjustment, does not tell apart. {directions(comparison.criteria)}"
     )
     diagram = Plot(f"cd {view} {comparison.title}", caption, partial(critical_differences, comparison))
     first = [
@@ -121,9 +124,10 @@ def gain_section(study: Study, gains: pd.DataFrame) -> Section:
     if gains.empty:
         return Section(title)
     intro = Text(
-        "Going from the uncorrected classifier at 0.5 to a corrected one with S-Cut changes two things. The first "
-        "step gives the uncorrected classifier S-Cut, and the second adds the correction. For LPW, the two steps "
-        "add up to the gain in the as-published view; for both, the second is the gain like for like."
+        "Going from the uncorrected classifier at 0.5 to a corrected one with S-Cut changes two things. "
+        "The first step gives the uncorrected classifier S-Cut, and the second adds the correction. For "
+        "LPW, the two steps add up to the gain in the as-published view; for both, the second is the gain "
+        "like for like."
     )
     panels = []
     for name in sorted(gains["transformation"].unique(), reverse=True):
@@ -145,8 +149,8 @@ def _gain_table(study: Study, transformation: str, gains: pd.DataFrame, axes: li
         for column, step in (("thresholds", "thresholds"), ("corrected", "correction")):
             first = column == "thresholds"
             start = [
-                label(levels_title(levels) * first, first=first),
-                Cell(str(values["n_datasets"].iloc[0]) * first),
+                label(levels_title(levels) if first else "", first=first),
+                Cell(str(values["n_datasets"].iloc[0]) if first else ""),
             ]
             rows.append(
                 [*start, label(step), *(Cell(number(value, signed=True)) for value in values[column])]

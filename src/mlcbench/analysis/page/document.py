@@ -15,7 +15,7 @@ NO_VALUE = "–"
 
 @dataclass(frozen=True)
 class Cell:
-    """A table cell. `style` holds CSS classes; `text` and `strong` also mean left-aligned and bold in LaTeX."""
+    """A table cell. `style` holds CSS classes, of which LaTeX follows `text` (left) and `strong` (bold)."""
 
     text: str = ""
     style: str = ""
@@ -50,7 +50,7 @@ class Plot:
 
 @dataclass(frozen=True)
 class Text:
-    """A paragraph that may open with a bold lead."""
+    """A paragraph that may open with a bold lead. In the style `finding`, each line is a point."""
 
     kind: ClassVar[str] = "text"
     text: str
@@ -90,7 +90,7 @@ def tabs(title: str, panels: Sequence[Section]) -> Section:
 
 def label(text: object, *, first: bool = False) -> Cell:
     """A left-aligned cell; with `first`, the start of a block of rows."""
-    return Cell(str(text), "text" + " first" * first + " long" * (len(str(text)) > 36))
+    return Cell(str(text), "text" + (" first" if first else "") + (" long" if len(str(text)) > 36 else ""))
 
 
 def decimals(values: ArrayLike) -> int:
@@ -116,3 +116,15 @@ def p_value(p: float) -> str:
 def sentence_case(text: str) -> str:
     """The text with a capital first letter, and the rest as it is."""
     return text[:1].upper() + text[1:]
+
+
+def plain_table(name: str, caption: str, data: pd.DataFrame, digits: Sequence[int | None]) -> Table:
+    """A frame as it stands. `digits` has the decimals of each column, or None for text."""
+    header = [
+        label(title) if n is None else Cell(title) for title, n in zip(data.columns, digits, strict=True)
+    ]
+    rows = [
+        [label(value) if n is None else Cell(number(value, n)) for value, n in zip(row, digits, strict=True)]
+        for row in data.itertuples(index=False)
+    ]
+    return Table(name, caption, [header], rows, data)

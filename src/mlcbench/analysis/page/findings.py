@@ -6,7 +6,7 @@ import pandas as pd
 
 from mlcbench.analysis import statistics
 from mlcbench.analysis.comparison import Comparison
-from mlcbench.analysis.names import counted, level_title, levels_title, listing
+from mlcbench.analysis.names import Criterion, counted, level_title, levels_title, listing
 from mlcbench.analysis.page.document import Text, decimals, number, sentence_case
 from mlcbench.analysis.statistics import ALPHA, MIN_DATASETS
 from mlcbench.analysis.study import Study
@@ -23,11 +23,15 @@ def findings(study: Study) -> list[Text]:
             batches.setdefault(tuple(comparison.group.items())[:1], []).append(comparison)
         for shared, batch in batches.items():
             title = batch[0].title if len(batch) == 1 and shared else levels_title(dict(shared))
-            lead = ", ".join(filter(None, [title, view]))
+            lead = ", ".join(filter(None, [title, view])) or "All methods"
+            if "dataset" not in batch[0].group:
+                groups = f"{listing(map(_within, batch), MAX_NAMED)}; " if len(batch) > 1 else ""
+                sizes = _span([comparison.n_datasets for comparison in batch])
+                lead += f" ({groups}{sizes} {'dataset' if sizes == '1' else 'datasets'})"
             tested = [comparison for comparison in batch if comparison.testable]
             sentences = _tested(study, tested, alone=len(batch) == 1) if tested else []
-            sentences += _untested(study, [c for c in batch if not c.testable], alone=len(batch) == 1)
-            paragraphs.append(Text(" ".join(sentences), f"{lead}." if lead else "", "finding"))
+            sentences += [_best_mean(study, c, alone=len(batch) == 1) for c in batch if not c.testable]
+            paragraphs.append(Text("\n".join(sentences), lead, "finding"))
     return paragraphs
 
 
@@ -35,22 +39,35 @@ def cautions(study: Study) -> list[Text]:
     """What limits the findings: too few datasets, or too few for so many pairs."""
     comparisons = [c for view in study.views for c in study.filled(view) if len(c.methods) > 1]
     notes = []
-    if few := [c for c in comparisons if not c.testable]:
+    if comparisons and all("dataset" in c.group for c in comparisons):
+        notes.append(
+            "Methods are compared on one dataset at a time, which is too few for a statistical test. Any "
+            "difference may be chance."
+        )
+    elif few := [c for c in comparisons if not c.testable]:
         which = (
             "" if len(few) == len(comparisons) else f" in {listing(dict.fromkeys(c.title for c in few), 6)}"
         )
         notes.append(
-            f"There are too few datasets for a statistical test{which}: {_span([c.n_datasets for c in few])}, where "
-            f"a test needs {MIN_DATASETS}. The report shows the means there, and any difference may be chance."
+            f"There are too few datasets for a statistical test{which}: "
+            f"{_span([c.n_datasets for c in few])}, where a test needs {MIN_DATASETS}. The report shows the "
+            "means there, and any difference may be chance."
         )
     # Even a method that wins everywhere has a Wilcoxon p-value of 2 / 2**n, which Holm multiplies.
     if weak := [c for c in comparisons if c.testable and _n_pairs(c) * 2.0 ** (1 - c.n_datasets) >= ALPHA]:
         notes.append(
-            f"With {_span([c.n_datasets for c in weak])} datasets and {_span([_n_pairs(c) for c in weak])} pairs of "
-            f"methods, no pairwise test can be significant in: {listing(dict.fromkeys(c.title for c in weak), 6)}. "
-            "Add datasets or compare fewer methods."
+            f"With {_span([c.n_datasets for c in weak])} datasets and {_span([_n_pairs(c) for c in weak])} "
+            "pairs of methods, no pairwise test can be significant in: "
+            f"{listing(dict.fromkeys(c.title for c in weak), 6)}. Add datasets or compare fewer methods."
         )
-    return [Text(note, style="note") for note in notes]
+    texts = [Text(note, style="note") for note in notes]
+    if "variant" in study.results and study.results["variant"].str.contains('"target_group"').any():
+        groups = (
+            "A name in brackets after a dataset is the group of labels that was scored. There, rules are "
+            "mined across groups unless marked scope=within."
+        )
+        texts.append(Text(groups, style="aside"))
+    return texts
 
 
 def _n_pairs(comparison: Comparison) -> int:
@@ -77,7 +94,17 @@ def _tested(study: Study, batch: Sequence[Comparison], *, alone: bool) -> list[s
         )
         for a, b in rivals
     ]
-    return sentences + [_leader(study, c, alone=alone) for c in batch if c not in with_baseline]
+    criteria = [study.headline]
+    if alone and len(study.criteria) <= MAX_NAMED + 1:
+        criteria += [criterion for criterion in study.criteria if criterion != study.headline]
+    for comparison in (comparison for comparison in batch if comparison not in with_baseline):
+        sentences += [_leader(comparison, criterion, alone=alone) for criterion in criteria]
+        if alone and len(criteria) < len(study.criteria):
+            differing = (comparison.friedman["p_holm"] < ALPHA).sum() or "none"
+            sentences.append(
+                f"The Friedman test finds a difference on {differing} of {len(study.criteria)} criteria."
+            )
+    return sentences
 
 
 def _against_baseline(study: Study, batch: Sequence[Comparison], method: str, *, alone: bool) -> str:
@@ -87,13 +114,16 @@ def _against_baseline(study: Study, batch: Sequence[Comparison], method: str, *,
     pairs = pairs[(pairs["a"] == baseline) & (pairs["b"] == method)]
     better, worse = (pairs[pairs["significant"] & (pairs["decision"] == side)] for side in (1, -1))
     if better.empty and worse.empty:
-        text = f"{name} does not differ significantly from {other} in {'any of ' * (len(pairs) > 1)}"
-        text += f"{counted(len(pairs), 'test')}."
+        text = f"{name} does not differ significantly from {other} ({counted(len(pairs), 'test')})."
     elif len(batch) == 1:
         titles = {criterion.name: criterion.title for criterion in study.criteria}
-        on = [listing(found["criterion"].map(titles)) or "no criterion" for found in (better, worse)]
+        sides = [
+            f"{word} than {other} on {listing(found['criterion'].map(titles))}"
+            for word, found in (("better", better), ("worse", worse))
+            if not found.empty
+        ]
         where = "" if alone else f"With {_within(batch[0])}, "
-        text = f"{where}{name} is significantly better than {other} on {on[0]}, and worse on {on[1]}."
+        text = f"{where}{name} is significantly {', and '.join(sides)}."
     else:
         text = (
             f"{name} is significantly better than {other} in {len(better) or 'none'} of {len(pairs)} tests"
@@ -104,6 +134,8 @@ def _against_baseline(study: Study, batch: Sequence[Comparison], method: str, *,
     digits = decimals(batch[0].losses(study.headline))
     first, last = headline[0], headline[-1]
     text += f" Its median change in {study.headline.title} is {number(first['median'], digits, signed=True)}"
+    if len(batch) > 1 and first["median"] == last["median"]:
+        return f"{text} in every group."
     if len(batch) > 1:
         return (
             f"{text} ({first['within']}) to {number(last['median'], digits, signed=True)} ({last['within']})."
@@ -119,50 +151,43 @@ def _on_which(study: Study, found: pd.DataFrame) -> str:
     return f" (on {listing(titles)})" if 0 < len(titles) <= MAX_NAMED else ""
 
 
-def _leader(study: Study, comparison: Comparison, *, alone: bool) -> str:
-    name, title = study.headline.name, study.headline.title
-    ranks = comparison.ranks.loc[name]
-    start = f"On {title}" if alone else f"With {_within(comparison)}, on {title}"
-    differing = int((comparison.friedman["p_holm"] < ALPHA).sum())
-    overall = f" The Friedman test finds a difference on {differing or 'none'} of the {len(study.criteria)} criteria."
-    overall *= alone and len(study.criteria) > 1
+def _leader(comparison: Comparison, criterion: Criterion, *, alone: bool) -> str:
+    ranks, titles = comparison.ranks.loc[criterion.name], comparison.titles
+    start = f"On {criterion.title}" if alone else f"With {_within(comparison)}, on {criterion.title}"
     if ranks.min() == ranks.max():
-        return f"{start}, all methods have the same average rank.{overall}"
+        return f"{start}, all methods have the same average rank."
     best, *level = ranks.index[ranks == ranks.min()]
-    pairs = comparison.pairs[comparison.pairs["significant"] & (comparison.pairs["criterion"] == name)]
+    pairs = comparison.pairs
+    pairs = pairs[pairs["significant"] & (pairs["criterion"] == criterion.name)]
     winners, losers = (pairs["b"].where(pairs["decision"] == side, pairs["a"]) for side in (1, -1))
-    beaten = [comparison.titles[method] for method in losers[winners == best]]
-    shared = f", shared with {listing((comparison.titles[method] for method in level), MAX_NAMED)}" * bool(
-        level
-    )
-    verdict = f"and is significantly better than {listing(beaten, MAX_NAMED)}"
-    return (
-        f"{start}, {comparison.titles[best]} has the best average rank ({ranks.min():.2f} over "
-        f"{comparison.n_datasets} datasets{shared}), "
-        f"{verdict if beaten else 'but is not significantly better than any other method'}.{overall}"
-    )
+    beaten = [titles[method] for method in losers[winners == best]]
+    shared = f", shared with {listing(map(titles.__getitem__, level), MAX_NAMED)}" if level else ""
+    if not beaten:
+        verdict = "but is not significantly better than any other method"
+    elif len(beaten) == len(titles) - 1 > 1:
+        verdict = "and is significantly better than all the others"
+    else:
+        verdict = f"and is significantly better than {listing(beaten, MAX_NAMED)}"
+    return f"{start}, {titles[best]} has the best average rank ({ranks.min():.2f}{shared}), {verdict}."
 
 
-def _untested(study: Study, batch: Sequence[Comparison], *, alone: bool) -> list[str]:
-    if not batch:
-        return []
-    clauses = []
-    for comparison in batch:
-        means = comparison.means[study.headline.name].mean()
-        ranks = statistics.ranks([study.headline.sign * means])[0]
-        best = list(means.index[ranks == ranks.min()])
-        digits = decimals(means)
-        names = listing((comparison.titles[method] for method in best), MAX_NAMED)
-        clause = (
-            f"{number(means[best[0]], digits)} for {'every method' if len(best) == len(means) > 1 else names}"
-        )
-        if (baseline := study.baseline_of(comparison)) and baseline not in best:
-            clause += f" ({comparison.titles[baseline]}: {number(means[baseline], digits)})"
-        clauses.append(clause if alone else f"with {_within(comparison)}, {clause}")
-    best_of = "best " * any(len(comparison.methods) > 1 for comparison in batch)
-    sizes = [comparison.n_datasets for comparison in batch]
-    over = f", as a mean over {_span(sizes)} datasets," * (max(sizes) > 1)
-    return [f"The {best_of}{study.headline.title}{over} is{':' * (not alone)} {'; '.join(clauses)}."]
+def _best_mean(study: Study, comparison: Comparison, *, alone: bool) -> str:
+    """What can be said with no test: who has the best mean, beside the baseline's."""
+    title, titles = study.headline.title, comparison.titles
+    means = comparison.means[study.headline.name].mean()
+    ranks = statistics.ranks([study.headline.sign * means])[0]
+    best = list(means.index[ranks == ranks.min()])
+    digits = decimals(means)
+    digits += len({number(mean, digits) for mean in means}) < len(set(ranks))  # to tell near means apart
+    value = number(means[best[0]], digits)
+    measure = f"mean {title} over {comparison.n_datasets} datasets" if comparison.n_datasets > 1 else title
+    start = "The" if alone else f"With {_within(comparison)}, the"
+    if len(best) == len(means):
+        return f"{start} {measure} is {value}{' for every method' if len(means) > 1 else ''}."
+    text = f"{start} best {measure} is {value}, for {listing(map(titles.__getitem__, best), MAX_NAMED)}"
+    if (baseline := study.baseline_of(comparison)) and baseline not in best:
+        text += f"; {titles[baseline]} has {number(means[baseline], digits)}"
+    return f"{text}."
 
 
 def gain_finding(study: Study, gains: pd.DataFrame) -> list[Text]:
@@ -191,10 +216,10 @@ def agreement_finding(agreements: dict[str, pd.DataFrame]) -> list[Text]:
             f"{rows['agrees'].sum()} of {len(rows)} for {level_title('transformation', str(name))}"
             for name, rows in agreement.groupby("transformation")
         ]
+        split = f" ({listing(parts)})" if len(parts) > 1 else ""
         opposite = (agreement["decision"] * agreement["decision_paper"] < 0).sum()
         sentences.append(
-            f"{sentence_case(view)}, {agreement['agrees'].sum()} of {len(agreement)} pairwise decisions agree with "
-            f"the paper's{f' ({listing(parts)})' * (len(parts) > 1)}; in {opposite or 'none'} the other method is "
-            "significantly better."
+            f"{sentence_case(view)}, {agreement['agrees'].sum()} of {len(agreement)} pairwise decisions "
+            f"agree with the paper's{split}; in {opposite or 'none'} the two studies find opposite effects."
         )
-    return [Text(" ".join(sentences), "Against the paper.", "finding")] if sentences else []
+    return [Text("\n".join(sentences), "Against the paper", "finding")] if sentences else []

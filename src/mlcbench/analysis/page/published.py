@@ -57,9 +57,10 @@ def paper_section(by_view: dict[str, pd.DataFrame]) -> Section:
         beside = [Section(title, [_beside_table(view, title, rows)]) for title, rows in groups.items()]
         panels.append(Section(sentence_case(view), [_count_table(view, groups), tabs("", beside)]))
     intro = Text(
-        "Tables 3 to 10 of Trajdos & Kurzynski (2018) hold 264 pairwise Wilcoxon tests over 28 or 29 datasets. A "
-        "decision agrees if neither study finds a difference at α = 0.05, or both find the same method better. As in "
-        "those tables, the Friedman test is not asked. Only the paper's datasets and unchanged methods count."
+        "Tables 3 to 10 of Trajdos & Kurzynski (2018) hold 264 pairwise Wilcoxon tests over 28 or 29 "
+        "datasets. A decision agrees if neither study finds a difference at α = 0.05, or both find the "
+        "same method better. As in those tables, the Friedman test is not asked. Only the paper's datasets "
+        "and unchanged methods count."
     )
     return Section("Against the paper", [intro, tabs("", panels)] if panels else [])
 
@@ -71,8 +72,8 @@ def _count_table(view: str, groups: dict[str, pd.DataFrame]) -> Table:
         records.append(
             {
                 "Group": title,
-                "Paper's table": str(rows["table"].iloc[0]) * single,
-                "Our datasets": str(rows["n_datasets"].iloc[0]) * single,
+                "Paper's table": str(rows["table"].iloc[0]) if single else "",
+                "Our datasets": str(rows["n_datasets"].iloc[0]) if single else "",
                 "Decisions": len(rows),
                 "Agree": rows["agrees"].sum(),
                 "Significant in the paper only": ((ours == 0) & (theirs != 0)).sum(),
@@ -105,17 +106,18 @@ def _beside_table(view: str, title: str, agreement: pd.DataFrame) -> Table:
         + [Cell(f"{names[b]} against {names[a]}") for a, b in ((0, 1), (0, 2), (1, 2))],
     ]
     caption = (
-        f"{title}, {view}, beside the paper's Table {agreement['table'].iloc[0]}. The first-named method has a "
-        "significantly lower loss (▲) or a higher one (▼); ≠ marks our decisions that differ from the paper's."
+        f"{title}, {view}, beside the paper's Table {agreement['table'].iloc[0]}. Better means that the "
+        "first-named method has a significantly lower loss. ≠ marks our decisions that differ from the "
+        "paper's."
     )
     return Table(f"paper {view} {title}", caption, header, rows, agreement)
 
 
 def _decision_cell(pair: dict[str, Any], end: str) -> Cell:
-    mark = {1: "▲ ", -1: "▼ ", 0: ""}[pair[f"decision{end}"]]
+    mark = {1: "better, ", -1: "worse, ", 0: ""}[pair[f"decision{end}"]]
     differs = not end and not pair["agrees"]
-    style = "strong " * bool(mark) + "differs" * differs
-    return Cell("≠ " * differs + mark + p_value(pair[f"p_holm{end}"]), style)
+    style = ("strong " if mark else "") + ("differs" if differs else "")
+    return Cell(("≠ " if differs else "") + mark + p_value(pair[f"p_holm{end}"]), style)
 
 
 def reference_section(study: Study, reference: pd.DataFrame) -> tuple[Section, Text]:
@@ -153,12 +155,17 @@ def reference_section(study: Study, reference: pd.DataFrame) -> tuple[Section, T
     shown = study.headline if study.headline in criteria else criteria[0]
     rows = chosen[chosen["criterion"] == shown.name]
     capped = rows.loc[rows["match"] == "capped", "dataset"].nunique()
+    cut = f" ({capped} with capped rows)" if capped else ""
     text = (
-        f"Over {counted(rows['dataset'].nunique(), 'dataset')}{f' ({capped} with capped rows)' * bool(capped)}, "
+        f"Over {counted(rows['dataset'].nunique(), 'dataset')}{cut}, "
         f"{view}, our {shown.title} is a median of {number(rows['difference'].abs().median())} from the "
         f"reference's, and at most {number(rows['difference'].abs().max())}."
     )
-    return tabs("Against the reference", panels), Text(text, "Against the reference.", "finding")
+    return tabs("Against the reference", panels), Text(text, "Against the reference", "finding")
+
+
+def _block_label(text: str, previous: str) -> Cell:
+    return label("") if text == previous else label(text, first=True)
 
 
 def _distance_table(matched: pd.DataFrame, criteria: Sequence[Criterion], which: str) -> Table:
@@ -167,7 +174,7 @@ def _distance_table(matched: pd.DataFrame, criteria: Sequence[Criterion], which:
     rows, previous = [], ""
     for levels in level_sets(matched, axes):
         method = levels_title({axis: levels[axis] for axis in axes[:2]})
-        start = [label(method * (method != previous), first=method != previous)]
+        start = [_block_label(method, previous)]
         start += [label(level_title("threshold", levels["threshold"]))]
         start += [Cell(str(rows_at(matched, levels)["dataset"].nunique()))]
         rows.append(start + [Cell(number(value)) for value in distance.loc[tuple(levels.values())]])
@@ -178,7 +185,10 @@ def _distance_table(matched: pd.DataFrame, criteria: Sequence[Criterion], which:
         Cell("n"),
         *(Cell(criterion.title) for criterion in criteria),
     ]
-    caption = f"Median absolute difference from the reference's losses, over base classifiers and n datasets: {which}."
+    caption = (
+        "Median absolute difference from the reference's losses, over base classifiers and n datasets: "
+        f"{which}."
+    )
     return Table(f"reference distance {which}", caption, [header], rows, distance.reset_index())
 
 
@@ -188,7 +198,7 @@ def _reference_table(group: dict[str, str], matched: pd.DataFrame, criteria: Seq
     for levels in level_sets(matched, ["dataset", "correction", "threshold"]):
         dataset, correction, threshold = levels.values()
         values = [texts.get((dataset, correction, criterion.name), ()) for criterion in criteria]
-        start = [label(dataset * (dataset != previous), first=dataset != previous)]
+        start = [_block_label(dataset, previous)]
         start += [label(levels_title({"correction": correction, "threshold": threshold}))]
         rows.append(start + [Cell(" / ".join(map(number, pair))) for pair in values])
         previous = dataset

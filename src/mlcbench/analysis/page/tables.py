@@ -28,7 +28,7 @@ def place(view: str, comparison: Comparison) -> str:
 def _p_cell(pair: Any) -> Cell:
     if pair.significant:
         return Cell(p_value(pair.p_holm), "strong")
-    return Cell("†" * bool(pair.decision) + p_value(pair.p_holm))
+    return Cell(f"† {p_value(pair.p_holm)}" if pair.decision else p_value(pair.p_holm))
 
 
 def _best(losses: np.ndarray) -> np.ndarray:
@@ -58,22 +58,29 @@ def tests_table(view: str, comparison: Comparison) -> Table:
             p = comparison.friedman.loc[criterion.name, "p_holm"]
             ranks = comparison.ranks.loc[criterion.name].to_numpy()
             block[0].append(Cell(criterion.title, "heading edge", k))
-            block[1].append(Cell(f"{p:.3e}" if p < 0.001 else number(p), "edge" + " strong" * bool(p < ALPHA), k))
+            block[1].append(
+                Cell(f"{p:.3e}" if p < 0.001 else number(p), "edge" + (" strong" if p < ALPHA else ""), k)
+            )
             for j, best in enumerate(_best(ranks[None])[0]):
-                block[2].append(Cell(number(ranks[j]), "edge " * (j == 0) + "best" * bool(best)))
+                block[2].append(
+                    Cell(number(ranks[j]), ("edge " if j == 0 else "") + ("best" if best else ""))
+                )
             for i, a in enumerate(methods):
                 tested = [_p_cell(pairs[criterion.name, a, b]) for b in methods[i + 1 :]]
                 block[3 + i] += [Cell(style="edge"), *[Cell()] * i, *tested]
         spare = k * (per_block + 1 - len(block[0]))
         rows += [row + [Cell()] * spare for row in block[:-1]]
     header = [
-        [label("Method"), *(Cell(str(j + 1), "edge" * (j == 0)) for _ in range(per_block) for j in range(k))]
+        [
+            label("Method"),
+            *(Cell(str(j + 1), ("edge" if j == 0 else "")) for _ in range(per_block) for j in range(k)),
+        ]
     ]
     key = ", ".join(f"{i} = {title}" for i, title in enumerate(comparison.titles.values(), 1))
     caption = (
-        f"{place(view, comparison)}: tests over {counted(comparison.n_datasets, 'dataset')}. Methods: {key}. "
-        "Rank 1 is best. Below the ranks are the pairwise Wilcoxon p-values. Holm's method adjusts those over "
-        f"the pairs, and Friedman's over the criteria. {MARKS} {directions(comparison.criteria)}"
+        f"{place(view, comparison)}: tests over {counted(comparison.n_datasets, 'dataset')}. Methods: "
+        f"{key}. Rank 1 is best. Below the ranks are the pairwise Wilcoxon p-values. Holm's method adjusts "
+        f"those over the pairs, and Friedman's over the criteria. {MARKS} {directions(comparison.criteria)}"
     )
     rank = comparison.ranks.stack().to_dict()
     data = comparison.pairs[["criterion", "friedman_p_holm", "a", "b", "p", "p_holm", "significant"]]
@@ -101,12 +108,13 @@ def effects_table(view: str, comparison: Comparison) -> Table:
             row += [Cell(f"{pair.wins} / {pair.ties} / {pair.losses}"), _change_cell(pair, digits)]
             rows.append(row + [Cell(f"{low} to {high}"), _p_cell(pair)] * comparison.testable)
     caption = (
-        f"{place(view, comparison)}: the size of each difference over {counted(comparison.n_datasets, 'dataset')}. "
-        "A win is a dataset on which the method did better than the one it is set against, and a difference is "
-        f"its score minus the other's. {directions(comparison.criteria)}"
+        f"{place(view, comparison)}: the size of each difference over "
+        f"{counted(comparison.n_datasets, 'dataset')}. A win is a dataset on which the method did better "
+        "than the one it is set against, and a difference is its score minus the other's. "
+        f"{directions(comparison.criteria)}"
     )
     if comparison.testable:
-        caption += f" Intervals are bootstrapped over datasets and not adjusted. ▲ better, ▼ worse. {MARKS}"
+        caption += f" Intervals are bootstrapped over datasets and not adjusted. ✓ better, ✗ worse. {MARKS}"
     return Table(
         f"effects {view} {comparison.title}", caption, [header], rows, _titled(comparison, comparison.pairs)
     )
@@ -116,8 +124,8 @@ def _change_cell(pair: Any, digits: int) -> Cell:
     change = number(pair.median, digits, signed=True)
     hint = f"win / tie / loss: {pair.wins} / {pair.ties} / {pair.losses}"
     if not pair.significant:
-        return Cell("†" * bool(pair.decision) + change, hint=hint)
-    mark, style = ("▲", "better") if pair.decision > 0 else ("▼", "worse")
+        return Cell(f"† {change}" if pair.decision else change, hint=hint)
+    mark, style = ("✓", "better") if pair.decision > 0 else ("✗", "worse")
     return Cell(f"{mark} {change}", f"strong {style}", hint=hint)
 
 
@@ -128,8 +136,8 @@ def _mean_cells(comparison: Comparison, criterion: Criterion) -> list[list[Cell]
     return [
         [
             Cell(
-                number(mean, digits) + f" ± {number(sd, digits)}" * bool(np.isfinite(sd)),
-                "strong best" * bool(best),
+                number(mean, digits) + (f" ± {number(sd, digits)}" if np.isfinite(sd) else ""),
+                ("strong best" if best else ""),
             )
             for mean, sd, best in zip(*row, strict=True)
         ]
@@ -156,7 +164,7 @@ def _mean_data(comparison: Comparison, criteria: Sequence[Criterion]) -> pd.Data
 
 
 def _spread(comparison: Comparison) -> str:
-    return "Mean ± standard deviation over folds and seeds. " * bool(comparison.n_folds.max() > 1)
+    return "Mean ± standard deviation over folds and seeds. " if comparison.n_folds.max() > 1 else ""
 
 
 def means_table(view: str, comparison: Comparison, criterion: Criterion) -> Table:
@@ -180,15 +188,16 @@ def means_table(view: str, comparison: Comparison, criterion: Criterion) -> Tabl
 
 
 def single_dataset_table(view: str, comparison: Comparison) -> Table:
-    """A comparison on one dataset, with a row per criterion and a column per method."""
-    header = [label("Criterion"), *map(Cell, comparison.titles.values())]
+    """A comparison on one dataset, with a row per method and a column per criterion."""
+    header = [label("Method"), *(Cell(criterion.title) for criterion in comparison.criteria)]
+    columns = [_mean_cells(comparison, criterion)[0] for criterion in comparison.criteria]
     rows = [
-        [label(criterion.title), *_mean_cells(comparison, criterion)[0]] for criterion in comparison.criteria
+        [label(title), *cells] for title, *cells in zip(comparison.titles.values(), *columns, strict=True)
     ]
     on = "" if "dataset" in comparison.group else f", on {comparison.means.index[0]}"
     caption = (
-        f"{place(view, comparison)}{on}. {_spread(comparison)}The best of each row, before rounding, is bold. "
-        f"{directions(comparison.criteria)}"
+        f"{place(view, comparison)}{on}. {_spread(comparison)}The best of each column, before rounding, is "
+        f"bold. {directions(comparison.criteria)}"
     )
     data = _mean_data(comparison, comparison.criteria)
     return Table(f"means {view} {comparison.title}", caption, [header], rows, data)
@@ -210,10 +219,10 @@ def changes_overview(study: Study, view: str, comparisons: Sequence[Comparison])
     baselines = {comparison.titles[comparison.methods[0]] for comparison in comparisons}
     versus = f"the baseline ({baselines.pop()})" if len(baselines) == 1 else "each group's baseline"
     caption = (
-        f"Median change from {versus} over n datasets{f', {view}' * bool(view)}. {directions(study.criteria)}"
+        f"Median change from {versus} over n datasets{view and ', '}{view}. {directions(study.criteria)}"
     )
     if any(comparison.testable for comparison in comparisons):
-        caption += f" ▲ better, ▼ worse. {MARKS}"
+        caption += f" ✓ better, ✗ worse. {MARKS}"
     return _overview(study, f"changes {view}", caption, rows, frames)
 
 
@@ -226,12 +235,12 @@ def ranks_overview(study: Study, view: str, comparisons: Sequence[Comparison]) -
         best = _best(ranks.to_numpy())
         for i, method in enumerate(comparison.methods):
             cells = [
-                Cell(number(rank, 2), "strong best" * bool(is_best))
+                Cell(number(rank, 2), ("strong best" if is_best else ""))
                 for rank, is_best in zip(ranks[method], best[:, i], strict=True)
             ]
             rows.append(_overview_start(comparison, method, i) + cells)
     caption = (
-        f"Average ranks over n datasets{f', {view}' * bool(view)}. Rank 1 is best, and the best in each group is "
+        f"Average ranks over n datasets{view and ', '}{view}. Rank 1 is best, and the best in each group is "
         f"bold, whether or not its lead is significant. {directions(study.criteria)}"
     )
     return _overview(study, f"ranks {view}", caption, rows, frames)

@@ -49,8 +49,8 @@ def per_label(counts: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
 
 
 def threshold_curves(curves: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
-    """Micro and macro F1 on the test rows against one global threshold, as means over folds."""
-    means = curves.groupby(["method", "threshold"])[["micro_f1", "macro_f1"]].mean()
+    """Micro and macro F1 on the test rows against one global threshold (`value`), as means over folds."""
+    means = curves.groupby(["method", "value"])[["micro_f1", "macro_f1"]].mean()
     figure = Figure(figsize=(9.5, 3.1), layout="constrained")
     for axes, average in zip(figure.subplots(1, 2, sharey=True), ("micro", "macro"), strict=True):
         handles: list[Line2D] = []
@@ -81,7 +81,7 @@ def rule_scores(scores: pd.DataFrame) -> Figure:
     if many:
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.set(xlabel="label pair, best first", ylabel="Kulczynski score", ylim=(0, 1.04))
-    kept = f"cut at {cut:.3f}: {(ordered['score'] > cut).sum():,} of {len(ordered):,} pairs are above it"
+    axes.set(xlabel=f"{len(ordered):,} label pairs, best first", ylabel="Kulczynski score", ylim=(0, 1.04))
+    kept = f"cut at {cut:.3f}, below {(ordered['score'] > cut).sum():,} pairs"
     legend_below(figure, handles, ["score", "smoothed", kept])
     return figure

@@ -77,9 +77,7 @@ def _web(
         x, y = centre[0] + (radius + 0.08) * dx, centre[1] + (radius + 0.08 + 0.14 * dy**4) * dy
         side = "center" if abs(dx) < 0.05 else "left" if dx > 0 else "right"
         axes.text(x, y, wrapped(criterion.title, 10), size=8, ha=side, va="center")
-    axes.text(
-        centre[0], centre[1] - radius - 0.58, wrapped(title, 38), weight="bold", ha="center", va="center"
-    )
+    axes.text(centre[0], centre[1] - radius - 0.58, wrapped(title, 38), size=10.5, ha="center", va="center")
     ranks = comparison.ranks.to_numpy().T
     return centre + np.asarray(distance(np.column_stack([ranks, ranks[:, 0]])))[..., None] * spokes
 
@@ -105,7 +103,7 @@ def cliques(order: Sequence[str], different: Collection[frozenset[str]]) -> list
 
 
 def critical_differences(comparison: Comparison) -> Figure:
-    """A diagram per criterion: methods on a line of average ranks, with bars over those that do not differ."""
+    """A diagram per criterion: a line of average ranks, with bars over methods that do not differ."""
     n_methods = len(comparison.methods)
     names = {method: wrapped(title, 30) for method, title in comparison.titles.items()}
     margin = 0.6 + CHARACTER * max(len(line) for name in names.values() for line in name.split("\n"))
@@ -114,14 +112,14 @@ def critical_differences(comparison: Comparison) -> Figure:
     bars = 0.15 + 0.07 * max(len(found) for _, found in runs.values())
     length = min(3.0, 0.8 + 0.18 * n_methods)
     width, height = max(3.3, 2 * margin + length + 0.15), 0.85 + bars + row * -(-n_methods // 2)
-    columns = max(1, min(len(runs), int(11.5 // width)))
+    columns = max(1, min(len(runs), int(13 // width)))
     figure, axes = _canvas(columns * width, -(-len(runs) // columns) * height)
-    thin, thick = [], []
+    thin, thick, members = [], [], []
     for i, (criterion, (order, found)) in enumerate(runs.items()):
         left, top = (i % columns + 0.5) * width - length / 2, i // columns * height + 0.72
         middle = left + length / 2
         p = comparison.friedman.loc[criterion.name, "p_holm"]
-        axes.text(middle, top - 0.48, wrapped(criterion.title, 36, 1), weight="bold", ha="center")
+        axes.text(middle, top - 0.48, wrapped(criterion.title, 36, 1), size=10.5, ha="center")
         verdict = (
             f"Friedman p {'< 0.001' if p < 0.001 else f'= {p:.3f}'}{'' if p < ALPHA else ', not significant'}"
         )
@@ -143,9 +141,11 @@ def critical_differences(comparison: Comparison) -> Figure:
             axes.text(end + 10.5 * gap, y, names[method], ha=side, va="center")
         for level, (first, last) in enumerate(found):
             y = top + 0.09 + 0.07 * level
-            thick.append([(xs[first] - 0.04, y), (xs[last] + 0.04, y)])
+            thick.append([(xs[first] - 0.03, y), (xs[last] + 0.03, y)])
+            members += [(x, y) for x in xs[first : last + 1]]
     axes.add_collection(LineCollection(thin, colors=COLOURS[0], linewidths=0.7))
-    axes.add_collection(LineCollection(thick, colors=COLOURS[1], linewidths=3))
+    axes.add_collection(LineCollection(thick, colors=COLOURS[1], linewidths=3.5))
+    axes.plot(*np.reshape(members, (-1, 2)).T, ".", color="white", markersize=2, zorder=3)
     return figure
 
 

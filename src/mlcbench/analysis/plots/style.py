@@ -4,6 +4,7 @@ import io
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib.style
@@ -27,7 +28,7 @@ _RC = {
     "axes.spines.right": False,
     "axes.edgecolor": MUTED,
     "legend.frameon": False,
-    "pdf.fonttype": 42,  # many publishers refuse Type 3 fonts
+    "pdf.fonttype": 42,  # many publishers refuse Type 3; each further font, even bold, costs 0.2 s
     "svg.fonttype": "none",
     "svg.hashsalt": "mlcbench",
 }
@@ -66,10 +67,15 @@ def legend_below(figure: Figure, handles: Sequence[Artist], labels: Sequence[str
     figure.legend(handles, texts, loc="outside lower center", ncols=columns, columnspacing=1.2)
 
 
+def house_style() -> AbstractContextManager:
+    """The settings to draw in, whatever the user's matplotlibrc says."""
+    return matplotlib.style.context(["default", _RC])
+
+
 def render(draw: Callable[[], Figure]) -> dict[str, bytes]:
     """Draw a figure and return its SVG and PDF files, which are the same bytes on every run."""
     files = {}
-    with matplotlib.style.context(["default", _RC]), warnings.catch_warnings():
+    with house_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # the SVG falls back to the reader's fonts
         figure = draw()
         for extension, date in (("svg", "Date"), ("pdf", "CreationDate")):

@@ -1,0 +1,67 @@
+"""What the report leaves out: skipped datasets, unfinished work, and folds that some method lacks."""
+
+import pandas as pd
+
+from mlcbench.analysis.names import counted, listing
+from mlcbench.analysis.page.document import Part, Section, Text, plain_table
+from mlcbench.analysis.study import Study
+
+MAX_NAMED = 6
+
+
+def left_out(study: Study, skipped: pd.DataFrame, unfinished: pd.DataFrame) -> tuple[Section, list[Text]]:
+    """The section, and its short form for the findings. The frames come from `results`."""
+    sentences: list[str] = []
+    parts: list[Part] = []
+    if not skipped.empty:
+        sentences.append(f"Skipped, as they could not be loaded: {listing(skipped['dataset'], MAX_NAMED)}.")
+        data = skipped[["dataset", "reason"]].rename(columns=str.capitalize)
+        parts.append(plain_table("skipped", "Datasets that could not be loaded.", data, [None, None]))
+    if not unfinished.empty:
+        sentences.append(
+            f"The run is unfinished: it lacks {counted(len(unfinished), 'planned fold result')}."
+        )
+        records = [
+            (dataset, len(methods), listing(methods.unique(), 2))
+            for dataset, methods in unfinished.groupby("dataset")["method"]
+        ]
+        data = pd.DataFrame(records, columns=["Dataset", "Fold results", "Methods"])
+        parts.append(plain_table("unfinished", "Planned, but with no result yet.", data, [None, 0, None]))
+    if not (gaps := _gaps(study)).empty:
+        names = listing(gaps["Dataset"].unique(), MAX_NAMED)
+        sentences.append(f"Left out of some comparisons, in whole or in part: {names}.")
+        caption = (
+            "Methods are compared only on the datasets and folds that all of them finished. These fell short."
+        )
+        parts.append(plain_table("left out", caption, gaps, [None, None, 0, None]))
+    if parts:
+        sentences.append("“Left out” has the details.")
+    if "match" in study.results and (capped := study.results["match"] == "capped").any():
+        names = listing(sorted(set(study.results.loc[capped, "dataset"])), MAX_NAMED)
+        sentences.append(f"max_rows cut {names}, so the results are not those of the full data.")
+    section = Section("Left out", parts or [Text("Nothing: every method finished every dataset and fold.")])
+    return section, [Text(" ".join(sentences), style="note")] if sentences else []
+
+
+def _gaps(study: Study) -> pd.DataFrame:
+    """What each comparison does not use in full, with the comparisons that share a reason on one row."""
+    datasets = set(study.results["dataset"])
+    places: dict[tuple[str, int, str], dict[str, list[str]]] = {}
+    for view, comparisons in study.views.items():
+        for comparison in comparisons:
+            gaps = list(comparison.left_out.itertuples(index=False, name=None))
+            if "dataset" not in comparison.group:
+                absent = datasets - set(comparison.means.index) - set(comparison.left_out["dataset"])
+                gaps += [(dataset, 0, "no results") for dataset in absent]
+            for gap in gaps:
+                places.setdefault(gap, {}).setdefault(comparison.title, []).append(view)
+    records = [
+        (dataset, ", ".join(_in_views(study, *item) for item in groups.items()), used, reason)
+        for (dataset, used, reason), groups in sorted(places.items())
+    ]
+    return pd.DataFrame(records, columns=["Dataset", "Comparisons", "Folds used", "Reason"])
+
+
+def _in_views(study: Study, title: str, views: list[str]) -> str:
+    shown_in = [view for view, found in study.views.items() if any(c.title == title for c in found)]
+    return title if views == shown_in else f"{title} ({listing(views)})"

@@ -1,0 +1,52 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mlcbench.analysis.names import LOSSES
+from mlcbench.analysis.page import writer
+
+CHOICES = ["transformation", "base", "correction", "threshold", "rules"]
+
+
+def _made_up_metrics(loss=lambda rows: 0.0, *, datasets=8, folds=2, seed=(0,), variant=({},), **choices):
+    defaults = dict(zip(CHOICES, [["br"], ["j48"], ["none", "bmc", "scm"], ["scut"], ["none"]], strict=True))
+    names = [f"d{i}" for i in range(datasets)] if isinstance(datasets, int) else datasets
+    grid = {"dataset": names, **defaults, **choices, "seed": seed, "fold": range(folds)}
+    grid["variant"] = [json.dumps(settings) for settings in variant]
+    rows = pd.MultiIndex.from_product(grid.values(), names=list(grid)).to_frame(index=False)
+    values = 0.3 + 0.01 * pd.factorize(rows["dataset"])[0] + 0.02 * rows["fold"] + loss(rows)
+    return rows.assign(
+        method=rows[[*CHOICES, "variant"]].agg("/".join, axis="columns"),
+        beta=np.where(rows["correction"] == "none", np.nan, 2.0 + 0.9 * rows["fold"]),
+        **{criterion.name: values for criterion in LOSSES},
+        **{"n_folds": folds, "data_hash": "data", "folds_hash": "folds", "format_version": 1, "match": ""},
+        **{"fit_seconds": 2.0, "correct_seconds": 0.5, "n_rows": 100, "n_features": 5, "n_labels": 3},
+        **{"cardinality": 1.5, "labelsets": 6, "mean_ir": 2.0},
+    )
+
+
+@pytest.fixture(scope="session")
+def metrics():
+    """Makes a `metrics` table over a grid. Every criterion is a level per dataset and fold, plus `loss`."""
+    return _made_up_metrics
+
+
+@pytest.fixture
+def output(tmp_path):
+    """Writes frames as the tables of an output folder."""
+
+    def write(**tables):
+        for name, table in tables.items():
+            (tmp_path / "run" / name).mkdir(parents=True, exist_ok=True)
+            table.to_parquet(tmp_path / "run" / name / "0.parquet", index=False)
+        return tmp_path / "run"
+
+    return write
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """Drawing takes most of a report's time, so tests of its text and tables do without."""
+    monkeypatch.setattr(writer, "render", lambda draw: {"svg": b'<svg width="1pt" height="1pt"/>'})

@@ -1,0 +1,27 @@
+import csv
+import io
+import re
+
+import pandas as pd
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mlcbench.analysis.page.export import file_keys, latex_text, to_csv
+
+
+def test_csv_text_is_no_formula_and_numbers_stay_numbers():
+    data = pd.DataFrame({"=name": ["=1+1", " @x", "-2+3", "a\rb", "é"], "value": [-0.5, 1, 2, 3, 4]})
+    rows = list(csv.reader(io.StringIO(to_csv(data).decode("utf-8-sig"), newline="")))
+    assert [row[0] for row in rows] == ["'=name", "'=1+1", "' @x", "'-2+3", "a\rb", "é"]
+    assert rows[1][1] == "-0.5"
+
+
+def test_latex_commands_become_text():
+    assert latex_text("\\input{x}\n\n--") == r"\textbackslash{}input\{x\} -{}-"
+
+
+@given(st.lists(st.text() | st.sampled_from(["a", "A", "a 2", "../a", "x" * 300])))
+def test_file_keys_are_distinct_and_safe(names):
+    keys = file_keys(f"means {name}" for name in names)
+    assert len(set(keys)) == len(names)
+    assert all(re.fullmatch(r"[a-z0-9-]{1,110}", key) for key in keys)
