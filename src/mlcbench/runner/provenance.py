@@ -7,6 +7,7 @@ import subprocess
 import uuid
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -47,7 +48,7 @@ def record_run(root: Path, command: Sequence[str], wanted: Sequence[Wanted]) -> 
             "cores": os.cpu_count(),
             "python": platform.python_version(),
         },
-        "packages": dict(sorted((d.name, d.version) for d in metadata.distributions() if d.name)),
+        "packages": _packages(),
         "code": {name: value for w in wanted for found in w.code.values() for name, value in found.items()},
         "settings": {key: value for key, value in wanted[0].cell.config.items() if key not in AXES},
         "seeds": sorted({w.row["seed"] for w in wanted}),
@@ -56,6 +57,12 @@ def record_run(root: Path, command: Sequence[str], wanted: Sequence[Wanted]) -> 
     }
     write_json(root / "provenance" / f"{run_id}.json", record)
     return run_id
+
+
+@cache
+def _packages() -> dict[str, str]:
+    described = [distribution.metadata for distribution in metadata.distributions()]
+    return dict(sorted((found["Name"], found["Version"]) for found in described if "Name" in found))
 
 
 def _git_state() -> Node | None:
