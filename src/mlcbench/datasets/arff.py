@@ -133,11 +133,11 @@ class _RowDecoder:
         return [self._value(j, value) for j, value in enumerate(values)]
 
     def sparse(self, line: str) -> tuple[list[int], list[float]]:
-        if line[-1] == "}" and "_" not in line:
+        words = line[1:-1].replace(",", " , ").split()  # index, value, comma, index, value
+        if line[-1] == "}" and "_" not in line and len(words) == 3 * line.count(",") + 2:
             try:
-                keys, cells = zip(*map(str.split, line[1:-1].split(",")), strict=True)
-                positions = list(map(int, keys))
-                row = list(map(operator.call, map(self.quick.__getitem__, positions), cells))
+                positions = list(map(int, words[::3]))
+                row = list(map(operator.call, map(self.quick.__getitem__, positions), words[1::3]))
                 if min(positions) >= 0 and len(set(positions)) == len(row) and math.isfinite(sum(row)):
                     return positions, row
             except (ValueError, LookupError):

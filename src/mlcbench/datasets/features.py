@@ -98,9 +98,11 @@ def _refuse_damaged_numbers(table: Table, j: int, levels: list[str], codes: np.n
     if not any(map(_NUMBER_LIKE.match, levels)):
         return
     odd = [code for code, level in enumerate(levels) if not is_number(level)]
-    # Under decimal commas the cell at fault is the one that is no number with either mark.
+    # Blame a cell that is no number with either decimal mark, or else one with the rarer mark.
     worse = [code for code in odd if not is_number(levels[code].replace(",", "."))]
-    rows = np.isin(codes, worse or odd or range(len(levels)))
+    pointed = [code for code, level in enumerate(levels) if "." in level]
+    rarer_mark = pointed if len(pointed) <= len(odd) else odd
+    rows = np.isin(codes, worse or rarer_mark or odd or range(len(levels)))
     problem = (
         f"{quoted(levels[codes[rows.argmax()]])} is not read as a number, in a column that looks numeric. "
         "Write plain numbers with one decimal mark (dataset.decimal=comma or point), "
