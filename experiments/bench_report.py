@@ -3,6 +3,8 @@
 Usage: python experiments/bench_report.py [FOLDER]    (FOLDER keeps the study and its report)
 """
 
+import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -11,8 +13,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from mlcbench.analysis.names import LOSSES
+from mlcbench.analysis.published import paper_datasets
+
 GRID = {
-    "dataset": [f"dataset_{i:02}" for i in range(25)],
     "transformation": ["br", "lpw"],
     "base": ["j48", "svm", "nb", "knn"],
     "correction": ["none", "bmc", "scm"],
@@ -21,16 +25,18 @@ GRID = {
 }
 
 
-def made_up_metrics(criteria):
+def made_up_metrics(datasets, criteria):
     rng = np.random.default_rng(0)
-    rows = pd.MultiIndex.from_product(GRID.values(), names=list(GRID)).to_frame(index=False)
+    rows = pd.MultiIndex.from_product([datasets, *GRID.values()], names=["dataset", *GRID]).to_frame(
+        index=False
+    )
     corrected = rows["correction"] != "none"
     for name in criteria:
-        level = np.repeat(rng.uniform(0.2, 0.7, 25), len(rows) // 25)
+        level = np.repeat(rng.uniform(0.2, 0.7, len(datasets)), len(rows) // len(datasets))
         effect = rng.normal(0, 0.01) * corrected + 0.05 * (rows["threshold"] == "fixed")
         rows[name] = level + effect + rng.normal(0, 0.03, len(rows))
     return rows.assign(
-        method=rows[list(GRID)[1:5]].agg("/".join, axis="columns"),
+        method=rows[list(GRID)[:4]].agg("/".join, axis="columns"),
         beta=np.where(corrected, 2 + 0.9 * rng.integers(11, size=len(rows)), np.nan),
         **{"rules": "none", "variant": "{}", "seed": 0, "n_folds": 10, "match": "exact"},
         **{"fit_seconds": 1.0, "correct_seconds": 0.1, "n_rows": 1000, "n_features": 100, "n_labels": 10},
@@ -39,20 +45,20 @@ def made_up_metrics(criteria):
 
 
 def measure(folder):
-    wall, cpu = time.perf_counter(), time.process_time()
-    # Imported here because users wait for the imports too.
-    from mlcbench.analysis.names import LOSSES
-    from mlcbench.analysis.report import write_report
-
-    metrics = made_up_metrics([criterion.name for criterion in LOSSES])
+    metrics = made_up_metrics(paper_datasets()[:25], [criterion.name for criterion in LOSSES])
     (folder / "metrics").mkdir(parents=True)
-    for i, (_, rows) in enumerate(metrics.groupby(["dataset", "transformation", "base"])):
+    for i, (_, rows) in enumerate(metrics.groupby(["dataset", "transformation", "base", "fold"])):
         rows.to_parquet(folder / "metrics" / f"{i}.parquet", index=False)
-    index = write_report(folder)
+    wall = time.perf_counter()
+    subprocess.run(
+        [sys.executable, "-m", "mlcbench", "report", folder], check=True, stdout=subprocess.DEVNULL
+    )
+    wall, used = time.perf_counter() - wall, os.times()
+    index = folder / "report" / "index.html"
     tables, figures = (len(list(index.parent.glob(pattern))) for pattern in ("tables/*.csv", "figures/*.pdf"))
     print(
-        f"{len(metrics):,} rows: {time.process_time() - cpu:.1f} s of CPU, "
-        f"{time.perf_counter() - wall:.1f} s in all; {tables} tables, {figures} figures, "
+        f"{len(metrics):,} rows: {used.children_user + used.children_system:.1f} s of CPU, "
+        f"{wall:.1f} s in all; {tables} tables, {figures} figures, "
         f"index.html of {index.stat().st_size / 1e6:.1f} MB"
     )
 

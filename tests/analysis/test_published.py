@@ -8,6 +8,7 @@ from mlcbench.analysis.published import (
     load_reference,
     paper_agreement,
     paper_comparisons,
+    paper_datasets,
     paper_tables,
     reference_distance,
 )
@@ -59,12 +60,13 @@ def test_the_paper_has_264_decisions_and_each_significant_one_has_a_side():
 
 def test_a_significant_result_in_the_other_direction_does_not_agree(metrics):
     # The paper has corrected LPW better on Hamming loss and worse on FNR. Here it is better on both.
-    rows = metrics(lambda rows: 0.1 * (rows["correction"] == "none"), transformation=["lpw"])
-    extra = metrics(transformation=["lpw"], correction=["scm"], variant=[{"correction.method.epsilon": 1}])
+    grid = {"transformation": ["lpw"], "datasets": [*paper_datasets()[:8], "mine"]}
+    rows = metrics(lambda rows: 0.1 * (rows["correction"] == "none"), **grid)
+    extra = metrics(correction=["scm"], variant=[{"correction.method.epsilon": 1}], **grid)
     results = label_axes(pd.concat([rows, extra], ignore_index=True))
-    agrees = (
-        paper_agreement(paper_comparisons(results, LIKE_FOR_LIKE)).groupby("criterion")["agrees"].agg(list)
-    )
+    agreement = paper_agreement(paper_comparisons(results, LIKE_FOR_LIKE))
+    assert set(agreement["n_datasets"]) == {8}
+    agrees = agreement.groupby("criterion")["agrees"].agg(list)
     assert agrees["hamming_loss"] == [True, True, True]
     assert agrees["micro_fnr"] == [False, False, True]
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from mlcbench.analysis import command
+from mlcbench.analysis.published import paper_datasets
 from mlcbench.analysis.report import write_report
 from mlcbench.errors import InputError
 
@@ -45,10 +46,10 @@ def paper_report(metrics, tmp_path_factory):
         return 0.2 * (rows["threshold"] == "fixed") - 0.01 * (rows["correction"] != "none")
 
     folder = tmp_path_factory.mktemp("paper")
-    rows = metrics(loss, transformation=["lpw"], threshold=["scut", "fixed"]).assign(match="exact")
+    rows = metrics(loss, transformation=["lpw"], threshold=["scut", "fixed"], datasets=paper_datasets()[:8])
     (folder / "metrics").mkdir()
     rows.to_parquet(folder / "metrics/0.parquet")
-    lines = [f"d0,lpw,j48,{name},micro_f1_loss,{value}" for name, value in (("none", 0.5), ("scm", 0.29))]
+    lines = [f"arts1,lpw,j48,{name},micro_f1_loss,{value}" for name, value in (("none", 0.5), ("scm", 0.29))]
     (folder / "means.csv").write_text(
         "\n".join(["dataset,transformation,base,correction,metric,value", *lines])
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,15 +20,23 @@ CORRECTIONS = ("none", "bmc", "scm")
 _REFERENCE_KEYS = ["dataset", "transformation", "base", "correction", "metric"]
 
 
+def _printed() -> dict[str, Any]:
+    return tomllib.loads(files("mlcbench.analysis").joinpath("paper_tables.toml").read_text(encoding="utf-8"))
+
+
+def paper_datasets() -> list[str]:
+    """The names of the 29 datasets of Trajdos & Kurzynski (2018)."""
+    return _printed()["datasets"]
+
+
 def paper_tables() -> pd.DataFrame:
     """Tables 3 to 10 of Trajdos & Kurzynski (2018): a row for each of the 264 pairwise tests.
 
     `decision` is 1 where the printed p-value is below 0.05 and b has the better average rank, -1 where a
     has, and otherwise 0.
     """
-    text = files("mlcbench.analysis").joinpath("paper_tables.toml").read_text(encoding="utf-8")
     records = []
-    for table in tomllib.loads(text)["table"]:
+    for table in _printed()["table"]:
         for criterion in LOSSES:
             printed = table[criterion.name]
             rank = dict(zip(CORRECTIONS, printed["ranks"], strict=True))
@@ -48,9 +57,10 @@ def paper_tables() -> pd.DataFrame:
 def paper_comparisons(
     results: pd.DataFrame, view: str, br_threshold: str = PUBLISHED_BR_THRESHOLD
 ) -> list[Comparison]:
-    """The comparisons of a view that the paper has a table for: its three methods, unchanged."""
+    """The comparisons of a view that the paper has a table for: its datasets and unchanged methods."""
     rows = results[
-        results["transformation"].isin(["br", "lpw"])
+        results["dataset"].isin(paper_datasets())
+        & results["transformation"].isin(["br", "lpw"])
         & results["base"].isin(["j48", "svm", "nb", "knn"])
         & results["correction"].isin(CORRECTIONS)
         & (results["rules"] == "none")

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from mlcbench.analysis.names import AXES, LOSSES, listing
 from mlcbench.errors import InputError
@@ -17,15 +18,18 @@ ROW_ID = ["dataset", "method", "seed", "fold"]
 
 def read_table(folder: Path, table: str) -> pd.DataFrame:
     """One of an output folder's tables, such as `metrics` or `skipped`; empty if it was never written."""
-    frames = []
+    parts = []
     for path in sorted([*folder.glob(f"{table}/[!._]*.parquet"), *folder.glob(f"{table}.parquet")]):
         try:
-            frames.append(pd.read_parquet(path))
+            with pq.ParquetFile(path) as file:
+                parts.append(file.read(use_threads=False))
         except FileNotFoundError:
             continue  # a run that is still going has replaced it
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"Cannot read {path} ({error}). Delete it and run the study again.") from error
-    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+    if not parts:
+        return pd.DataFrame()
+    return pa.concat_tables(parts, promote_options="permissive").to_pandas(ignore_metadata=True)
 
 
 def load_results(folder: str | Path) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from mlcbench.analysis.views import (
 )
 from mlcbench.errors import InputError
 
-OTHER_THRESHOLDS = "other thresholds"
+MAX_METHODS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +74,11 @@ def plan_study(
         for view, rows in _rows_by_view(results, along, br_threshold).items()
         if not rows.empty
     }
+    if (most := max(len(c.methods) for view in views.values() for c in view)) > MAX_METHODS:
+        raise InputError(
+            f"A comparison would have {most} methods, and a report takes {MAX_METHODS}, as it shows every "
+            "pair. Choose some with --where."
+        )
     titles = {method: title for view in views.values() for c in view for method, title in c.titles.items()}
     if baseline is not None and baseline not in (*titles, *titles.values()):
         raise InputError(
@@ -106,7 +111,7 @@ def _rows_by_view(results: pd.DataFrame, along: Sequence[str], br_threshold: str
     if rest["threshold"].nunique() == 1:
         other = f"threshold {level_title('threshold', rest['threshold'].iloc[0])}"
     else:
-        other = OTHER_THRESHOLDS
+        other = "other thresholds"
     return {
         LIKE_FOR_LIKE: select_view(results, LIKE_FOR_LIKE),
         AS_PUBLISHED: select_view(results[both], AS_PUBLISHED, br_threshold),

@@ -6,7 +6,8 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlcbench.analysis.page.export import file_keys, latex_text, to_csv
+from mlcbench.analysis.page.document import Table, label
+from mlcbench.analysis.page.export import file_keys, latex_text, to_csv, to_latex
 
 
 def test_csv_text_is_no_formula_and_numbers_stay_numbers():
@@ -18,6 +19,16 @@ def test_csv_text_is_no_formula_and_numbers_stay_numbers():
 
 def test_latex_commands_become_text():
     assert latex_text("\\input{x}\n\n--") == r"\textbackslash{}input\{x\} -{}-"
+
+
+def test_a_long_table_is_cut_between_its_blocks_and_loses_no_row():
+    rows = [[label(f"row{i}", first=i % 30 == 0)] for i in range(90)]
+    pages = to_latex(Table("t", "caption", [[label("head")]], rows, pd.DataFrame()), "t").split(
+        r"\end{table}"
+    )[:-1]
+    assert [re.findall(r"row(\d+)", page) for page in pages] == [
+        [str(i) for i in range(n, n + 30)] for n in (0, 30, 60)
+    ]
 
 
 @given(st.lists(st.text() | st.sampled_from(["a", "A", "a 2", "../a", "x" * 300])))

@@ -46,7 +46,7 @@ def test_ties_have_no_winner(metrics):
 def test_too_few_datasets_are_said_and_the_means_given(metrics):
     study = plan_study(label_axes(metrics(loss, datasets=3)))
     assert "too few datasets" in cautions(study)[0].text
-    assert "is 0.270, for SCM; uncorrected has 0.320" in findings(study)[0].text
+    assert "is 0.270, for SCM; the baseline (uncorrected) has 0.320" in findings(study)[0].text
 
 
 def test_a_design_that_cannot_reach_significance_is_pointed_out(metrics):

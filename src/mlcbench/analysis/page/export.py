@@ -2,14 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 
 from mlcbench.analysis.page.document import Cell, Table
 
-# Past this many rows a table no longer fits on a page.
-MAX_FLOAT_ROWS = 40
+PAGE_LINES = 44
+LONG_COLUMN_CM, LONG_COLUMN_LETTERS = 7, 45  # a column of running text, and what a line of it holds
 
 _LATEX = {
     **{character: "\\" + character for character in "#$%&_{}"},
@@ -62,30 +63,39 @@ def _latex_character(character: str, before: str) -> str:
 
 
 def to_latex(table: Table, key: str) -> str:
-    """A booktabs table labelled `tab:KEY`. A wide one shrinks to the line, and a long one spans pages."""
-    widest = max([*table.rows, *table.header], key=len)
-    columns = "".join(("l" if "text" in cell.style.split() else "r") * cell.span for cell in widest)
-    head = [r"\toprule", *map(_latex_row, table.header), r"\midrule"]
-    body = []
-    for i, row in enumerate(table.rows):
-        body += [r"\midrule"] * (i > 0 and "first" in row[0].style.split()) + [_latex_row(row)]
-    caption = rf"\caption{{{latex_text(table.caption)}}}\label{{tab:{key}}}"
-    if len(table.rows) > MAX_FLOAT_ROWS:
-        size = r"\tiny" if len(columns) > 9 else r"\scriptsize"
-        lines = [
-            rf"{{{size}\setlength{{\tabcolsep}}{{3pt}}",
-            rf"\begin{{longtable}}{{{columns}}}",
-            *[caption + r" \\", *head, r"\endfirsthead", *head, r"\endhead"],
-            *[*body, r"\bottomrule", r"\end{longtable}}"],
-        ]
-    else:
-        lines = [
-            *[r"\begin{table}[htbp]", r"\centering\footnotesize", caption],
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            *[rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\bottomrule", r"\end{tabular}}"],
-            r"\end{table}",
-        ]
+    """A booktabs table labelled `tab:KEY`. A wide one shrinks to the line; a long one is cut into pages."""
+    styles = [[cell.style.split() for cell in row for _ in range(cell.span)] for row in table.rows]
+    columns = "".join(_column_type(column) for column in zip(*styles, strict=True))
+    caption = rf"\caption{{{latex_text(table.caption)}}}\label{{tab:{key}}}\smallskip"
+    lines = []
+    for page in _pages(table.rows):
+        lines += [r"\begin{table}[htbp]", r"\centering\footnotesize", caption]
+        lines += [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
+        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", *map(_latex_row, table.header)]
+        for i, row in enumerate(page):
+            if i == 0 or "first" in row[0].style.split():
+                lines.append(r"\midrule")
+            lines.append(_latex_row(row))
+        lines += [r"\bottomrule", r"\end{tabular}}", r"\end{table}"]
+        caption = rf"Table~\ref{{tab:{key}}}, continued\par\smallskip"
     return "\n".join(lines) + "\n"
+
+
+def _column_type(styles: Sequence[list[str]]) -> str:
+    if any("long" in style for style in styles):
+        return f"p{{{LONG_COLUMN_CM}cm}}"
+    return "l" if any("text" in style for style in styles) else "r"
+
+
+def _pages(rows: Sequence[Sequence[Cell]]) -> Iterator[Sequence[Sequence[Cell]]]:
+    """Runs of rows that fit on a page, cut between blocks where a block is short enough."""
+    while rows:
+        heights = np.cumsum([1 + max(len(cell.text) for cell in row) // LONG_COLUMN_LETTERS for row in rows])
+        end = max(1, int(np.sum(heights <= PAGE_LINES)))
+        if end < len(rows):
+            end = max((i for i in range(1, end + 1) if "first" in rows[i][0].style.split()), default=end)
+        yield rows[:end]
+        rows = rows[end:]
 
 
 def _latex_row(cells: Sequence[Cell]) -> str:
@@ -103,8 +113,7 @@ def latex_document(keys: Iterable[str]) -> str:
     preamble = [
         r"\documentclass{article}",
         r"\usepackage[a4paper,margin=15mm]{geometry}",
-        r"\usepackage{booktabs,graphicx,longtable}",
-        r"\setlength{\LTcapwidth}{\linewidth}",
+        r"\usepackage{booktabs,graphicx}",
         r"\begin{document}",
     ]
     return "\n".join([*preamble, *(rf"\input{{{key}}}\clearpage" for key in keys), r"\end{document}", ""])

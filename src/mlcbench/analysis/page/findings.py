@@ -32,6 +32,13 @@ def findings(study: Study) -> list[Text]:
             sentences = _tested(study, tested, alone=len(batch) == 1) if tested else []
             sentences += [_best_mean(study, c, alone=len(batch) == 1) for c in batch if not c.testable]
             paragraphs.append(Text("\n".join(sentences), lead, "finding"))
+    pairs = [c.pairs for view in study.views for c in study.filled(view) if c.testable]
+    if unconfirmed := sum(((found["decision"] != 0) & ~found["significant"]).sum() for found in pairs):
+        text = (
+            "Significant means that both the Friedman and the Wilcoxon test say so. The Wilcoxon test alone "
+            f"finds {counted(unconfirmed, 'more difference')}, marked † in the tables."
+        )
+        paragraphs.append(Text(text, style="aside"))
     return paragraphs
 
 
@@ -186,7 +193,7 @@ def _best_mean(study: Study, comparison: Comparison, *, alone: bool) -> str:
         return f"{start} {measure} is {value}{' for every method' if len(means) > 1 else ''}."
     text = f"{start} best {measure} is {value}, for {listing(map(titles.__getitem__, best), MAX_NAMED)}"
     if (baseline := study.baseline_of(comparison)) and baseline not in best:
-        text += f"; {titles[baseline]} has {number(means[baseline], digits)}"
+        text += f"; the baseline ({titles[baseline]}) has {number(means[baseline], digits)}"
     return f"{text}."
 
 
@@ -220,6 +227,6 @@ def agreement_finding(agreements: dict[str, pd.DataFrame]) -> list[Text]:
         opposite = (agreement["decision"] * agreement["decision_paper"] < 0).sum()
         sentences.append(
             f"{sentence_case(view)}, {agreement['agrees'].sum()} of {len(agreement)} pairwise decisions "
-            f"agree with the paper's{split}; in {opposite or 'none'} the two studies find opposite effects."
+            f"agree with the paper's{split}. Significant in the opposite direction: {opposite or 'none'}."
         )
     return [Text("\n".join(sentences), "Against the paper", "finding")] if sentences else []

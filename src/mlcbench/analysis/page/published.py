@@ -36,12 +36,11 @@ _GROUP = ["transformation", "base"]
 
 
 def agreements(study: Study) -> dict[str, pd.DataFrame]:
-    """`paper_agreement` by view, over the datasets of the paper. Empty for any other kind of study."""
-    if list(study.along) != ["correction"] or "match" not in study.results:
+    """`paper_agreement` by view. Empty for a study that has nothing in common with the paper's."""
+    if list(study.along) != ["correction"]:
         return {}
-    rows = study.results[study.results["match"].fillna("") != ""]
     found = {
-        view: paper_agreement(paper_comparisons(rows, view, study.br_threshold))
+        view: paper_agreement(paper_comparisons(study.results, view, study.br_threshold))
         for view in (AS_PUBLISHED, LIKE_FOR_LIKE)
     }
     return {view: agreement for view, agreement in found.items() if not agreement.empty}

@@ -5,7 +5,6 @@ canvas costs a fraction of the time of polar axes or of a subplot per criterion.
 """
 
 from collections.abc import Collection, Sequence
-from itertools import combinations
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -94,7 +93,7 @@ def cliques(order: Sequence[str], different: Collection[frozenset[str]]) -> list
     for start in range(len(order)):
         end = start
         while end + 1 < len(order) and not any(
-            frozenset(pair) in different for pair in combinations(order[start : end + 2], 2)
+            frozenset((member, order[end + 1])) in different for member in order[start : end + 1]
         ):
             end += 1
         if end > start and (not runs or end > runs[-1][1]):
@@ -112,7 +111,7 @@ def critical_differences(comparison: Comparison) -> Figure:
     bars = 0.15 + 0.07 * max(len(found) for _, found in runs.values())
     length = min(3.0, 0.8 + 0.18 * n_methods)
     width, height = max(3.3, 2 * margin + length + 0.15), 0.85 + bars + row * -(-n_methods // 2)
-    columns = max(1, min(len(runs), int(13 // width)))
+    columns = min(len(runs), max(2 if len(runs) > 5 else 1, int(13 // width)))
     figure, axes = _canvas(columns * width, -(-len(runs) // columns) * height)
     thin, thick, members = [], [], []
     for i, (criterion, (order, found)) in enumerate(runs.items()):

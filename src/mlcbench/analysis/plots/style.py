@@ -63,6 +63,7 @@ def legend_below(figure: Figure, handles: Sequence[Artist], labels: Sequence[str
     longest = max(len(line) for text in texts for line in text.split("\n"))
     columns = max(1, min(len(texts), int(figure.get_figwidth() / (0.55 + 0.072 * longest))))
     rows = -(-len(texts) // columns)
+    columns = -(-len(texts) // rows)  # fill the rows evenly
     figure.set_figheight(figure.get_figheight() + rows * (0.32 if "\n" in "".join(texts) else 0.2))
     figure.legend(handles, texts, loc="outside lower center", ncols=columns, columnspacing=1.2)
 
