@@ -126,6 +126,5 @@ def project(tmp_path: Path, monkeypatch, capsys):
     home.mkdir()
     monkeypatch.chdir(home)
     monkeypatch.setenv("MLCBENCH_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # the tests edit probe.py within a second
     yield Project(home, capsys)
     sys.modules.pop("probe", None)

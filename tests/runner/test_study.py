@@ -1,6 +1,7 @@
 """Whole runs in one process: what is stored, reused, recomputed and superseded."""
 
 import json
+import os
 import shutil
 
 import numpy as np
@@ -31,7 +32,7 @@ def test_a_run_stores_one_row_per_fold_and_prints_their_mean(project):
     losses = table.loc[table["threshold"] == "scut", "hamming_loss"]
     assert f"{losses.mean():.3f} ± {losses.std():.3f}" in ended.out
     assert "[estimator=probe.Probe]" in ended.out  # not taken for markup
-    assert {path.name for path in project.home.iterdir()} == {"songs.csv", "probe.py", "fits", "out"}
+    assert set(os.listdir()) - {"__pycache__"} == {"songs.csv", "probe.py", "fits", "out"}
     assert {path.suffix for path in (project.home / "out").rglob("*")} == {"", ".parquet", ".json"}
 
 
@@ -82,11 +83,11 @@ def test_undoing_an_edit_brings_the_rows_back(project):
     assert_frame_equal(project.table("predictions"), predictions)
 
 
-def test_changed_folds_supersede_every_method(project):
-    project.run(*BOTH)
+def test_changed_folds_supersede_every_method_and_seed(project):
+    project.run(*BOTH, "seed=0,1")
     assert counts(project.run("cv.folds=2")) == (0, 2)
     assert list(project.table()["n_folds"]) == [2, 2]
-    assert len(project.table("superseded/metrics")) == 6
+    assert len(project.table("superseded/metrics")) == 12
     assert "2 done, 0 failed, 0 pending" in project.cli("status", "out").out
 
 
@@ -135,6 +136,22 @@ def test_two_files_of_one_name_stay_two_datasets(project):
     project.run("dataset.path=new/songs.csv")
     assert list(project.table()["dataset"]) == ["songs"] * 3 + ["songs (2)"] * 3
     assert set(project.table("superseded/metrics")["dataset"]) == {"songs (2)"}
+
+
+def test_two_choices_that_read_one_file_stay_two_datasets(project):
+    (project.home / "conf" / "dataset").mkdir(parents=True)
+    for name in ("ab", "bc"):
+        text = f"defaults: [file, _self_]\npath: songs.csv\nlabels: {list(name)}\n"
+        (project.home / "conf" / "dataset" / f"{name}.yaml").write_text(text)
+    project.run("-m", "dataset=ab,bc", "-cd", "conf", "!dataset.path", "!dataset.labels")
+    assert list(project.table()["dataset"]) == ["songs"] * 3 + ["songs (2)"] * 3
+
+
+def test_saved_predictions_follow_a_renamed_label(project):
+    project.run("save_predictions=true", "dataset.labels=-3")
+    pd.read_csv("songs.csv").rename(columns={"c": "d"}).to_csv("songs.csv", index=False)
+    project.run("save_predictions=true", "dataset.labels=-3")
+    assert set(project.table("predictions")["label"]) == {"a", "b", "d"}
 
 
 def test_a_test_file_is_the_test_set(project):

@@ -19,6 +19,10 @@ _MAX_TABLE_ROWS = 200
 _SECONDS_BETWEEN_LINES = 30
 
 
+def _clock(seconds: float) -> timedelta:
+    return timedelta(seconds=round(seconds))
+
+
 class Display:
     """Standard output, with a progress bar on a terminal and plain lines in a log."""
 
@@ -44,19 +48,23 @@ class Display:
     def progress(self, costs: Sequence[int]) -> Iterator[Callable[[int], None]]:
         """Yields a function to call with the cost of each task that ends."""
         start = last_line = time.monotonic()
-        done, total = [], sum(costs)
+        done: list[tuple[int, float]] = []
+        total = sum(costs)
         columns = BarColumn(), TextColumn("{task.description}")
         bar = Progress(*columns, console=self.console, transient=True, refresh_per_second=2)
         line = bar.add_task(f"0/{len(costs):,} tasks", total=total)
 
         def advance(cost: int) -> None:
             nonlocal last_line
-            done.append(cost)
-            now, share = time.monotonic(), sum(done) / total
-            spent, left = (timedelta(seconds=round((now - start) * x)) for x in (1, 1 / share - 1))
+            now = time.monotonic()
+            done.append((cost, now))
+            work, (first_cost, first_end) = sum(cost for cost, _ in done), done[0]
             text = (
-                f"{len(done):,}/{len(costs):,} tasks, {share:.0%} of the work in {spent}, about {left} left"
+                f"{len(done):,}/{len(costs):,} tasks, {work / total:.0%} of the work in {_clock(now - start)}"
             )
+            # The pace counts from the first task's end, which also had to start a worker and compile.
+            if now - first_end > 2:
+                text += f", about {_clock((now - first_end) * (total - work) / (work - first_cost))} left"
             bar.update(line, advance=cost, description=text)
             if not self.bar and now - last_line >= _SECONDS_BETWEEN_LINES:
                 self.say(text)

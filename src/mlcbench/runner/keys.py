@@ -54,7 +54,7 @@ def locate(name: str) -> Path | None:
         return None
     if spec is None:
         return None
-    place = next(iter(spec.submodule_search_locations or [spec.origin]))
+    place = next(iter(spec.submodule_search_locations or ()), spec.origin)
     return Path(place) if place else None
 
 

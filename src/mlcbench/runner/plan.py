@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -15,10 +15,10 @@ from mlcbench.errors import InputError
 from mlcbench.runner import evaluate
 from mlcbench.runner.cells import Cell
 from mlcbench.runner.choices import METHOD_AXES
-from mlcbench.runner.folds import assign_folds
+from mlcbench.runner.folds import NEVER_TESTED, assign_folds
 from mlcbench.runner.keys import code_fingerprints, derive_seed, digest, source_hash
 from mlcbench.runner.overrides import Node
-from mlcbench.runner.store import OPTIONS
+from mlcbench.runner.store import OPTIONS, identity
 from mlcbench.runner.tables import FORMAT_VERSION, Row
 from mlcbench.runner.tasks import Task
 
@@ -27,7 +27,7 @@ _SUMMARY = ("n_rows", "n_features", "n_labels", "cardinality", "labelsets", "mea
 
 @dataclass
 class Source:
-    """A loaded dataset, the cells that use it, and its folds by seed."""
+    """A loaded dataset and the cells that use it. `origin` says where it came from, whatever it now holds."""
 
     data: Dataset
     cells: list[Cell]
@@ -35,7 +35,18 @@ class Source:
     summary: Row
     origin: str
     name: str
-    folds: dict[int, np.ndarray] = field(default_factory=dict)
+    data_hash: str
+    _folds: dict[int, np.ndarray] = field(default_factory=dict)
+
+    def folds(self, seed: int) -> np.ndarray:
+        """The test fold of each row."""
+        if seed not in self._folds:
+            n_folds = self.cells[0].config["cv"]["folds"]
+            self._folds[seed] = assign_folds(self.data, self.strategy, n_folds, seed)
+        return self._folds[seed]
+
+    def folds_hash(self, seed: int) -> str:
+        return digest(self.folds(seed).tolist())
 
 
 @dataclass
@@ -89,12 +100,14 @@ def _load(cells: list[Cell], say: Callable[[str], None]) -> Source:
     for cell in {cell.name: cell for cell in cells}.values():
         evaluate.check_method(cell.method, data)
     summary = summarise(data)
-    origin = digest(name, path and os.path.abspath(os.path.expanduser(str(path))))
-    source = Source(
-        data, cells, strategy, {key: summary[key] for key in _SUMMARY} | {"match": match}, origin, name
-    )
-    for seed in {cell.config["seed"] for cell in cells}:
-        source.folds[seed] = assign_folds(data, strategy, config["cv"]["folds"], seed)
+    summary = {key: summary[key] for key in _SUMMARY} | {"match": match}
+    own_choice = {cells[0].choices["dataset"]} - {"file", data.name}
+    origin = digest(name, path and os.path.abspath(os.path.expanduser(str(path))), *own_choice)
+    # Saved predictions carry the labels' names, which can change in a user's file.
+    data_hash = digest(data.content_hash, data.label_names) if path else data.content_hash
+    source = Source(data, cells, strategy, summary, origin, name, data_hash)
+    for cell in cells:  # folds that cannot be made are refused before anything is written
+        source.folds(cell.config["seed"])
     return source
 
 
@@ -103,11 +116,11 @@ def wanted_rows(sources: Sequence[Source]) -> list[Wanted]:
     fingerprints = cache(lambda text: code_fingerprints(json.loads(text)))
     wanted: dict[str, Wanted] = {}
     for source in sources:
-        hashes = {seed: digest(folds.tolist()) for seed, folds in source.folds.items()}
+        hashes = {seed: source.folds_hash(seed) for seed in {cell.config["seed"] for cell in source.cells}}
         for cell in source.cells:
             seed, method = cell.config["seed"], cell.method
             codes = {axis: fingerprints(json.dumps(method[axis])) for axis in METHOD_AXES}
-            sizes = np.bincount(source.folds[seed][source.folds[seed] >= 0]).tolist()
+            sizes = np.bincount(source.folds(seed)[source.folds(seed) != NEVER_TESTED]).tolist()
             shared = source.summary | {
                 "dataset": source.name,
                 **{axis: cell.choices[axis] for axis in METHOD_AXES},
@@ -115,7 +128,7 @@ def wanted_rows(sources: Sequence[Source]) -> list[Wanted]:
                 "method": cell.name,
                 "seed": seed,
                 "n_folds": len(sizes),
-                "data_hash": source.data.content_hash,
+                "data_hash": source.data_hash,
                 "folds_hash": hashes[seed],
                 "parts": _parts(cell, codes),
                 "format_version": FORMAT_VERSION,
@@ -136,7 +149,24 @@ def wanted_rows(sources: Sequence[Source]) -> list[Wanted]:
                 }
                 entry = wanted.setdefault(key, Wanted(row, source, cell, codes, set()))
                 entry.tables.update(option for option in OPTIONS if cell.config[f"save_{option}"])
+    for (dataset, method_name, *_), count in Counter(identity(w.row) for w in wanted.values()).items():
+        if count > 1:
+            raise InputError(
+                f"Two configs are both {method_name} on {dataset}. Give each its own dataset.name."
+            )
     return list(wanted.values())
+
+
+def current_folds(sources: Sequence[Source], stored: Iterable[Row]) -> dict[tuple[str, int], str]:
+    """By dataset and seed, the hash that the folds have now; also for seeds that only `stored` has."""
+    by_name = {source.name: source for source in sources}
+    hashes = {}
+    for name, seed in {(row["dataset"], row["seed"]) for row in stored if row["dataset"] in by_name}:
+        try:
+            hashes[name, seed] = by_name[name].folds_hash(seed)
+        except InputError:  # no such folds can be made, so the stored ones are others
+            hashes[name, seed] = ""
+    return hashes
 
 
 def _parts(cell: Cell, codes: dict[str, dict[str, str]]) -> str:
@@ -181,7 +211,7 @@ def _task(group: list[Wanted], package: str) -> Task:
     ]
     return Task(
         data=data,
-        is_test=first.source.folds[row["seed"]] == row["fold"],
+        is_test=first.source.folds(row["seed"]) == row["fold"],
         methods=[entry.cell.method for entry in group],
         rows=[entry.row for entry in group],
         seed=seed,
@@ -203,5 +233,8 @@ def estimate_cost(row: Row, method: Node) -> int:
     if method["transformation"]["name"] == "lpw":
         share = min(row["cardinality"] / n_labels, 0.5)
         problems, rows = n_labels * (n_labels - 1) / 2, n * 2 * share * (1 - share)
-    pairs = {"svm": 20.0, "knn": 2.0, "nb": 2.0}.get(method["base"]["name"], 0.2)
-    return int(1e6 + problems * rows * (10 * d + pairs * rows) + 0.1 * n * n * (d + problems))
+    pairs = {"svm": 20.0, "knn": 1.0, "nb": 1.0}.get(method["base"]["name"], 0.5)
+    per_feature = 40 if method["base"]["name"] == "j48" else 10
+    return int(
+        1e6 + problems * (1e5 + rows * (per_feature * d + pairs * rows)) + 0.1 * n * n * (d + problems)
+    )

@@ -29,7 +29,7 @@ def record_run(root: Path, command: Sequence[str], wanted: Sequence[Wanted]) -> 
     datasets: Node = {}
     for entry in {(w.row["dataset"], w.row["seed"]): w for w in wanted}.values():
         row, source = entry.row, entry.source
-        folds = source.folds[row["seed"]]
+        folds = source.folds(row["seed"])
         write_parquet(root / "folds" / f"{row['folds_hash']}.parquet", pa.table({"test_fold": folds}))
         described = entry.cell.data_settings | {"strategy": source.strategy, "data_hash": row["data_hash"]}
         datasets.setdefault(row["dataset"], described | {"folds_hash_by_seed": {}})

@@ -43,11 +43,13 @@ def identity(row: Row) -> tuple[str, str, int, int]:
     return row["dataset"], row["method"], row["seed"], row["fold"]
 
 
-def outdated_by(planned: Sequence[Row]) -> Callable[[Row], bool]:
-    """A test for the stored rows that no longer hold, given the rows that a command asks for."""
+def outdated_by(planned: Sequence[Row], folds: dict[tuple[str, int], str]) -> Callable[[Row], bool]:
+    """A test for the stored rows that no longer hold.
+
+    `planned` are the rows that a command asks for; `folds` has its folds' hashes by dataset and seed.
+    """
     keys = {identity(row): row["key"] for row in planned}
     data = {row["dataset"]: row["data_hash"] for row in planned}
-    folds = {(row["dataset"], row["seed"]): row["folds_hash"] for row in planned}
     parts = defaultdict(set)
     for text in {row["parts"] for row in planned}:
         for name, value in json.loads(text).items():
@@ -115,11 +117,10 @@ class Store:
             key: {option for option in OPTIONS if key in have[option]} for key in self.metrics.stored_keys()
         }
 
-    def adopt(self, planned: Sequence[Row]) -> tuple[int, int]:
+    def adopt(self, planned: Sequence[Row], is_outdated: Callable[[Row], bool]) -> tuple[int, int]:
         """Make the folder agree with a plan. Returns the numbers of rows superseded and brought back."""
         for partial in self.root.glob("*/.*.partial"):  # left by a killed run
             partial.unlink()
-        is_outdated = outdated_by(planned)
         seen: set[tuple[str, str, int, int]] = set()
 
         def must_go(row: Row) -> bool:

@@ -5,7 +5,7 @@ import os
 import shlex
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,9 +14,10 @@ from mlcbench.runner.backends import check_backend, execute
 from mlcbench.runner.cells import Cell
 from mlcbench.runner.display import Display
 from mlcbench.runner.overrides import Node
-from mlcbench.runner.plan import Source, Wanted, load_sources, make_tasks, wanted_rows
+from mlcbench.runner.plan import Source, Wanted, current_folds, load_sources, make_tasks, wanted_rows
 from mlcbench.runner.provenance import record_run
 from mlcbench.runner.store import Store, outdated_by
+from mlcbench.runner.tables import Row
 from mlcbench.runner.tasks import Outcome, Task
 
 _MAX_WARNINGS = 20
@@ -53,7 +54,7 @@ def _run_study(cells: Sequence[Cell], command: Sequence[str], display: Display) 
     with store.changing():
         _name(store, sources, display, keep=True)
         wanted = wanted_rows(sources)
-        superseded, restored = store.adopt([entry.row for entry in wanted])
+        superseded, restored = store.adopt([w.row for w in wanted], _outdated(store, sources, wanted))
         store.list_skipped(
             skipped, [cell.choices["dataset"] for source in sources for cell in source.cells[:1]]
         )
@@ -81,12 +82,17 @@ def _run_study(cells: Sequence[Cell], command: Sequence[str], display: Display) 
 
 
 def _name(store: Store, sources: Sequence[Source], display: Display, keep: bool) -> None:
-    names = store.name_datasets([(s.name, s.origin, s.data.content_hash) for s in sources], keep)
+    names = store.name_datasets([(s.name, s.origin, s.data_hash) for s in sources], keep)
     for source, name in zip(sources, names, strict=True):
         if name != source.name:
             path = source.cells[0].config["dataset"].get("path") or source.name
             display.say(f"{path} is called {name!r} in this folder, which has another {source.name!r}.")
         source.name = name
+
+
+def _outdated(store: Store, sources: Sequence[Source], wanted: Sequence[Wanted]) -> Callable[[Row], bool]:
+    folds = current_folds(sources, [*store.metrics, *store.plan()])
+    return outdated_by([entry.row for entry in wanted], folds)
 
 
 def _missing(store: Store, wanted: Sequence[Wanted]) -> list[Wanted]:
@@ -116,7 +122,7 @@ def _list_work(store: Store, sources: Sequence[Source], display: Display) -> Non
         display.table(["dataset", "transformation", "base", "tasks", "results"], lines, 3)
         display.say(f"Methods: {', '.join(dict.fromkeys(entry.cell.name for entry in missing))}")
     display.say(_count(wanted, missing, tasks))
-    outdated = sum(map(outdated_by([entry.row for entry in wanted]), store.metrics))
+    outdated = sum(map(_outdated(store, sources, wanted), store.metrics))
     display.say(f"{outdated:,} stored results would be superseded. This was a dry run: nothing was written.")
 
 
