@@ -5,7 +5,7 @@ MLCBENCH := $(BIN)/mlcbench
 STUDY = $(MLCBENCH) run -m $(if $(DATASETS),dataset=$(DATASETS)) $(ARGS)
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint smoke reproduce report irar design improve findings bench bench-scale bench-parts
+.PHONY: demo test lint smoke reproduce report irar stacked design improve findings bench bench-scale bench-parts lrwar
 
 demo: .venv/.core
 	$(MLCBENCH) run experiment=demo
@@ -31,12 +31,15 @@ reproduce: .venv/.rdata
 report: .venv/.core
 	$(MLCBENCH) report results/reference
 
-irar design improve: .venv/.rdata
+irar stacked design improve: .venv/.rdata
 	$(STUDY) experiment=$@
 	$(MLCBENCH) report results/$@
 
 findings: .venv/.core
 	$(BIN)/python experiments/findings.py $(ARGS)
+
+lrwar: .venv/.core
+	$(BIN)/python experiments/lrwar_readings.py
 
 bench: .venv/.core
 	$(BIN)/python experiments/bench.py $(ARGS)

@@ -6,4 +6,4 @@ method:
   shrinkage: 0.0  # the share of the base support in the result
 beta: [1, 2, 4, 8, 16]
 neighbourhood: adaptive
-optional: false  # whether the inner folds may choose no correction
+optional: true  # whether the inner folds may choose no correction
