@@ -182,6 +182,7 @@ def test_accuracy_taken_as_a_loss_is_pointed_out(tmp_path, no_figures):
     ("words", "message"),
     [
         (["--compare", "colour"], "Cannot compare along 'colour'"),
+        (["--compare", "base"], "do not differ in base. Choose from: correction"),
         (["--where", "base"], "COLUMN=VALUE"),
         (["--where", "colour=red"], "Cannot select by 'colour'"),
         (["--where", "base=svm"], "No result has base=svm"),

@@ -1,5 +1,6 @@
 """Read tables of scores that other tools wrote as CSV."""
 
+import unicodedata
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -26,7 +27,8 @@ def read_values(path: Path, keys: Sequence[str], optional_keys: Sequence[str] = 
             f"Cannot read {path}: {str(error).strip()}. Give a UTF-8 CSV file with commas between its cells, "
             "decimal points, and the column names in its first line."
         ) from error
-    cells = cells.fillna("").map(str.strip).set_axis(cells.index + 1)
+    cells = cells.fillna("").map(lambda text: unicodedata.normalize("NFC", text.strip()))
+    cells.index += 1
     header = [name.lower() for name in cells.iloc[0]]
     if wrong := [name for name in (*keys, "value") if header.count(name) != 1]:
         raise InputError(

@@ -65,6 +65,10 @@ def plan_study(
     known = [axis for axis in (*AXES, "method") if axis in results]
     if unknown := [axis for axis in along if axis not in known]:
         raise InputError(f"Cannot compare along {unknown[0]!r}. Choose from: {', '.join(known)}.")
+    if along and len(results[list(dict.fromkeys(along))].drop_duplicates()) == 1:
+        varying = [axis for axis in known if results[axis].nunique() > 1]
+        remedy = f"Choose from: {', '.join(varying)}." if varying else "Drop --compare."
+        raise InputError(f"The results do not differ in {listing(along)}. {remedy}")
     along = ["method"] if "method" in along else list(dict.fromkeys(along)) or default_axes(results)
     # A few fixed splits allow no test, and often have a threshold or a target group of their own each.
     fixed_splits = "n_folds" in results and results["n_folds"].max() == 1

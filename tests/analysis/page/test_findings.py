@@ -37,6 +37,15 @@ def test_without_a_baseline_the_leader_is_named(metrics):
     assert "NB has the best average rank (1.00), and is significantly better than J48" in finding.text
 
 
+def test_many_rivals_of_a_baseline_are_counted(metrics):
+    corrections = ["none", *"abcde"]
+    rows = metrics(
+        lambda rows: -0.1 * rows["correction"].isin(["a", "b"]), datasets=12, correction=corrections
+    )
+    [finding] = findings(plan_study(label_axes(rows), LOSSES[:1]))
+    assert "5 methods set against uncorrected, significantly better: 2; worse: none." in finding.text
+
+
 def test_ties_have_no_winner(metrics):
     for datasets, words in ((8, "does not differ significantly"), (2, "for every method")):
         [finding] = findings(plan_study(label_axes(metrics(datasets=datasets)), LOSSES[:1]))

@@ -106,12 +106,25 @@ def _tested(study: Study, batch: Sequence[Comparison], *, alone: bool) -> list[s
         criteria += [criterion for criterion in study.criteria if criterion != study.headline]
     for comparison in (comparison for comparison in batch if comparison not in with_baseline):
         sentences += [_leader(comparison, criterion, alone=alone) for criterion in criteria]
+        if baseline := study.baseline_of(comparison):
+            sentences[-len(criteria)] += _tally(comparison, study.headline, baseline)
         if alone and len(criteria) < len(study.criteria):
             differing = (comparison.friedman["p_holm"] < ALPHA).sum() or "none"
             sentences.append(
                 f"The Friedman test finds a difference on {differing} of {len(study.criteria)} criteria."
             )
     return sentences
+
+
+def _tally(comparison: Comparison, criterion: Criterion, baseline: str) -> str:
+    """Where there are too many methods to name: how many beat the baseline."""
+    pairs = comparison.pairs
+    found = pairs[pairs["significant"] & (pairs["criterion"] == criterion.name) & (pairs["a"] == baseline)]
+    better, worse = ((found["decision"] == side).sum() for side in (1, -1))
+    return (
+        f" Of the {len(comparison.methods) - 1} methods set against {comparison.titles[baseline]}, "
+        f"significantly better: {better or 'none'}; worse: {worse or 'none'}."
+    )
 
 
 def _against_baseline(study: Study, batch: Sequence[Comparison], method: str, *, alone: bool) -> str:
