@@ -124,7 +124,7 @@ class _RowDecoder:
         cells = line.split(",")
         if len(cells) == len(self.columns) and "_" not in line:
             try:
-                row = list(map(operator.call, self.quick, map(str.strip, cells)))
+                row = list(map(operator.call, self.quick, map(str.strip, cells) if " " in line else cells))
                 if math.isfinite(sum(row)):
                     return row
             except (ValueError, KeyError):
