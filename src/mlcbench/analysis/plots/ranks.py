@@ -73,7 +73,7 @@ def _web(
         x, y = centre + distance(ring) * between
         axes.text(x, y, f"{ring:g}", size=7, color=MUTED, ha="center", va="center", zorder=3)
     for criterion, (dx, dy) in zip(comparison.criteria, spokes, strict=False):
-        x, y = centre[0] + (radius + 0.08) * dx, centre[1] + (radius + 0.08 + 0.14 * dy**4) * dy
+        x, y = centre[0] + (radius + 0.1) * dx, centre[1] + (radius + 0.23) * dy
         side = "center" if abs(dx) < 0.05 else "left" if dx > 0 else "right"
         axes.text(x, y, wrapped(criterion.title, 10), size=8, ha=side, va="center")
     axes.text(centre[0], centre[1] - radius - 0.58, wrapped(title, 38), size=10.5, ha="center", va="center")
