@@ -89,7 +89,7 @@ def test_a_run_killed_twice_and_resumed_equals_an_uninterrupted_one(project):
 
 
 def test_the_jobs_of_hydras_launcher_share_a_folder_and_their_fits(project):
-    line = ("-m", "correction=bmc,scm", "threshold=scut,fixed", "rules=none,none")  # each job comes twice
+    line = ("-m", "correction=none,scm", "threshold=scut,fixed", "rules=none,none")  # each job comes twice
     project.run(*line, "output=whole", "cache.size_gb=0")
     fits = len(project.pids())
     arguments = project.arguments(*line, "hydra/launcher=joblib", "hydra.launcher.n_jobs=2")

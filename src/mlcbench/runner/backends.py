@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from multiprocessing import resource_tracker
 
 from joblib import cpu_count
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
@@ -57,11 +58,11 @@ def _run_locally(tasks: Sequence[Task], n_workers: int) -> Outcomes:
         if waiting:
             task = waiting.popleft()
             try:
-                future = pools[slot].submit(run_task, task)
+                future = _submit(pools[slot], task)
             except BrokenProcessPool:
                 pools[slot].shutdown(kill_workers=True)
                 pools[slot] = _new_pool()
-                future = pools[slot].submit(run_task, task)
+                future = _submit(pools[slot], task)
             running[future] = slot, task
 
     try:
@@ -82,16 +83,25 @@ def _run_locally(tasks: Sequence[Task], n_workers: int) -> Outcomes:
 
 
 def _new_pool() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, initializer=_obey, initargs=(os.getpid(),), env=_ONE_THREAD)
+    return ProcessPoolExecutor(1, initializer=_end_with, initargs=(os.getpid(),), env=_ONE_THREAD)
 
 
-def _obey(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+def _submit(pool: ProcessPoolExecutor, task: Task) -> Future:
+    # The first task starts the worker, which inherits the mask and so leaves Ctrl-C to the parent.
+    resource_tracker.ensure_running()  # or it would start with the worker, and lift the mask
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        return pool.submit(run_task, task)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _end_with(parent: int) -> None:
+    """Do not outlive the parent if it is killed."""
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

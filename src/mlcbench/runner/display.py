@@ -1,6 +1,7 @@
 """What a run shows: messages, progress and tables. Users' text is never read as markup."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -39,7 +40,10 @@ class Display:
         """Print a table whose first `names` columns are text, and the others numbers."""
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
         for position, title in enumerate(header):
-            table.add_column(title, justify="left" if position < names else "right", overflow="fold")
+            is_name = position < names
+            table.add_column(
+                Text(title), justify="left" if is_name else "right", overflow="fold", no_wrap=not is_name
+            )
         for row in rows:
             table.add_row(*(Text(str(value)) for value in row))
         self.console.print(table)
@@ -83,9 +87,13 @@ class Display:
             self.say(f"{groups.ngroups:,} pairs of dataset and method are too many to print; see the report.")
             return
         means, spreads, counts = groups.mean(), groups.std().to_numpy(), groups.size()
-        lines = [
-            [*names, count, *(f"{m:.3f}" + f" ± {s:.3f}" * (count > 1) for m, s in zip(ms, ss, strict=True))]
-            for names, count, ms, ss in zip(means.index, counts, means.to_numpy(), spreads, strict=True)
-        ]
+        lines = defaultdict(list)
+        for (dataset, method), n, mean, sd in zip(
+            means.index, counts, means.to_numpy(), spreads, strict=True
+        ):
+            texts = [f"{m:.3f}±{s:.3f}" if n > 1 else f"{m:.3f}" for m, s in zip(mean, sd, strict=True)]
+            lines[dataset].append([method, n, *texts])
         self.say("\nLosses (lower is better), mean ± sd over folds:")
-        self.table(["dataset", "method", "folds", "Hamming", "zero-one", "macro F1", "micro F1"], lines, 2)
+        for dataset, table in lines.items():
+            self.say("")
+            self.table([dataset, "folds", "Hamming", "zero-one", "macro F1", "micro F1"], table, 1)

@@ -21,6 +21,8 @@ def launch(jobs: Sequence[Sequence[Cell]], overrides: Sequence[str], command: Se
 
     The jobs are already composed and checked, so all that Hydra sweeps is their number.
     """
+    # A correction's base fits also serve the methods without one, but not the other way round.
+    jobs = sorted(jobs, key=lambda job: all(cell.config["correction"]["name"] == "none" for cell in job))
     output = Path(str(jobs[0][0].config["output"])).expanduser().resolve()
     output.mkdir(parents=True, exist_ok=True)
     # Inside the output folder, as jobs on other machines must reach it too.
