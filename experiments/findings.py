@@ -25,9 +25,9 @@ def means(folder):
 
 
 def gains(losses, pairs):
-    """For each row and (baseline, method): the median gain in F1 points, its interval, wins-ties-losses and p.
+    """For each (baseline, method): the median gain in F1 points, its interval, and wins-ties-losses.
 
-    p is Wilcoxon's, Holm-adjusted over the row.
+    p is Wilcoxon's, Holm-adjusted over the row; a cell is bold where it is under 0.05.
     """
     table = {}
     for row, comparisons in pairs.items():
@@ -39,13 +39,10 @@ def gains(losses, pairs):
                 counts = "-".join(map(str, statistics.win_tie_loss(a, b)))
                 cells[f"{column}, {criterion[:5]}"] = f"{median:+.1f} [{low:+.1f}, {high:+.1f}] {counts}"
                 p_values.append(statistics.wilcoxon(a, b).p)
-        adjusted = zip(cells.items(), statistics.holm(p_values), strict=True)
-        table[row] = {
-            name: f"{'**' * int(p < 0.05)}{text}, p={p:.1g}{'**' * int(p < 0.05)}".replace(
-                "p=0.05", f"p={p:.3f}"
-            )
-            for (name, text), p in adjusted
-        }
+        table[row] = {}
+        for (name, text), p in zip(cells.items(), statistics.holm(p_values), strict=True):
+            text += ", p<0.001" if p < 0.001 else f", p={p:.3f}"
+            table[row][name] = f"**{text}**" if p < 0.05 else text
     return pd.DataFrame(table).T.rename_axis("")
 
 

@@ -19,8 +19,9 @@ def shared():
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
-    """Keep the tests away from the user's cache and datasets."""
+    """Keep the tests away from the network, and from the user's cache and datasets."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MLCBENCH_CACHE", os.fspath(tmp_path_factory.mktemp("cache")))
+        patch.setenv("MLCBENCH_OFFLINE", "1")
         patch.delenv("MLCBENCH_DATA", raising=False)
         yield

@@ -1,6 +1,8 @@
-# The file marks no split; the halves are our choice.
+# From row 3,001 on, the file's labels sit one column to the left, so only the rows before are used.
+# It marks no split; the halves are our choice.
 name: rcv1v2_subset1_500
-train_rows: 3000
+sample_from_first: 3000
+train_rows: 1500
 files:
 - path: rcv1v2_subset1_500/rcv1subset1500.orig.arff.gz
   url: https://raw.githubusercontent.com/nicoladimauro/dcsn/dd0f7a43f5fededeeaf37905f48f918a25b8c2c7/data/multilabel/rcv1subset1500.orig.arff.gz

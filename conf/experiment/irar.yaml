@@ -25,15 +25,12 @@ grids:
     overrides: [transformation.scaling=none]
 
   # The paper's Reuters data cannot be had. Three datasets stand in, all with its Reuters settings.
-  # Only the first 3,000 rows of the RCV1 file are used: after them, its labels sit one column to the left.
   - dataset: [rcv1v2_subset1_500]
     transformation: [br, chain, mlknn]
     base: [linear_svm]
     threshold: [fixed]
     rules: [none, lcs, lrwar, lrwar_fill, irar]
     overrides:
-      - ++dataset.sample_from_first=3000
-      - dataset.train_rows=1500
       - threshold.value=0.3
       - rules.method.min_confidence=0.8
       - transformation.scaling=none
@@ -41,7 +38,7 @@ grids:
     transformation: [br, chain, mlknn]
     base: [linear_svm]
     threshold: [lca]
-    overrides: [++dataset.sample_from_first=3000, dataset.train_rows=1500, transformation.scaling=none]
+    overrides: [transformation.scaling=none]
 
   # Two ontologies, with BR only. Each is corrected from within and from the other, on one set of fits.
   - dataset: [reuters21578]

@@ -102,12 +102,19 @@ def test_datasets_outside_the_paper(name, manifest):
     raw = manifest[name]["measured_raw"]
     d = raw["d"] + 10 * (name == "foodtruck")  # its nominal features of 5, 5 and 3 levels
     expected = raw["n"], d, raw["L"], round(raw["cardinality"], 2), raw["unique_labelsets"]
-    assert figures(load_dataset(name)) == expected
+    assert figures(load_dataset(name, sample_from_first=None)) == expected
+
+
+def test_rcv1_leaves_out_the_half_whose_labels_are_shifted(files):
+    whole = load_dataset("rcv1v2_subset1_500", sample_from_first=None).Y
+    first, second = whole[:3000].mean(axis=0), whole[3000:].mean(axis=0)
+    assert np.corrcoef(first, second)[0, 1] < 0.1 < 0.99 < np.corrcoef(first[1:], second[:-1])[0, 1]
+    np.testing.assert_array_equal(load_dataset("rcv1v2_subset1_500").Y, whole[:3000])
 
 
 @pytest.mark.parametrize(
     ("name", "first", "stop"),
-    [("yeast_meka", 1500, 2417), ("rcv1v2_subset1_500", 3000, 6000), ("birds", 322, 645)],
+    [("yeast_meka", 1500, 2417), ("rcv1v2_subset1_500", 1500, 3000), ("birds", 322, 645)],
 )
 def test_fixed_splits(name, first, stop, files):
     assert load_dataset(name).test_rows.tolist() == list(range(first, stop))
