@@ -14,7 +14,7 @@ def read_mldr(path: Path) -> Table:
     try:
         import rdata
     except ImportError as error:
-        raise DatasetUnavailable(f"{path} needs the R reader: pip install 'mlcbench[rdata]'") from error
+        raise DatasetUnavailable(f"{path} needs the R reader: pip install rdata") from error
     # With no constructors, a data frame stays a dict of columns and is not copied into pandas.
     (mldr,) = rdata.read_rda(path, constructor_dict={"mldr": _as_is, "data.frame": _as_is}).values()
     names = [str(name) for name in mldr["dataset"]]

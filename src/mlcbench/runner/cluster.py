@@ -21,7 +21,7 @@ from mlcbench.runner.tasks import Outcome, Task, failed, run_task
 try:
     import distributed
 except ImportError as error:
-    raise InputError("backend=dask needs Dask: pip install 'mlcbench[dask]'") from error
+    raise InputError("backend=dask needs Dask: pip install distributed") from error
 
 
 def run_on_dask(tasks: Sequence[Task], backend: Node, n_jobs: int) -> Outcomes:

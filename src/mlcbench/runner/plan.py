@@ -5,13 +5,14 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 
 from mlcbench.datasets import Dataset, DatasetUnavailable, load_config, subsample, summarise
 from mlcbench.errors import InputError
+from mlcbench.multilabel.preparation import SPARSE_BELOW
 from mlcbench.runner import evaluate
 from mlcbench.runner.cells import Cell
 from mlcbench.runner.choices import METHOD_AXES
@@ -222,19 +223,19 @@ def _task(group: list[Wanted], package: str) -> Task:
         version=evaluate.METHODS_VERSION,
         cache_scope=digest(scope),
         cache_bytes=int(first.cell.config["cache"]["size_gb"] * 1e9),
-        cost=estimate_cost(row, method),
+        cost=estimate_cost(row, method, first.source.n_values),
     )
 
 
-def estimate_cost(row: Row, method: Node) -> int:
-    """A task's rough cost in arbitrary units, good enough for the order of work and the time left."""
-    n, d, n_labels = row["n_rows"], row["n_features"], row["n_labels"]
+def estimate_cost(row: Row, method: Node, n_values: int) -> int:
+    """A task's rough cost in nanoseconds, good enough for the order of work and the time left."""
+    n, n_labels, base = row["n_rows"], row["n_labels"], method["base"]["name"]
     problems, rows = n_labels, n
     if method["transformation"]["name"] == "lpw":
         share = min(row["cardinality"] / n_labels, 0.5)
         problems, rows = n_labels * (n_labels - 1) / 2, n * 2 * share * (1 - share)
-    pairs = {"svm": 20.0, "knn": 1.0, "nb": 1.0}.get(method["base"]["name"], 0.5)
-    per_feature = 40 if method["base"]["name"] == "j48" else 10
-    return int(
-        1e6 + problems * (1e5 + rows * (per_feature * d + pairs * rows)) + 0.1 * n * n * (d + problems)
-    )
+    per_value, per_pair = {"svm": (40, 80), "knn": (40, 6), "nb": (100, 0)}.get(base, (350, 0))
+    if n_values < SPARSE_BELOW * n * row["n_features"]:
+        per_pair //= 20  # after feature selection, most rows of text repeat
+    fits = problems * (1e6 + 500 * n + rows * (per_value * n_values / n + per_pair * rows))
+    return int(1e8 + fits + 30 * n * n)
