@@ -54,7 +54,7 @@ def decisions(results):
             claimed = part["decision_paper"] != 0
             rows[view, transformation] = {
                 "agree": f"{part['agrees'].sum()} of {len(part)}",
-                "the paper's differences found again": f"{(part['agrees'] & claimed).sum()} of {claimed.sum()}",
+                "its differences found again": f"{(part['agrees'] & claimed).sum()} of {claimed.sum()}",
                 "reversed": (part["decision"] * part["decision_paper"] < 0).sum(),
                 "differences that only we find": ((part["decision"] != 0) & ~claimed).sum(),
             }

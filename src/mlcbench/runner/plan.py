@@ -39,6 +39,10 @@ class Source:
     data_hash: str
     _folds: dict[int, np.ndarray] = field(default_factory=dict)
 
+    @cached_property
+    def n_values(self) -> int:
+        return int((self.data.X != 0).sum())
+
     def folds(self, seed: int) -> np.ndarray:
         """The test fold of each row."""
         if seed not in self._folds:
