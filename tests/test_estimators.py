@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_multilabel_classification
 from sklearn.feature_selection import VarianceThreshold
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -108,3 +109,30 @@ def test_lca_gives_a_batch_the_training_cardinality():
 def test_labels_that_are_not_binary_are_refused():
     with pytest.raises(InputError, match=r"labels must be 0 or 1, but column . holds -1"):
         mb.BinaryRelevance(mb.C45Classifier()).fit(X, 2 * Y - 1)
+
+
+def halve_in_place(local):
+    local.support[:] /= 2
+
+
+@pytest.mark.parametrize(
+    ("correction", "cause"),
+    [
+        (lambda local: local.support * np.nan, "NaN or outside"),
+        (lambda local: local.support - 1, "NaN or outside"),
+        (lambda local: local.support.T, "gave shape"),
+        (halve_in_place, "read-only"),
+    ],
+)
+def test_a_faulty_correction_is_an_error(correction, cause):
+    with pytest.raises(ValueError, match=cause):
+        mb.BinaryRelevance(mb.C45Classifier(), correction=correction).fit(X, Y)
+
+
+def test_a_splitter_inside_the_base_classifier_is_seeded():
+    base = CalibratedClassifierCV(LogisticRegression(), cv=KFold(2, shuffle=True))
+    first, second = (
+        mb.BinaryRelevance(base, threshold=0.5).fit(X / 16, Y).predict_proba(X / 16) for _ in "ab"
+    )
+    np.testing.assert_array_equal(first, second)
+    assert base.cv.random_state is None

@@ -7,7 +7,7 @@ from scipy.special import expit, ndtr
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import f1_score, make_scorer
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
-from sklearn.svm import SVC
+from sklearn.svm import SVC, OneClassSVM
 
 from mlcbench import BinaryRelevance, C45Classifier, CFSSelector, KernelNaiveBayes, TunedKNN, TunedSVM
 from mlcbench.errors import InputError
@@ -118,6 +118,9 @@ def test_tuning_scores_are_those_of_grid_search(minority):
         (TunedKNN(k=[]), "k is empty"),
         (TunedSVM(gamma="scale"), "gamma is 'scale'"),
         (BinaryRelevance(LinearRegression()), "not a scikit-learn classifier"),
+        (BinaryRelevance(OneClassSVM()), "not a scikit-learn classifier"),
+        (BinaryRelevance(SVC(C=-1)), "'C' parameter"),
+        (BinaryRelevance(TunedKNN(), threshold=0.9), "would do nothing"),
         (BinaryRelevance(TunedKNN(), correction="smc"), "valid values: none, bmc, scm"),
     ],
 )

@@ -68,3 +68,10 @@ def test_memory_stays_under_the_full_distance_matrix(monkeypatch):
 def test_bad_settings_are_refused_by_name(name, value):
     with pytest.raises(InputError, match=f"ML-kNN's {name}"):
         mlknn_scores(np.eye(3), np.eye(3), np.eye(3), **{name: value})
+
+
+def test_ties_do_not_depend_on_rounding():
+    rng = np.random.default_rng(0)
+    X, Y = rng.integers(0, 4, (300, 5)) / 3, rng.integers(0, 2, (200, 3))
+    expected = mlknn_scores(np.rint(3 * X[:200]), Y, np.rint(3 * X[200:]))  # exact arithmetic
+    np.testing.assert_array_equal(mlknn_scores(X[:200, ::-1], Y, X[200:, ::-1]), expected)

@@ -124,6 +124,19 @@ def test_preparation_uses_training_statistics():
     np.testing.assert_allclose(prepare(train, test, "minmax")[1], [[0.5, 0, 0], [2, 0, 0]])
 
 
+def test_an_outlier_that_flattens_a_feature_is_named(data):
+    X = data.X.copy()
+    X[0, 5] = 999999999
+    with pytest.warns(UserWarning, match=f"values of {data.feature_names[5]} almost equal"):
+        outputs(replace(data, X=X), [method()])
+
+
+@pytest.mark.parametrize("scale", [1e160, 1e-170])
+def test_a_scale_that_cannot_be_standardised_is_refused(data, scale):
+    with pytest.raises(InputError, match="rescale it"):
+        prepare(data.X * scale, data.X, "standard")
+
+
 def test_sparse_data_is_scaled_and_stays_sparse():
     X = sparse.random_array((200, 30), density=0.05, rng=0).toarray()
     X[:, 0] = 1e6 + np.arange(200)

@@ -22,7 +22,7 @@ class Validation(NamedTuple):
 
 
 class Local(NamedTuple):
-    """What a correction knows about a block of queries."""
+    """What a correction knows about a block of queries. The arrays are read-only."""
 
     confusion: Array  # (problems, true class m, response s, queries): the weighted sum of r_k(s)
     support: Array  # (problems, queries): the base classifier's support of class 1
@@ -94,4 +94,7 @@ def local_views(
                     rows, matrix = rows[keep], matrix[keep]
                 if len(rows):
                     confusion[cells] = (matrix.T @ _weights(distances, rows, beta)).reshape(len(cells), 2, -1)
-            yield block, beta, Local(confusion.reshape(n_problems, 2, 2, -1), support, chances, prior)
+            local = Local(confusion.reshape(n_problems, 2, 2, -1), support, chances, prior)
+            for array in local:  # every correction gets the same arrays
+                array.flags.writeable = False
+            yield block, beta, local

@@ -58,5 +58,11 @@ class EstimatorLearner(Learner):
 
     def fit(self, table: Table, rows: Array, y: Array) -> FittedEstimator:
         estimator = clone(self.estimator)
-        estimator.fit(_input(estimator, table, rows), y.astype(np.int64))
+        try:
+            estimator.fit(_input(estimator, table, rows), y.astype(np.int64))
+        except ValueError as error:
+            # scikit-learn checks an estimator's settings only here, and its class for that is private.
+            if type(error).__name__ == "InvalidParameterError":
+                raise InputError(str(error)) from None
+            raise
         return FittedEstimator(estimator)

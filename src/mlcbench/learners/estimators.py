@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_regressor
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import ClassifierTags, Tags
+from sklearn.utils import ClassifierTags, Tags, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -209,11 +209,14 @@ def as_learner(estimator: Any, seed: int) -> Learner:
         return estimator._learner()
     scores = any(hasattr(estimator, name) for name in ("predict_proba", "decision_function", "predict"))
     usable = scores and hasattr(estimator, "fit") and hasattr(estimator, "get_params")
-    if not usable or (hasattr(estimator, "__sklearn_tags__") and is_regressor(estimator)):
-        raise InputError(
-            f"{type(estimator).__name__} is not a scikit-learn classifier with get_params, fit and predict"
-        )
-    unset = [
-        k for k, v in estimator.get_params().items() if k.split("__")[-1] == "random_state" and v is None
-    ]
-    return EstimatorLearner(clone(estimator).set_params(**dict.fromkeys(unset, seed)) if unset else estimator)
+    kind = get_tags(estimator).estimator_type if usable and hasattr(estimator, "__sklearn_tags__") else None
+    if not usable or kind not in (None, "classifier"):
+        name = type(estimator).__name__
+        raise InputError(f"{name} is not a scikit-learn classifier with get_params, fit and predict")
+    estimator = clone(estimator)
+    for name, value in estimator.get_params().items():
+        if name.split("__")[-1] == "random_state" and value is None:
+            estimator.set_params(**{name: seed})
+        elif hasattr(value, "split") and getattr(value, "random_state", seed) is None:
+            value.random_state = seed  # a splitter, which has no set_params
+    return EstimatorLearner(estimator)

@@ -1,6 +1,6 @@
 """From base responses to label scores, and the choice of β and thresholds on the inner folds."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from mlcbench.corrections import Correction
+from mlcbench.corrections import Correction, Local
 from mlcbench.corrections.local import local_views
 from mlcbench.corrections.neighbourhood import NEIGHBOURHOODS
-from mlcbench.errors import check_choice, checked_grid
+from mlcbench.errors import InputError, check_choice, checked_grid
 from mlcbench.learners.protocol import first_best
 from mlcbench.metrics import f1
 from mlcbench.multilabel.decompositions import Decomposition
@@ -44,6 +44,9 @@ class Decider:
         object.__setattr__(self, "beta", checked_grid("beta", self.beta, 0))
         check_choice("neighbourhood", self.neighbourhood, NEIGHBOURHOODS)
         check_choice("optional", self.optional, (True, False))
+        usable = callable(self.correction) and isinstance(self.correction, Hashable)
+        if self.correction is not None and not usable:
+            raise InputError(f"{self.correction!r} must be callable and hashable, such as a frozen dataclass")
 
     @property
     def settings(self) -> list[Setting | None]:
@@ -63,15 +66,31 @@ class Choice(NamedTuple):
 
 
 @njit(cache=True)
-def _tidy(posterior: Array, support: Array) -> Array:
-    """Drop the last 13 bits, so that no tie hangs on the order of a matrix product. NaN stays NaN."""
-    tidy = np.empty_like(support)
+def _tidy(posterior: Array, support: Array) -> tuple[Array, int]:
+    """Drop the last 13 bits, so that no tie hangs on the order of a matrix product. Count invalid values too.
+
+    A problem with no rows, whose support is NaN, stays without an opinion.
+    """
+    tidy, n_invalid = np.empty(support.shape), 0
     for problem in range(support.shape[0]):
         for query in range(support.shape[1]):
-            value = posterior[problem, query]
+            value, has_rows = posterior[problem, query], support[problem, query] >= 0
             high = 8193 * value
-            tidy[problem, query] = high - (high - value) + 0 * support[problem, query]
-    return tidy
+            tidy[problem, query] = high - (high - value) if has_rows else np.nan
+            n_invalid += has_rows & (not abs(value - 0.5) <= 0.5 + 1e-13)
+    return tidy, n_invalid
+
+
+def _corrected(correction: Correction, local: Local) -> Array:
+    posterior = np.require(correction(local), np.float64, ["C", "W"])
+    if posterior.shape != local.support.shape:
+        raise InputError(
+            f"{correction!r} gave shape {posterior.shape}, not (problems, queries) = {local.support.shape}"
+        )
+    posterior, n_invalid = _tidy(posterior, local.support)
+    if n_invalid:
+        raise InputError(f"{correction!r} gave supports that are NaN or outside 0 to 1")
+    return posterior
 
 
 def label_scores(
@@ -96,7 +115,7 @@ def label_scores(
         for block, beta, local in local_views(X, stage.validation, queries, stage.supports, betas, kind):
             for setting in wanted:
                 if setting.beta == beta:
-                    posterior = _tidy(setting.correction(local), local.support)
+                    posterior = _corrected(setting.correction, local)
                     scores[setting][:, block] = decomposition.combine(posterior, n_labels)
     return {setting: values.T for setting, values in scores.items()}
 

@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from mlcbench.corrections import BMC, SCM, Correction
-from mlcbench.errors import check_choice
+from mlcbench.errors import InputError, check_choice
 from mlcbench.learners.estimators import as_learner, query_table
 from mlcbench.learners.table import Table
 from mlcbench.multilabel.decide import PAPER_BETAS, Decider
@@ -115,12 +115,18 @@ class BinaryRelevance(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         """Fit on X of shape (n_samples, n_features) and 0/1 labels y of shape (n_samples, n_labels).
 
-        Both may be arrays, DataFrames or sparse. A one-dimensional y counts as one label per class.
+        Both may be arrays, DataFrames or sparse. A one-dimensional y counts as one label per class,
+        and `predict` then gives the class with the best score.
         """
         seed, decider = seed_from(self.random_state), self._decider()
         base = Base(as_learner(self.estimator, seed), self.select_features, self.retune)
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, multi_output=True)
         Y, self._targets = encode_targets(y)
+        if self._targets.one_per_row and self.threshold not in ("scut", "fixed", 0.5):
+            raise InputError(
+                f"a one-dimensional y is predicted by its best class, so threshold={self.threshold!r} would "
+                "do nothing; give y as a 0/1 matrix of shape (n_samples, n_labels)"
+            )
         self.classes_ = self._targets.classes
         decomposition = self._decomposition()
         self.model_ = fit_model(

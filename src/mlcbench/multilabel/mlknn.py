@@ -3,10 +3,12 @@
 import numpy as np
 from scipy import sparse
 from sklearn.metrics import pairwise_distances_chunked
+from sklearn.utils.extmath import row_norms
 
 from mlcbench.errors import check_number
 from mlcbench.numerics import Matrix
 
+TIE = 1e-13
 BLOCK_MEGABYTES = 16  # of distances held at a time
 
 
@@ -60,12 +62,15 @@ def mlknn_scores(
 def _neighbour_counts(X_train: Matrix, Y: np.ndarray, X_query: Matrix | None, k: int) -> np.ndarray:
     """How many of each query's k neighbours have each label; with no queries, of each training row's."""
 
+    scale = row_norms(X_train, squared=True).max()
+
     # NearestNeighbors leaves the order of ties open, and binary features tie all the time.
     def count(distances: np.ndarray, start: int) -> np.ndarray:
         if X_query is None:
             np.fill_diagonal(distances[:, start:], np.inf)
         radius = np.partition(distances, k - 1, axis=1)[:, [k - 1]]
-        inside, on_edge = distances < radius, distances == radius
+        noise = TIE * (radius + scale)  # equal distances differ by rounding, and that by the order of columns
+        inside, on_edge = distances < radius - noise, np.abs(distances - radius) <= noise
         vacant = k - inside.sum(axis=1, keepdims=True)
         return sparse.csr_array(inside | (on_edge & (on_edge.cumsum(axis=1) <= vacant))) @ Y
 

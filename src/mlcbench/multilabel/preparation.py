@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
+from mlcbench.errors import InputError
 from mlcbench.numerics import Array, Matrix, as_matrix, column_range, dense, shift_and_scale
 
 SCALINGS = ("standard", "minmax", "none")
@@ -42,6 +43,14 @@ def _deviations(X: Matrix, means: Array) -> Array:
     return np.sqrt((squares + (n - np.bincount(X.indices, minlength=d)) * means**2) / n)
 
 
+def squeezed_columns(X: Matrix) -> Array:
+    """The dense columns whose outliers leave the other values all but equal once scaled."""
+    if sparse.issparse(X):
+        return np.empty(0, np.int64)
+    low, first, third, high = np.quantile(X, [0, 0.25, 0.75, 1], axis=0)
+    return np.flatnonzero((first < third) & (third - first < 1e-5 * (high - low)))
+
+
 def prepare(train: Matrix, test: Matrix, scaling: str) -> tuple[Matrix, Matrix]:
     """Fill missing values with the training mean, and scale. A scaled column that was constant becomes 0.
 
@@ -58,6 +67,8 @@ def prepare(train: Matrix, test: Matrix, scaling: str) -> tuple[Matrix, Matrix]:
     # Imputing can leave a constant column varying in its last bit, which scaling would blow up.
     factor[np.abs(shift) * factor > 1e13] = 0
     if scaling == "standard":
+        if ((factor > 1e150) | ((factor > 0) & (factor < 1e-150))).any():  # its square would not fit a float
+            raise InputError("a feature's range is beyond 1e±150, which cannot be standardised; rescale it")
         shift, factor = means, np.divide(1.0, _deviations(train, means), out=factor, where=factor > 0)
     if is_sparse:
         shift = shift * (np.bincount(train.indices, minlength=train.shape[1]) == train.shape[0])

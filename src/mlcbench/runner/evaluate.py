@@ -1,5 +1,6 @@
 """One outer fold, for all the methods that share its base classifiers."""
 
+import warnings
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from time import perf_counter
@@ -13,7 +14,7 @@ from mlcbench.datasets import Dataset
 from mlcbench.learners.table import Table
 from mlcbench.metrics import criteria
 from mlcbench.multilabel.decide import choose, final_thresholds, label_scores
-from mlcbench.multilabel.preparation import prepare, tf_idf
+from mlcbench.multilabel.preparation import prepare, squeezed_columns, tf_idf
 from mlcbench.multilabel.responses import Resampling, Stage, base_responses, direct_responses
 from mlcbench.numerics import Array, Matrix
 from mlcbench.runner import diagnostics
@@ -150,6 +151,13 @@ def evaluate_fold(
     )
     X, X_test, Y = data.X[train], data.X[test], np.asarray(data.Y[train], np.int8)
     X, X_test = prepare(*(tf_idf(X, X_test) if data.term_counts else (X, X_test)), scorer.scaling)
+    if len(squeezed := squeezed_columns(X)) and not data.term_counts:
+        names = ", ".join(data.feature_names[column] for column in squeezed[:5])
+        warnings.warn(
+            f"{data.name}: outliers leave the other values of {names} almost equal once scaled, so the "
+            "methods barely see them. Is a number such as 999999 a code for a missing value?",
+            stacklevel=1,
+        )
     (*inner, final), fit_seconds, reused = _responses(X, Y, X_test, scorer, resampling, cache)
 
     start = perf_counter()

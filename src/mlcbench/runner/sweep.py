@@ -149,6 +149,7 @@ class _Expansion:
             valid = valid or [*(key.split(".")[0] for key in self.valid_keys), "experiment"]
             is_argument = override.key.startswith("base.estimator.") and not override.prefix
             hint = f" To add an argument, write +{override.text}." if is_argument else ""
+            hint += " To use a file of your own, add dataset=file." if override.key == "dataset.path" else ""
             raise InputError(f"Unknown key {override.key!r}. Valid here: {listing(valid)}.{hint}")
 
 
