@@ -43,7 +43,7 @@ def gains(losses, pairs):
         for (name, text), p in zip(cells.items(), statistics.holm(p_values), strict=True):
             text += ", p<0.001" if p < 0.001 else f", p={p:.3f}"
             table[row][name] = f"**{text}**" if p < 0.05 else text
-    return pd.DataFrame(table).T.rename_axis("")
+    return pd.DataFrame(table).T.rename_axis(" ")
 
 
 def decisions(results):

@@ -1,6 +1,6 @@
 """Each feature sorted once, into bins of equal values, and class histograms over those bins.
 
-C4.5 and CFS both read histograms, so neither sorts again, and on text neither visits a zero.
+C4.5, CFS and naive Bayes all read histograms, so none sorts again, and on text none visits a zero.
 
 A histogram is a stretch of two parallel arrays, `keys` and `counts`. Each feature that varies has a header
 (the feature, its number of bins), then its non-empty bins in ascending order (the bin, its class counts).

@@ -8,12 +8,13 @@ import numpy as np
 from numba import njit
 from scipy.special import expit
 
+from mlcbench.learners.bins import CLASS_BITS, CLASS_MASK, Bins, class_units, fill_histogram, histogram_room
 from mlcbench.learners.kernel_density import density, expand
 from mlcbench.learners.protocol import Learner
 from mlcbench.learners.table import Table
 from mlcbench.numerics import Array, blocks
 
-FEATURE_BLOCK = 256  # wide sparse data is made dense this many features at a time
+FEATURE_BLOCK = 256  # wide sparse data is made dense this many features at a time, to predict
 FLOOR = 1e-75  # the least likelihood of one feature
 
 
@@ -30,68 +31,69 @@ class Kernels(NamedTuple):
 @dataclass(frozen=True)
 class NaiveBayesModel:
     prior_log_odds: float
-    parts: list[tuple[Array, Kernels, Kernels]]
+    features: Array  # those that vary; a constant one is no evidence for either class
+    negative: Kernels
+    positive: Kernels
 
     def support(self, table: Table, rows: Array) -> Array:
         log_odds = np.full(len(rows), self.prior_log_odds)
-        for features, negative, positive in self.parts:
-            _add_evidence(negative, positive, table.columns(features), rows, log_odds)
+        for block in blocks(len(self.features), FEATURE_BLOCK):
+            columns = table.columns(self.features[block])
+            _add_evidence(self.negative, self.positive, block.start, columns, rows, log_odds)
         return expit(log_odds)
 
 
 @dataclass(frozen=True)
 class NaiveBayes(Learner):
     def fit(self, table: Table, rows: Array, y: Array) -> NaiveBayesModel:
-        by_class = rows[y == 0], rows[y == 1]
-        parts = []
-        for block in blocks(table.n_features, FEATURE_BLOCK):
-            features = np.arange(block.start, block.stop)
-            columns = table.columns(features)
-            negative, positive = (np.sort(columns.take(members, axis=1)) for members in by_class)
-            precision = _precision(negative, positive)
-            parts.append((features, _kernels(negative, precision), _kernels(positive, precision)))
-        return NaiveBayesModel(math.log((len(by_class[1]) + 1) / (len(by_class[0]) + 1)), parts)
+        n_positive = np.count_nonzero(y)
+        prior_log_odds = math.log((n_positive + 1) / (len(y) - n_positive + 1))
+        return NaiveBayesModel(prior_log_odds, *_fit(table.bins, rows, y))
 
 
 @njit(cache=True)
-def _precision(first: Array, second: Array) -> Array:
-    """The mean gap between each feature's distinct values, from the sorted values of the two classes."""
-    precision = np.full(len(first), 0.01)
-    for f in range(len(first)):
-        i = j = n_gaps = 0
-        previous, gaps = min(first[f, 0], second[f, 0]), 0.0
-        while i < first.shape[1] or j < second.shape[1]:
-            if j == second.shape[1] or (i < first.shape[1] and first[f, i] <= second[f, j]):
-                value, i = first[f, i], i + 1
-            else:
-                value, j = second[f, j], j + 1
-            if value != previous:
-                gaps, n_gaps, previous = gaps + (value - previous), n_gaps + 1, value
-        if n_gaps:
-            precision[f] = max(gaps / n_gaps, 1e-6)
-    return precision
+def _fit(bins: Bins, rows: Array, y: Array) -> tuple[Array, Kernels, Kernels]:
+    units, total = class_units(y)
+    room = histogram_room(bins, len(rows))
+    keys, counts = np.empty(room, np.uint32), np.empty(room, np.int64)
+    end = fill_histogram(bins, rows, units, total, keys, counts)
+    headers, features = np.empty(len(bins.start), np.int64), np.empty(len(bins.start), np.int64)
+    header = d = 0
+    while header < end:
+        headers[d], features[d] = header, keys[header]
+        header, d = header + counts[header] + 1, d + 1
+    negative = _kernels(bins.values, keys, counts, headers[:d], total, 0)
+    return features[:d].copy(), negative, _kernels(bins.values, keys, counts, headers[:d], total, 1)
 
 
 @njit(cache=True)
-def _kernels(values: Array, precision: Array) -> Kernels:
-    d, n = values.shape
-    start, bandwidth = np.zeros(d + 1, np.int64), np.empty(d)
-    centres, weights = np.empty(d * n), np.empty(d * n)
+def _kernels(values: Array, keys: Array, counts: Array, headers: Array, total: int, m: int) -> Kernels:
+    """The kernels of class m: its values, rounded to the mean gap between the distinct values of both."""
+    d, n = len(headers), (total >> (CLASS_BITS * m)) & CLASS_MASK
+    start, bandwidth, half_width = np.zeros(d + 1, np.int64), np.empty(d), np.empty(d)
+    centres, weights = np.empty(len(keys)), np.empty(len(keys))
     end = 0
-    for f in range(d):
-        for k in range(n):
-            if k == 0 or values[f, k] != values[f, k - 1]:
-                centre = np.rint(values[f, k] / precision[f]) * precision[f]
-                if k == 0 or centre != centres[end - 1]:
+    for f, header in enumerate(headers):
+        first, last = header + 1, header + counts[header]
+        gaps = 0.0
+        for k in range(first, last):
+            gaps += values[keys[k + 1]] - values[keys[k]]
+        precision = max(gaps / (last - first), 1e-6)
+        for k in range(first, last + 1):
+            count = (counts[k] >> (CLASS_BITS * m)) & CLASS_MASK
+            if count:
+                centre = np.rint(values[keys[k]] / precision) * precision
+                if end == start[f] or centre != centres[end - 1]:
                     centres[end], weights[end] = centre, 0.0
                     end += 1
-            weights[end - 1] += 1
+                weights[end - 1] += count
         start[f + 1] = end
-        bandwidth[f] = max((centres[end - 1] - centres[start[f]]) / math.sqrt(n), precision[f] / 6)
+        bandwidth[f] = max((centres[end - 1] - centres[start[f]]) / math.sqrt(n), precision / 6)
+        half_width[f] = precision / bandwidth[f] / 2
         for k in range(start[f], end):
             centres[k] /= bandwidth[f]
             weights[k] /= n
-    return Kernels(start, centres[:end].copy(), weights[:end].copy(), bandwidth, precision / bandwidth / 2)
+    return Kernels(start, centres[:end].copy(), weights[:end].copy(), bandwidth, half_width)
 
 
 @njit(cache=True)
@@ -107,7 +109,9 @@ def _likelihoods(kernels: Kernels, f: int, values: Array) -> Array:
 
 
 @njit(cache=True)
-def _add_evidence(negative: Kernels, positive: Kernels, columns: Array, rows: Array, log_odds: Array) -> None:
+def _add_evidence(
+    negative: Kernels, positive: Kernels, first: int, columns: Array, rows: Array, log_odds: Array
+) -> None:
     values, which = np.empty(len(rows)), np.empty(len(rows), np.int64)
     for f in range(len(columns)):
         # A value equal to one of the first two is not evaluated again: that covers 0/1 features.
@@ -122,8 +126,8 @@ def _add_evidence(negative: Kernels, positive: Kernels, columns: Array, rows: Ar
                 values[count], which[k] = value, count
                 count += 1
         evidence, against = (
-            _likelihoods(positive, f, values[:count]),
-            _likelihoods(negative, f, values[:count]),
+            _likelihoods(positive, first + f, values[:count]),
+            _likelihoods(negative, first + f, values[:count]),
         )
         for k in range(count):
             evidence[k] = math.log(max(evidence[k], FLOOR) / max(against[k], FLOOR))
