@@ -34,9 +34,13 @@ def show(what, dataset, ours, theirs, note=""):
 
 
 def problems(name, count=3):
-    """The binary problems of the most frequent labels."""
+    """The binary problems of the most evenly balanced labels."""
     X, Y, X_test = prepared(load_dataset(name))
-    return X, [Y[:, label].copy() for label in np.argsort(-Y.sum(axis=0), kind="stable")[:count]], X_test
+    return (
+        X,
+        [Y[:, label].copy() for label in np.argsort(abs(Y.mean(axis=0) - 0.5), kind="stable")[:count]],
+        X_test,
+    )
 
 
 def write_arff(path, X, y):

@@ -10,6 +10,7 @@ from mlcbench.analysis import published, statistics, views
 from mlcbench.analysis.results import load_results
 
 F1 = ["micro_f1_loss", "macro_f1_loss"]
+FOREST = "br/forest/none/scut"
 
 
 def show(title, table):
@@ -119,11 +120,20 @@ def improvement(losses):
 
 
 def standings(losses):
-    losses = losses.loc[:, losses.columns.get_level_values("method").str.contains("/scut")].dropna()
-    table = pd.DataFrame({criterion[:5] + " F1": 100 * (1 - losses[criterion].mean()) for criterion in F1})
-    table["mean rank in micro F1"] = losses[F1[0]].rank(axis=1).mean()
-    table = table.sort_values("micro F1", ascending=False).map("{:.1f}".format)
-    show(f"Every S-Cut method on {len(losses)} unseen datasets", table)
+    names = [name for name in losses[F1[0]] if "/scut" in name and name != FOREST]
+    complete = losses.loc[:, (F1, names)].dropna()
+    table = pd.DataFrame({criterion[:5] + " F1": 100 * (1 - complete[criterion].mean()) for criterion in F1})
+    table["mean rank in micro F1"] = complete[F1[0]].rank(axis=1).mean()
+    best = table.nlargest(6, "micro F1")
+    show(
+        f"The best of {len(names)} S-Cut methods on {len(complete)} unseen datasets",
+        best.map("{:.1f}".format),
+    )
+    rivals = [*best.index[:2], "br/knn/scm_adaptive/scut", "br/j48/none/scut"]
+    pairs = {name: {"the forest's gain": (name, FOREST)} for name in rivals}
+    show(
+        f"BR with a random forest, on {', '.join(losses[F1[0]][FOREST].dropna().index)}", gains(losses, pairs)
+    )
 
 
 if __name__ == "__main__":
