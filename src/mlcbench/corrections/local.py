@@ -1,6 +1,6 @@
 """The local confusion matrices of all binary problems at once, which every correction reads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -30,7 +30,7 @@ class Local(NamedTuple):
     prior: Array  # (problems, class): the class shares of the validation rows
 
 
-class Correction(Protocol):
+class Correction(Hashable, Protocol):
     """A hashable callable, such as a frozen dataclass."""
 
     def __call__(self, local: Local) -> Array:
