@@ -72,7 +72,11 @@ def test_a_run_killed_twice_and_resumed_equals_an_uninterrupted_one(project):
     for rows, stop, code, done in [(39, signal.SIGKILL, -9, 2), (41, signal.SIGINT, 130, 8)]:
         project.trap("wait", rows)
         Path("waiting").write_text("")
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True) as process:
+        # A shell's background jobs ignore Ctrl-C, and so would their children.
+        previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True)
+        signal.signal(signal.SIGINT, previous)
+        with process:
             try:
                 project.wait_until(lambda: project.pids("waiting"))
                 project.wait_until(lambda done=done: len(project.table()) == done)

@@ -65,8 +65,8 @@ class BinaryRelevance(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     --------
     >>> from mlcbench import C45Classifier
     >>> X = np.arange(30.0)[:, None]
-    >>> model = BinaryRelevance(C45Classifier(), correction="scm").fit(X, np.hstack([X < 20, X >= 10]) * 1)
-    >>> model.predict([[3], [15], [27]]).tolist()
+    >>> model = BinaryRelevance(C45Classifier(), correction="scm", threshold="fixed")
+    >>> model.fit(X, np.hstack([X < 20, X >= 10]) * 1).predict([[3], [15], [27]]).tolist()
     [[1, 0], [1, 1], [0, 1]]
     """
 
