@@ -10,12 +10,12 @@ from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 
 from mlcbench.datasets import Dataset
-from mlcbench.errors import InputError, check_choice, check_number
+from mlcbench.errors import InputError, check_choice
 from mlcbench.learners.estimators import as_learner
 from mlcbench.multilabel.chain import chain_scores
 from mlcbench.multilabel.decide import Decider
 from mlcbench.multilabel.decompositions import BR, LPW, Decomposition
-from mlcbench.multilabel.mlknn import mlknn_scores
+from mlcbench.multilabel.mlknn import check_mlknn, mlknn_scores
 from mlcbench.multilabel.preparation import SCALINGS
 from mlcbench.multilabel.responses import Base, Resampling
 from mlcbench.multilabel.thresholds import THRESHOLDS
@@ -75,8 +75,7 @@ def build_scorer(method: Node, seed: int) -> Scorer:
         if node["name"] == "mlknn":
             scaling = options.pop("scaling")
             check_choice("scaling", scaling, SCALINGS)
-            check_number("k", options["k"], 1, whole=True)
-            check_number("smoothing", options["smoothing"], 0, open_low=True)
+            check_mlknn(options["k"], options["smoothing"])
             return Scorer(scaling, BR(), direct=partial(mlknn_scores, **options))
         decomposition = LPW(**options) if node["name"] == "lpw" else BR()
     scaling, base = _base(method["base"], seed)
