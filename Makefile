@@ -5,7 +5,7 @@ MLCBENCH := $(BIN)/mlcbench
 STUDY = $(MLCBENCH) run -m $(if $(DATASETS),dataset=$(DATASETS)) $(ARGS)
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint smoke reproduce report irar stacked design improve findings bench bench-scale bench-parts lrwar
+.PHONY: demo test lint golden smoke reproduce report irar stacked design improve findings bench bench-scale bench-parts lrwar
 
 demo: .venv/.core
 	$(MLCBENCH) run experiment=demo
@@ -18,6 +18,9 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy src
+
+golden: .venv/.dev
+	$(BIN)/python tests/golden/pins.py
 
 smoke: .venv/.core
 	$(MLCBENCH) run experiment=smoke

@@ -10,7 +10,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from mlcbench.metrics import CRITERIA, criteria
-from mlcbench.runner import evaluate
+from mlcbench.versions import VERSIONS
 
 BOTH = ("-m", "threshold=scut,fixed")
 
@@ -120,11 +120,26 @@ def test_editing_a_classifiers_code_recomputes_it(project, edited):
     assert len(project.table("superseded/metrics")) == len(project.table()) == 6
 
 
-def test_a_new_version_of_the_methods_supersedes_everything(project, monkeypatch):
+def test_a_new_version_of_the_protocol_supersedes_everything(project, monkeypatch):
     project.run(*BOTH)
-    monkeypatch.setattr(evaluate, "METHODS_VERSION", evaluate.METHODS_VERSION + 1)
+    monkeypatch.setitem(VERSIONS, "protocol", VERSIONS["protocol"] + 1)
     assert counts(project.run()) == (0, 3)
     assert len(project.table("superseded/metrics")) == 6
+
+
+def test_a_new_version_of_one_learner_supersedes_only_its_rows(project, monkeypatch):
+    project.run("-m", "base=j48,nb", "!base.estimator._target_")
+    monkeypatch.setitem(VERSIONS, "c45", VERSIONS["c45"] + 1)
+    assert counts(project.run("base=nb", "!base.estimator._target_")) == (3, 0)
+    assert set(project.table("superseded/metrics")["base"]) == {"j48"}
+
+
+def test_a_users_code_that_imports_mlcbench_follows_every_part(project, monkeypatch):
+    (project.home / "wrap.py").write_text("import mlcbench\ndef tree(): return mlcbench.C45Classifier()\n")
+    line = ("-m", "base.estimator._target_=wrap.tree,probe.Probe")
+    project.run(*line)
+    monkeypatch.setitem(VERSIONS, "c45", VERSIONS["c45"] + 1)
+    assert counts(project.run(*line)) == (3, 3)
 
 
 def test_two_files_of_one_name_stay_two_datasets(project):

@@ -28,10 +28,7 @@ from mlcbench.runner.methods import (
     rule_columns,
 )
 
-__all__ = ["METHODS_VERSION", "FoldResult", "ResponseCache", "check_method", "evaluate_fold"]
-
-# Part of every result's key. Raise it with any change that can alter a number, so stored ones are redone.
-METHODS_VERSION = 1
+__all__ = ["FoldResult", "ResponseCache", "check_method", "evaluate_fold"]
 
 
 @dataclass

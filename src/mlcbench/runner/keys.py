@@ -4,13 +4,13 @@ import ast
 import hashlib
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from mlcbench.runner.overrides import Node
+from mlcbench.versions import targets
 
 
 def digest(*values: Any) -> str:
@@ -26,11 +26,11 @@ def derive_seed(seed: int, *names: str | int) -> int:
 def code_fingerprints(node: Any) -> dict[str, str]:
     """For each package named by a `_target_` in `node`: its version if installed, else its source's hash.
 
-    The user's own modules that such a source imports count too. mlcbench is left out: `METHODS_VERSION`
+    The user's own modules that such a source imports count too. mlcbench is left out: `versions.py`
     says when its numbers change.
     """
     found: dict[str, str] = {}
-    pending = [(name, True) for name in _target_packages(node)]
+    pending = [(target.partition(".")[0], True) for target in targets(node)]
     while pending:
         name, is_target = pending.pop(0)
         if name in found or name == "mlcbench" or name in sys.stdlib_module_names:
@@ -44,6 +44,12 @@ def code_fingerprints(node: Any) -> dict[str, str]:
         elif is_target:
             found[name] = str(getattr(import_module(name), "__version__", "") or source_hash(place))
     return found
+
+
+def imports_mlcbench(names: Iterable[str]) -> bool:
+    """Whether any of the user's own modules among these packages does."""
+    own = [place for place in map(locate, names) if place is not None and not is_installed(place)]
+    return any("mlcbench" in _imports(place) for place in own)
 
 
 def locate(name: str) -> Path | None:
@@ -87,13 +93,3 @@ def _imports(place: Path) -> Iterator[str]:
                 yield from (alias.name.split(".")[0] for alias in statement.names)
             elif isinstance(statement, ast.ImportFrom) and statement.module and not statement.level:
                 yield statement.module.split(".")[0]
-
-
-def _target_packages(node: Node | list[Any] | Any) -> Iterator[str]:
-    if isinstance(node, dict):
-        if isinstance(node.get("_target_"), str):
-            yield node["_target_"].split(".")[0]
-        node = list(node.values())
-    if isinstance(node, list):
-        for child in node:
-            yield from _target_packages(child)

@@ -17,11 +17,12 @@ from mlcbench.runner import evaluate
 from mlcbench.runner.cells import Cell
 from mlcbench.runner.choices import METHOD_AXES
 from mlcbench.runner.folds import NEVER_TESTED, assign_folds
-from mlcbench.runner.keys import code_fingerprints, derive_seed, digest, source_hash
+from mlcbench.runner.keys import code_fingerprints, derive_seed, digest, imports_mlcbench, source_hash
 from mlcbench.runner.overrides import Node
 from mlcbench.runner.store import OPTIONS, identity
 from mlcbench.runner.tables import FORMAT_VERSION, Row
 from mlcbench.runner.tasks import Task
+from mlcbench.versions import VERSIONS, stamp, versions_of
 
 _SUMMARY = ("n_rows", "n_features", "n_labels", "cardinality", "labelsets", "mean_ir")
 
@@ -62,6 +63,7 @@ class Wanted:
     source: Source
     cell: Cell
     code: dict[str, dict[str, str]]
+    versions: dict[str, int]
     tables: set[str]
 
 
@@ -119,12 +121,14 @@ def _load(cells: list[Cell], say: Callable[[str], None]) -> Source:
 def wanted_rows(sources: Sequence[Source]) -> list[Wanted]:
     """One entry per dataset, method, seed and fold."""
     fingerprints = cache(lambda text: code_fingerprints(json.loads(text)))
+    calls_us = cache(imports_mlcbench)
     wanted: dict[str, Wanted] = {}
     for source in sources:
         hashes = {seed: source.folds_hash(seed) for seed in {cell.config["seed"] for cell in source.cells}}
         for cell in source.cells:
             seed, method = cell.config["seed"], cell.method
             codes = {axis: fingerprints(json.dumps(method[axis])) for axis in METHOD_AXES}
+            versions = versions_of(method, any(calls_us(tuple(found)) for found in codes.values()))
             sizes = np.bincount(source.folds(seed)[source.folds(seed) != NEVER_TESTED]).tolist()
             shared = source.summary | {
                 "dataset": source.name,
@@ -135,14 +139,14 @@ def wanted_rows(sources: Sequence[Source]) -> list[Wanted]:
                 "n_folds": len(sizes),
                 "data_hash": source.data_hash,
                 "folds_hash": hashes[seed],
-                "parts": _parts(cell, codes),
+                "parts": _parts(cell, codes, versions),
                 "format_version": FORMAT_VERSION,
             }
             stem = digest(
                 [shared[name] for name in ("dataset", "method", "seed", "data_hash", "folds_hash")],
                 method,
                 codes,
-                evaluate.METHODS_VERSION,
+                stamp(versions),
             )
             for fold, size in enumerate(sizes):
                 key = digest(stem, fold)
@@ -152,7 +156,7 @@ def wanted_rows(sources: Sequence[Source]) -> list[Wanted]:
                     "n_test": size,
                     "key": key,
                 }
-                entry = wanted.setdefault(key, Wanted(row, source, cell, codes, set()))
+                entry = wanted.setdefault(key, Wanted(row, source, cell, codes, versions, set()))
                 entry.tables.update(option for option in OPTIONS if cell.config[f"save_{option}"])
     for (dataset, method_name, *_), count in Counter(identity(w.row) for w in wanted.values()).items():
         if count > 1:
@@ -174,12 +178,12 @@ def current_folds(sources: Sequence[Source], stored: Iterable[Row]) -> dict[tupl
     return hashes
 
 
-def _parts(cell: Cell, codes: dict[str, dict[str, str]]) -> str:
+def _parts(cell: Cell, codes: dict[str, dict[str, str]], versions: dict[str, int]) -> str:
     """A hash of each file and piece of code behind a method.
 
     When one changes, this finds the stored rows of other methods that used its old form.
     """
-    parts = {"version": str(evaluate.METHODS_VERSION)}
+    parts = {f"version/{part}": str(version) for part, version in versions.items()}
     parts |= {f"{axis}/{cell.choices[axis]}": cell.files[axis] for axis in METHOD_AXES}
     parts |= {f"code/{name}": value for found in codes.values() for name, value in found.items()}
     return json.dumps(parts)
@@ -212,7 +216,7 @@ def _task(group: list[Wanted], package: str) -> Task:
         {key: value for key, value in method["transformation"].items() if key != "votes"},
         [method["base"], method["inner_folds"], method["validation_folds"]],
         first.code["base"],
-        [evaluate.METHODS_VERSION, package],
+        [VERSIONS, package],
     ]
     return Task(
         data=data,
@@ -224,7 +228,7 @@ def _task(group: list[Wanted], package: str) -> Task:
         code={
             name: value for entry in group for found in entry.code.values() for name, value in found.items()
         },
-        version=evaluate.METHODS_VERSION,
+        versions={part: version for entry in group for part, version in entry.versions.items()},
         cache_scope=digest(scope),
         cache_bytes=int(first.cell.config["cache"]["size_gb"] * 1e9),
         cost=estimate_cost(row, method, first.source.n_values),

@@ -15,7 +15,6 @@ import pyarrow as pa
 
 import mlcbench
 from mlcbench.runner.choices import AXES
-from mlcbench.runner.evaluate import METHODS_VERSION
 from mlcbench.runner.files import write_json, write_parquet
 from mlcbench.runner.overrides import Node
 from mlcbench.runner.plan import Wanted
@@ -39,7 +38,7 @@ def record_run(root: Path, command: Sequence[str], wanted: Sequence[Wanted]) -> 
         "started": started.isoformat(timespec="seconds"),
         "command": ["mlcbench", "run", *command],
         "format_version": FORMAT_VERSION,
-        "methods_version": METHODS_VERSION,
+        "versions": {part: version for w in wanted for part, version in w.versions.items()},
         "git": _git_state(),
         "machine": {
             "host": platform.node(),

@@ -15,6 +15,7 @@ from mlcbench.runner.choices import AXES
 from mlcbench.runner.files import locked, read_json, read_parquet, write_json, write_parquet
 from mlcbench.runner.keys import digest
 from mlcbench.runner.tables import Row, Table
+from mlcbench.versions import VERSIONS
 
 IDS = ("dataset", "method", "seed", "fold")
 SCHEMA = pa.schema(
@@ -50,7 +51,7 @@ def outdated_by(planned: Sequence[Row], folds: dict[tuple[str, int], str]) -> Ca
     """
     keys = {identity(row): row["key"] for row in planned}
     data = {row["dataset"]: row["data_hash"] for row in planned}
-    parts = defaultdict(set)
+    parts = defaultdict(set, {f"version/{part}": {str(version)} for part, version in VERSIONS.items()})
     for text in {row["parts"] for row in planned}:
         for name, value in json.loads(text).items():
             parts[name].add(value)

@@ -15,6 +15,7 @@ from mlcbench.runner.cache import DiskCache
 from mlcbench.runner.keys import code_fingerprints
 from mlcbench.runner.overrides import Node
 from mlcbench.runner.tables import Row
+from mlcbench.versions import VERSIONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Task:
     seed: int
     tables: list[str]
     code: dict[str, str]
-    version: int
+    versions: dict[str, int]
     cache_scope: str
     cache_bytes: int
     cost: int
@@ -76,7 +77,7 @@ def _attempt(task: Task, positions: Sequence[int], cache: DiskCache) -> Outcome:
     train, test = np.flatnonzero(~task.is_test), np.flatnonzero(task.is_test)
     methods = [task.methods[position] for position in positions]
     try:
-        if (task.version, task.code) != (evaluate.METHODS_VERSION, code_fingerprints(task.methods)):
+        if not task.versions.items() <= VERSIONS.items() or task.code != code_fingerprints(task.methods):
             raise InputError(
                 f"This worker's mlcbench or its copy of {sorted(task.code)} is not the one that the run "
                 "started with. Give every worker the same code, and run the command again."

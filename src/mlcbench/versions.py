@@ -1,0 +1,79 @@
+"""A version for each part that computes numbers. Raising one supersedes the stored rows that used it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+# Raise a part's version with any change that can alter one of its numbers; tests/golden holds us to that.
+VERSIONS = {
+    "protocol": 1,  # what all methods share: preparation, inner folds, the choice of β, the criteria
+    "c45": 1,
+    "naive_bayes": 1,
+    "knn": 1,
+    "svm": 1,
+    "linear_svm": 1,
+    "cfs": 1,
+    "adapter": 1,  # how other people's classifiers are fitted and read
+    "br": 1,
+    "lpw": 1,
+    "chain": 1,
+    "mlknn": 1,
+    "local": 1,  # the RRC, the neighbourhoods and the local matrices
+    "bmc": 1,
+    "scm": 1,
+    "scut": 1,
+    "fixed": 1,
+    "lca": 1,
+    "irar": 1,
+    "lcs": 1,
+    "lrwar": 1,
+}
+
+# The parts behind each of our classes that a `_target_` can name.
+_CLASSES = {
+    "C45Classifier": ["c45"],
+    "KernelNaiveBayes": ["naive_bayes"],
+    "TunedKNN": ["knn"],
+    "TunedSVM": ["svm"],
+    "LinearSVM": ["linear_svm", "adapter"],
+    "CFSSelector": ["cfs"],
+    "BMC": ["bmc"],
+    "SCM": ["scm"],
+    "IRAR": ["irar"],
+    "LCS": ["lcs"],
+    "LRwAR": ["lrwar"],
+}
+
+
+def targets(node: Any) -> Iterator[str]:
+    """Every `_target_` in a config."""
+    if isinstance(node, dict):
+        if isinstance(node.get("_target_"), str):
+            yield node["_target_"]
+        node = list(node.values())
+    if isinstance(node, list):
+        for child in node:
+            yield from targets(child)
+
+
+def versions_of(method: dict[str, Any], calls_us: bool = False) -> dict[str, int]:
+    """The version of each part that a method's resolved config uses.
+
+    A user's code that imports mlcbench (`calls_us`) may call any part, so it counts as using all.
+    """
+    parts = {"protocol", *(method[axis]["name"] for axis in ("transformation", "threshold"))}
+    if method["base"].get("select_features"):
+        parts.add("cfs")
+    if method["correction"]["name"] != "none":
+        parts.add("local")
+    for target in targets(method):
+        package, name = target.partition(".")[0], target.rpartition(".")[2]
+        if package == "mlcbench":
+            parts.update(_CLASSES.get(name, VERSIONS))
+        else:
+            parts.add("adapter")
+    return {part: version for part, version in VERSIONS.items() if calls_us or part in parts}
+
+
+def stamp(versions: dict[str, int]) -> dict[str, int] | int:
+    """The versions as a result's key holds them. Keys of format 1 hold a single 1, for all parts."""
+    return {part: version for part, version in versions.items() if version > 1} or 1

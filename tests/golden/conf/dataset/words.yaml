@@ -1,0 +1,3 @@
+# Invented sparse counts.
+name: words
+path: words.svm

@@ -1,0 +1,32 @@
+# @package _global_
+# Every kind of method, on dense, nominal and sparse data. Add each new part here.
+max_rows: 80
+save_predictions: true
+cv:
+  folds: 2
+grids:
+  - dataset: [yeast, flare, words]
+    transformation: [br, lpw, chain]
+    base: [j48, nb, knn, svm, linear_svm]
+  - dataset: [yeast, words]
+    transformation: [br, lpw]
+    correction: [bmc, scm, scm_adaptive]
+    threshold: [scut, fixed]
+  - dataset: [yeast, words]
+    transformation: [mlknn]
+    threshold: [scut, lca]
+    rules: [none, irar, lcs, lrwar, lrwar_fill]
+  - dataset: [flare]
+    base: [forest]
+    overrides: [base.estimator.n_estimators=5]
+  - dataset: [words]
+    base: [sklearn]
+  - dataset: [words]
+    transformation: [lpw]
+    base: [knn]
+    correction: [bmc]
+    overrides:
+      - transformation.votes=soft
+      - base.retune=true
+      - correction.method.variant=printed
+      - threshold.objective=macro,example
