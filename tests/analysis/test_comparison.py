@@ -115,3 +115,24 @@ def test_a_variant_is_a_rival_on_its_own_axis_and_a_group_on_the_others(metrics)
 def test_the_default_axis_is_the_one_that_varies(metrics, grids, expected):
     results = label_axes(pd.concat([metrics(datasets=1, **grid) for grid in grids], ignore_index=True))
     assert default_axes(results) == expected
+
+
+def test_a_missing_value_costs_only_its_own_criterion(metrics):
+    whole = label_axes(metrics(lambda rows: 0.01 * (rows["correction"] == "scm")))
+    holed = whole.copy()
+    is_scm, is_first = holed["correction"] == "scm", holed["fold"] == 0
+    holed.loc[is_scm & ((holed["dataset"] == "d0") | (holed["dataset"] == "d1") & is_first), "micro_fnr"] = (
+        None
+    )
+    holed.loc[is_scm, "macro_fdr"] = None
+    full, found = compare(whole, ["correction"]), compare(holed, ["correction"])
+    assert found.means["hamming_loss"].equals(full.means["hamming_loss"])
+    assert found.counts.loc[["d0", "d1", "d2"], "micro_fnr"].tolist() == [0, 1, 2]
+    assert found.means.loc["d1", "micro_fnr"].tolist() == pytest.approx([0.33, 0.33, 0.34])
+    played = found.pairs.assign(n=lambda pairs: pairs[["wins", "ties", "losses"]].sum(axis=1))
+    assert played.groupby("criterion")["n"].max()[["macro_fdr", "micro_fnr", "micro_fdr"]].tolist() == [
+        0,
+        7,
+        8,
+    ]
+    assert "micro FNR" in " ".join(found.left_out["reason"])

@@ -213,3 +213,13 @@ def test_a_users_own_page_is_not_overwritten(metrics, output, tmp_path):
     with pytest.raises(InputError, match="not from an earlier report"):
         write_report(output(metrics=metrics()), output=tmp_path)
     assert (tmp_path / "index.html").read_text() == "mine"
+
+
+@pytest.mark.parametrize("datasets", [1, 8])
+def test_a_report_shows_missing_values_as_gaps(metrics, output, datasets):
+    rows = metrics(lambda rows: 0.01 * (rows["correction"] == "scm"), datasets=datasets)
+    rows.loc[(rows["correction"] == "scm") & (rows["dataset"] == "d0"), "micro_f1_loss"] = None
+    rows.loc[rows["correction"] == "bmc", "macro_fdr"] = None
+    page = write_report(output(metrics=rows)).read_text()
+    assert "values are missing for" in page
+    assert not re.search(r"[ >]nan[ <.,)]", page)

@@ -40,9 +40,10 @@ def test_unreadable_folders_are_refused(metrics, output, tmp_path):
     with pytest.raises(InputError, match="No results in"):
         load_results(tmp_path)
     with pytest.raises(InputError, match="newer mlcbench"):
-        load_results(output(metrics=metrics().assign(format_version=2)))
+        load_results(output(metrics=metrics().assign(format_version=3)))
     with pytest.raises(InputError, match="have no micro_fnr"):
         load_results(output(metrics=metrics().drop(columns="micro_fnr")))
+    output(metrics=metrics())
     (tmp_path / "run/metrics/cut.parquet").write_bytes(b"PAR1")
     with pytest.raises(InputError, match=r"Cannot read .*cut\.parquet"):
         load_results(tmp_path / "run")

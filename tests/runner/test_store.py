@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from mlcbench.runner.store import IDS
+from mlcbench.results.schema import IDS
+from mlcbench.results.store import Store
 
 LINE = ("-m", "threshold=scut,fixed", "save_predictions=true", "cv.folds=2")
 
@@ -92,6 +93,17 @@ def test_folders_merged_by_hand_lose_their_duplicates(project):
 def test_a_later_format_is_left_alone(project):
     project.run()
     path = next(Path("out/metrics").iterdir())
-    pd.read_parquet(path).assign(format_version=2).to_parquet(path)
-    assert "format 2" in project.run(code=2).err
+    pd.read_parquet(path).assign(format_version=3).to_parquet(path)
+    assert "format 3" in project.run(code=2).err
     assert path.exists()
+
+
+def test_a_new_column_reaches_every_file(project):
+    project.run()
+    store = Store(Path("out"), print)
+    with store.reading():
+        row = next(iter(store.metrics)) | {"method": "other", "key": "new", "my_loss": 0.25}
+    store.add([(row, {})])
+    project.run("threshold=fixed")
+    assert all("my_loss" in pd.read_parquet(path) for path in Path("out/metrics").iterdir())
+    assert project.table()["my_loss"].dropna().tolist() == [0.25]

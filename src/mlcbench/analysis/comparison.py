@@ -28,9 +28,12 @@ class Comparison:
         From each method, in reading order, to the way that tables write it.
     criteria : sequence of Criterion
     means, sds : DataFrame
-        Over seeds and folds. A row per dataset, and the columns (criterion, method).
+        Over seeds and folds. A row per dataset, and the columns (criterion, method). NaN, for all methods
+        alike, where a dataset has no fold with that criterion.
+    counts : DataFrame
+        The folds behind those means: a row per dataset and a column per criterion.
     n_folds : Series
-        How many folds, over all seeds, are behind each dataset's means.
+        How many folds, over all seeds, all methods finished on each dataset.
     left_out : DataFrame
         The columns dataset, folds_used and reason.
     """
@@ -40,6 +43,7 @@ class Comparison:
     criteria: Sequence[Criterion]
     means: pd.DataFrame
     sds: pd.DataFrame
+    counts: pd.DataFrame
     n_folds: pd.Series
     left_out: pd.DataFrame
 
@@ -60,25 +64,31 @@ class Comparison:
         return self.n_datasets >= MIN_DATASETS and len(self.titles) > 1
 
     def losses(self, criterion: Criterion) -> np.ndarray:
-        """The means as (n_datasets, n_methods), negated where higher is better."""
+        """The means as (n_datasets, n_methods), negated where higher is better.
+
+        Only the datasets that have the criterion count.
+        """
         return criterion.sign * self._scores[criterion.name]
+
+    def can_test(self, criterion: Criterion) -> bool:
+        return self.testable and len(self._scores[criterion.name]) >= MIN_DATASETS
 
     @cached_property
     def _scores(self) -> dict[str, np.ndarray]:
-        return {criterion.name: self.means[criterion.name].to_numpy() for criterion in self.criteria}
+        return {criterion.name: self.means[criterion.name].dropna().to_numpy() for criterion in self.criteria}
 
     @cached_property
     def ranks(self) -> pd.DataFrame:
         """Average ranks, 1 being the best: a row per criterion and a column per method."""
-        rows = {c.name: statistics.ranks(self.losses(c)).mean(axis=0) for c in self.criteria}
-        return pd.DataFrame.from_dict(rows, orient="index", columns=self.methods)
+        rows = {c.name: self.losses(c) for c in self.criteria}
+        ranks = {name: statistics.ranks(losses).mean(axis=0) for name, losses in rows.items() if len(losses)}
+        return pd.DataFrame.from_dict(ranks, orient="index", columns=self.methods).reindex(list(rows))
 
     @cached_property
     def friedman(self) -> pd.DataFrame:
         """Per criterion `p`, and `p_holm` adjusted over the criteria. NaN with too few datasets."""
-        p = [statistics.friedman(self.losses(c)) if self.testable else np.nan for c in self.criteria]
-        adjusted = statistics.holm(p) if self.testable else p
-        return pd.DataFrame({"p": p, "p_holm": adjusted}, index=[c.name for c in self.criteria])
+        p = [statistics.friedman(self.losses(c)) if self.can_test(c) else np.nan for c in self.criteria]
+        return pd.DataFrame({"p": p, "p_holm": _holm(p)}, index=[c.name for c in self.criteria])
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
@@ -91,9 +101,7 @@ class Comparison:
         """
         rows = [row for criterion in self.criteria for row in self._pair_rows(criterion)]
         pairs = pd.DataFrame(rows, columns=_PAIR_COLUMNS).astype({"p": float, "favours": int})
-        pairs["p_holm"] = (
-            pairs.groupby("criterion")["p"].transform(statistics.holm) if self.testable else np.nan
-        )
+        pairs["p_holm"] = pairs.groupby("criterion")["p"].transform(_holm)
         pairs["decision"] = pairs.pop("favours") * (pairs["p_holm"] < ALPHA)
         pairs["friedman_p_holm"] = self.friedman["p_holm"].reindex(pairs["criterion"]).to_numpy()
         pairs["significant"] = (pairs["decision"] != 0) & (pairs["friedman_p_holm"] < ALPHA)
@@ -102,13 +110,24 @@ class Comparison:
     def _pair_rows(self, criterion: Criterion) -> Iterator[tuple]:
         losses = dict(zip(self.methods, self.losses(criterion).T, strict=True))
         for a, b in combinations(self.methods, 2):
+            if not len(losses[a]):
+                yield (criterion.name, a, b, 0, 0, 0, *[np.nan] * 4, 0)
+                continue
             counts = statistics.win_tie_loss(losses[a], losses[b])
             size = statistics.median_difference(criterion.sign * losses[a], criterion.sign * losses[b])
-            if self.testable:
+            if self.can_test(criterion):
                 test = statistics.wilcoxon(losses[a], losses[b])
                 yield (criterion.name, a, b, *counts, *size, test.p, -test.sign)
             else:
                 yield (criterion.name, a, b, *counts, size.estimate, np.nan, np.nan, np.nan, 0)
+
+
+def _holm(p: Sequence[float]) -> np.ndarray:
+    """Holm's adjustment over the tests that could be made."""
+    adjusted = np.array(p, float)
+    if (made := ~np.isnan(adjusted)).any():
+        adjusted[made] = statistics.holm(adjusted[made])
+    return adjusted
 
 
 def compare(
@@ -121,7 +140,7 @@ def compare(
 ) -> Comparison:
     """Compare all rows of `results`, taking each combination of the columns `along` as a method.
 
-    A fold counts only if every method has every criterion for it, from the same data and the same split.
+    A fold counts for a criterion only if every method has a value for it, from the same data and split.
     `baseline` names the method to put first.
     """
     rivals = level_sets(results, along)
@@ -131,14 +150,19 @@ def compare(
     rows = results.assign(method=_joined(results, along))
     _refuse_repeats(rows)
     fold_id = [name for name in ("dataset", "seed", "fold", "data_hash", "folds_hash") if name in rows]
-    finished = rows[np.isfinite(rows[names]).all(axis="columns")]
-    common = finished[finished.groupby(fold_id, dropna=False)["method"].transform("size") == len(titles)]
+    rows[names] = rows[names].where(np.isfinite(rows[names]))
+    finished = rows.dropna(subset=names, how="all")
+    shared = finished.groupby(fold_id, dropna=False)[names].transform("count") == len(titles)
+    common = finished.assign(**dict(finished[names].where(shared).items()))[shared.any(axis="columns")]
     by_method = common.groupby(["dataset", "method"])[names]
     columns = pd.MultiIndex.from_product([names, list(titles)], names=["criterion", "method"])
     means, sds = (table.unstack().reindex(columns=columns) for table in (by_method.mean(), by_method.std()))
     n_folds = common.groupby("dataset").size() // len(titles)
+    counts = common.groupby("dataset")[names].count() // len(titles)
     left_out = _left_out(rows, finished, n_folds, titles)
-    return Comparison(dict(group or {}), titles, criteria, means, sds, n_folds, left_out)
+    if gaps := list(_missing_values(counts, n_folds, criteria)):
+        left_out = pd.DataFrame([*left_out.to_numpy().tolist(), *gaps], columns=left_out.columns)
+    return Comparison(dict(group or {}), titles, criteria, means, sds, counts, n_folds, left_out)
 
 
 def compare_groups(
@@ -207,6 +231,16 @@ def _refuse_repeats(rows: pd.DataFrame) -> None:
             f"{row['method']} has two results for {row['dataset']}, seed {row['seed']}, fold {row['fold']}. "
             "Keep each study in a folder of its own, or choose one with --where data_hash=… or folds_hash=…."
         )
+
+
+def _missing_values(
+    counts: pd.DataFrame, n_folds: pd.Series, criteria: Sequence[Criterion]
+) -> Iterator[tuple[str, int, str]]:
+    """Rows for `left_out`: the criteria that have fewer folds than the others."""
+    for dataset, row in counts[counts.lt(n_folds, axis="index").any(axis="columns")].iterrows():
+        for used in sorted(set(row) - {n_folds[dataset]}):
+            titles = [criterion.title for criterion in criteria if row[criterion.name] == used]
+            yield dataset, used, f"values are missing for {listing(titles)}; other criteria are not affected"
 
 
 def _left_out(

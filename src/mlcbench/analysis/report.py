@@ -1,5 +1,6 @@
 """From an output folder, or another tool's scores, to a report."""
 
+import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
@@ -45,7 +46,8 @@ def write_report(
     source : path
         An output folder, or a CSV file with the columns dataset, method, criterion and value.
     output : path, optional
-        By default `report` in the folder, or `NAME_report` beside `NAME.csv`.
+        By default `report` in the folder, or `NAME_report` beside `NAME.csv`. The report of a read-only
+        folder goes to `NAME_report` in the working directory.
     compare : sequence of str
         The axes along which methods are compared; by default the one that varies.
     where : mapping
@@ -75,6 +77,9 @@ def write_report(
         if higher_is_better:
             raise InputError("Every criterion of an output folder is a loss. Drop --higher-is-better.")
         results, folder = load_results(source), source / "report"
+        available = [criterion for criterion in LOSSES if results[criterion.name].notna().any()]
+        if not os.access(source, os.W_OK):
+            folder = Path(f"{source.resolve().name}_report")
         skipped, unfinished = skipped_datasets(source, results), unfinished_folds(source, results)
     else:
         if reference:

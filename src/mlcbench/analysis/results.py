@@ -6,30 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
-from mlcbench.analysis.names import AXES, LOSSES, listing
+from mlcbench.analysis.names import AXES, listing
 from mlcbench.errors import InputError
+from mlcbench.results import reader
+from mlcbench.results.schema import IDS
 
-FORMAT_VERSION = 1
-ROW_ID = ["dataset", "method", "seed", "fold"]
+ROW_ID = list(IDS)
 
 
 def read_table(folder: Path, table: str) -> pd.DataFrame:
     """One of an output folder's tables, such as `metrics` or `skipped`; empty if it was never written."""
-    parts = []
-    for path in sorted([*folder.glob(f"{table}/[!._]*.parquet"), *folder.glob(f"{table}.parquet")]):
-        try:
-            with pq.ParquetFile(path) as file:
-                parts.append(file.read(use_threads=False))
-        except FileNotFoundError:
-            continue  # a run that is still going has replaced it
-        except (pa.ArrowException, OSError) as error:
-            raise InputError(f"Cannot read {path} ({error}). Delete it and run the study again.") from error
-    if not parts:
-        return pd.DataFrame()
-    return pa.concat_tables(parts, promote_options="permissive").to_pandas(ignore_metadata=True)
+    found = reader.read_table(folder, table)
+    return pd.DataFrame() if found is None else found.to_pandas(ignore_metadata=True)
 
 
 def load_results(folder: str | Path) -> pd.DataFrame:
@@ -38,13 +27,6 @@ def load_results(folder: str | Path) -> pd.DataFrame:
     if metrics.empty:
         raise InputError(
             f"No results in {Path(folder) / 'metrics'}. Give the folder that `mlcbench run` had as output=."
-        )
-    if "format_version" in metrics and metrics["format_version"].max() > FORMAT_VERSION:
-        raise InputError(f"{folder} was written by a newer mlcbench. Upgrade it to read these results.")
-    needed = [*ROW_ID, *AXES[:-1], *(criterion.name for criterion in LOSSES)]
-    if missing := [column for column in needed if column not in metrics]:
-        raise InputError(
-            f"The metrics of {folder} have no {listing(missing)}. Give other tools' scores as a CSV file."
         )
     return label_axes(metrics)
 

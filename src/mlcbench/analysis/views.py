@@ -66,13 +66,13 @@ def split_gain(results: pd.DataFrame, criteria: Sequence[Criterion] = LOSSES) ->
             continue
         for method in (method for method in comparison.methods if method not in (start, middle)):
             for criterion in criteria:
-                means = comparison.means[criterion.name]
+                means = comparison.means[criterion.name].dropna()
                 thresholds = differences(means[middle], means[start]).mean()
                 corrected = differences(means[method], means[middle]).mean()
                 records.append(
                     comparison.group
                     | {"correction": method.removesuffix(" / scut"), "criterion": criterion.name}
-                    | {"n_datasets": comparison.n_datasets, "thresholds": thresholds, "corrected": corrected}
+                    | {"n_datasets": len(means), "thresholds": thresholds, "corrected": corrected}
                     | {"total": thresholds + corrected}
                 )
     return pd.DataFrame(records)

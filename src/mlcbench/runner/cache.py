@@ -2,17 +2,15 @@
 
 import argparse
 import os
-import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, cast
 
 import numpy as np
 
+from mlcbench.files import locked, read_arrays, write_arrays
+from mlcbench.hashing import digest
 from mlcbench.paths import cache_dir
-from mlcbench.runner.files import atomic, locked
-from mlcbench.runner.keys import digest
 
 
 def responses_dir() -> Path:
@@ -40,12 +38,10 @@ class DiskCache:
 
     def load(self, part: str) -> dict[str, np.ndarray] | None:
         path = self._path(part)
-        try:
-            with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-                arrays = dict(archive)
-            os.utime(path)
-        except (OSError, ValueError, EOFError, NotImplementedError, zipfile.BadZipFile):
+        if (arrays := read_arrays(path)) is None:
             return None
+        with suppress(OSError):
+            os.utime(path)
         self.holds_fits = True
         return arrays
 
@@ -53,8 +49,7 @@ class DiskCache:
         if sum(array.nbytes for array in arrays.values()) > self.max_bytes:
             return
         try:
-            with atomic(self._path(part)) as file:
-                np.savez(file, **cast(Any, arrays))
+            write_arrays(self._path(part), arrays)
             self.holds_fits = True
             trim(self.max_bytes)
         except OSError as error:

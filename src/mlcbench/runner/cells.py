@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from mlcbench.errors import InputError
+from mlcbench.hashing import digest
 from mlcbench.runner.choices import GROUPS, METHOD_AXES
-from mlcbench.runner.keys import digest
 from mlcbench.runner.overrides import Node, flatten, listing
 
 STRATEGIES = ("auto", "iterative", "shuffle", "split")

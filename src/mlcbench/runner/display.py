@@ -13,7 +13,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Table
 from rich.text import Text
 
-from mlcbench.runner.tables import Row
+from mlcbench.results.schema import Row
 
 _SHOWN = ("hamming_loss", "zero_one_loss", "macro_f1_loss", "micro_f1_loss")
 _MAX_TABLE_ROWS = 200

@@ -6,7 +6,7 @@ from skmultilearn.model_selection import IterativeStratification
 
 from mlcbench.datasets import Dataset
 from mlcbench.errors import InputError
-from mlcbench.runner.keys import derive_seed
+from mlcbench.hashing import derive_seed
 
 NEVER_TESTED = -1
 

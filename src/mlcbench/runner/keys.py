@@ -1,8 +1,7 @@
-"""Hashes of settings and of code, and seeds derived from names."""
+"""Hashes of the code that a config names."""
 
 import ast
 import hashlib
-import json
 import sys
 from collections.abc import Iterable, Iterator
 from importlib import import_module
@@ -10,17 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from mlcbench.hashing import digest
 from mlcbench.versions import targets
-
-
-def digest(*values: Any) -> str:
-    """A 64-bit hash of JSON values that is the same on every machine."""
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def derive_seed(seed: int, *names: str | int) -> int:
-    """The seed of one named use, whatever ran before it."""
-    return int(digest(seed, *names), 16) % 2**31
 
 
 def code_fingerprints(node: Any) -> dict[str, str]:

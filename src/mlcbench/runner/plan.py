@@ -12,15 +12,15 @@ import numpy as np
 
 from mlcbench.datasets import Dataset, DatasetUnavailable, load_config, subsample, summarise
 from mlcbench.errors import InputError
+from mlcbench.hashing import derive_seed, digest
 from mlcbench.multilabel.preparation import SPARSE_BELOW
+from mlcbench.results.schema import FORMAT_VERSION, OPTIONS, Row, identity
 from mlcbench.runner import evaluate
 from mlcbench.runner.cells import Cell
 from mlcbench.runner.choices import METHOD_AXES
 from mlcbench.runner.folds import NEVER_TESTED, assign_folds
-from mlcbench.runner.keys import code_fingerprints, derive_seed, digest, imports_mlcbench, source_hash
+from mlcbench.runner.keys import code_fingerprints, imports_mlcbench, source_hash
 from mlcbench.runner.overrides import Node
-from mlcbench.runner.store import OPTIONS, identity
-from mlcbench.runner.tables import FORMAT_VERSION, Row
 from mlcbench.runner.tasks import Task
 from mlcbench.versions import VERSIONS, stamp, versions_of
 

@@ -14,11 +14,12 @@ from pathlib import Path
 import pyarrow as pa
 
 import mlcbench
+from mlcbench.files import write_json
+from mlcbench.results.schema import FORMAT_VERSION
+from mlcbench.results.tables import write_parquet
 from mlcbench.runner.choices import AXES
-from mlcbench.runner.files import write_json, write_parquet
 from mlcbench.runner.overrides import Node
 from mlcbench.runner.plan import Wanted
-from mlcbench.runner.tables import FORMAT_VERSION
 
 
 def record_run(root: Path, command: Sequence[str], wanted: Sequence[Wanted]) -> str:

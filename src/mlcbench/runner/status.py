@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from mlcbench.errors import InputError
+from mlcbench.results.store import Store
 from mlcbench.runner.display import Display
-from mlcbench.runner.store import Store
 
 STATES = ("done", "failed", "pending")
 
@@ -25,10 +25,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     display = Display()
     store = open_output(args.folder, display)
-    for path in store.read():
+    with store.reading() as damaged:
+        store.old_metrics.refresh()
+        planned = store.plan()
+    for path in damaged:
         display.say(f"{path} is damaged. The next run sets it aside and computes its folds again.")
     done = store.metrics.stored_keys()
-    rows = {row["key"]: row for row in (*store.plan(), *store.metrics)}
+    rows = {row["key"]: row for row in (*planned, *store.metrics)}
     records = store.failures()
     unfinished = rows.keys() - done
     failures = {key: path for path in records for key in records[path]["keys"] if key in unfinished}
@@ -47,7 +50,6 @@ def run(args: argparse.Namespace) -> int:
         display.say(f"Failed: {place} ({', '.join(record['methods'])}): {cause}\n  See {path}")
     for name, reason in store.skipped().items():
         display.say(f"Skipped {name}: {reason}")
-    store.old_metrics.refresh()
     if superseded := len(list(store.old_metrics)):
         display.say(f"{superseded:,} superseded results are kept in {store.old_metrics.folder}.")
     return 0

@@ -10,14 +10,14 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
+from mlcbench.results.schema import Row
+from mlcbench.results.store import Store, outdated_by
 from mlcbench.runner.backends import check_backend, execute
 from mlcbench.runner.cells import Cell
 from mlcbench.runner.display import Display
 from mlcbench.runner.overrides import Node
 from mlcbench.runner.plan import Source, Wanted, current_folds, load_sources, make_tasks, wanted_rows
 from mlcbench.runner.provenance import record_run
-from mlcbench.runner.store import Store, outdated_by
-from mlcbench.runner.tables import Row
 from mlcbench.runner.tasks import Outcome, Task
 
 _MAX_WARNINGS = 20
@@ -108,8 +108,9 @@ def _count(wanted: Sequence[Wanted], missing: Sequence[Wanted], tasks: Sequence[
 
 
 def _list_work(store: Store, sources: Sequence[Source], display: Display) -> None:
-    for path in store.read():
-        display.say(f"{path} is damaged, and its folds count as not done.")
+    with store.reading() as damaged:
+        for path in damaged:
+            display.say(f"{path} is damaged, and its folds count as not done.")
     _name(store, sources, display, keep=False)
     wanted = wanted_rows(sources)
     missing = _missing(store, wanted)

@@ -10,11 +10,11 @@ from threadpoolctl import threadpool_limits
 
 from mlcbench.datasets import Dataset
 from mlcbench.errors import InputError
+from mlcbench.results.schema import Row
 from mlcbench.runner import evaluate
 from mlcbench.runner.cache import DiskCache
 from mlcbench.runner.keys import code_fingerprints
 from mlcbench.runner.overrides import Node
-from mlcbench.runner.tables import Row
 from mlcbench.versions import VERSIONS
 
 

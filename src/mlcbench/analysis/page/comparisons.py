@@ -99,7 +99,7 @@ def _details(view: str, comparison: Comparison) -> list[Part]:
     panels = [Section("Per dataset", [tabs("", means)])]
     if len(comparison.methods) > 1:
         panels.append(Section("Effect sizes", [tables.effects_table(view, comparison)]))
-    if not comparison.testable:
+    if not any(map(comparison.can_test, comparison.criteria)):
         few = Text(
             f"{comparison.n_datasets} datasets are too few for a test, so these are means only.",
             style="aside",

@@ -161,7 +161,7 @@ def _against_baseline(study: Study, batch: Sequence[Comparison], method: str, *,
             f"{text} ({first['within']}) to {number(last['median'], digits, signed=True)} ({last['within']})."
         )
     low, high = (number(first[end], digits, signed=True) for end in ("low", "high"))
-    wins = f"it wins on {first['wins']} of {batch[0].n_datasets} datasets"
+    wins = f"it wins on {first['wins']} of {len(batch[0].losses(study.headline))} datasets"
     return f"{text}{'' if alone else ' with ' + first['within']} (95% interval {low} to {high}; {wins})."
 
 
@@ -174,6 +174,8 @@ def _on_which(study: Study, found: pd.DataFrame) -> str:
 def _leader(comparison: Comparison, criterion: Criterion, *, alone: bool) -> str:
     ranks, titles = comparison.ranks.loc[criterion.name], comparison.titles
     start = f"On {criterion.title}" if alone else f"With {_within(comparison)}, on {criterion.title}"
+    if ranks.isna().any():
+        return f"{start}, no fold has a value for every method."
     if ranks.min() == ranks.max():
         return f"{start}, all methods have the same average rank."
     best, *level = ranks.index[ranks == ranks.min()]
@@ -194,13 +196,15 @@ def _leader(comparison: Comparison, criterion: Criterion, *, alone: bool) -> str
 def _best_mean(study: Study, comparison: Comparison, *, alone: bool) -> str:
     """What can be said with no test: who has the best mean, beside the baseline's."""
     title, titles = study.headline.title, comparison.titles
-    means = comparison.means[study.headline.name].mean()
+    means, n = comparison.means[study.headline.name].mean(), len(comparison.losses(study.headline))
+    if not n:
+        return f"{comparison.title}: no fold has the {title} of every method."
     ranks = statistics.ranks([study.headline.sign * means])[0]
     best = list(means.index[ranks == ranks.min()])
     digits = decimals(means)
     digits += len({number(mean, digits) for mean in means}) < len(set(ranks))  # to tell near means apart
     value = number(means[best[0]], digits)
-    measure = f"mean {title} over {comparison.n_datasets} datasets" if comparison.n_datasets > 1 else title
+    measure = f"mean {title} over {n} datasets" if n > 1 else title
     start = "The" if alone else f"With {_within(comparison)}, the"
     if len(best) == len(means):
         return f"{start} {measure} is {value}{' for every method' if len(means) > 1 else ''}."

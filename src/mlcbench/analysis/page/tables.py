@@ -39,9 +39,8 @@ def _best(losses: np.ndarray) -> np.ndarray:
 
 def _titled(comparison: Comparison, data: pd.DataFrame) -> pd.DataFrame:
     """A frame for a CSV file, with users' criteria under their own names."""
-    return data.assign(
-        criterion=data["criterion"].str.removeprefix("score:"), n_datasets=comparison.n_datasets
-    )
+    n_datasets = data["criterion"].map((comparison.counts > 0).sum())
+    return data.assign(criterion=data["criterion"].str.removeprefix("score:"), n_datasets=n_datasets)
 
 
 def tests_table(view: str, comparison: Comparison) -> Table:
@@ -141,7 +140,7 @@ def _mean_cells(comparison: Comparison, criterion: Criterion) -> list[list[Cell]
             )
             for mean, sd, best in zip(*row, strict=True)
         ]
-        for row in zip(means, sds, _best(comparison.losses(criterion)), strict=True)
+        for row in zip(means, sds, _best(criterion.sign * means), strict=True)
     ]
 
 
@@ -155,7 +154,7 @@ def _mean_data(comparison: Comparison, criteria: Sequence[Criterion]) -> pd.Data
                 "criterion": criterion.name.removeprefix("score:"),
                 "value": comparison.means[criterion.name].to_numpy().ravel(),
                 "sd": comparison.sds[criterion.name].to_numpy().ravel(),
-                "n_folds": comparison.n_folds.to_numpy().repeat(k),
+                "n_folds": comparison.counts[criterion.name].to_numpy().repeat(k),
             }
         )
         for criterion in criteria
@@ -174,7 +173,7 @@ def means_table(view: str, comparison: Comparison, criterion: Criterion) -> Tabl
     rows = [
         [label(dataset), *[Cell(str(n_folds))] * folded, *cells]
         for (dataset, n_folds), cells in zip(
-            comparison.n_folds.items(), _mean_cells(comparison, criterion), strict=True
+            comparison.counts[criterion.name].items(), _mean_cells(comparison, criterion), strict=True
         )
     ]
     ranks = (Cell(number(rank, 2)) for rank in comparison.ranks.loc[criterion.name])

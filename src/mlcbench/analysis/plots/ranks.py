@@ -107,7 +107,11 @@ def critical_differences(comparison: Comparison) -> Figure:
     names = {method: wrapped(title, 30) for method, title in comparison.titles.items()}
     margin = 0.6 + CHARACTER * max(len(line) for name in names.values() for line in name.split("\n"))
     row = LINE * (2 if "\n" in "".join(names.values()) else 1) + 0.03
-    runs = {criterion: _runs(comparison, criterion) for criterion in comparison.criteria}
+    runs = {
+        criterion: _runs(comparison, criterion)
+        for criterion in comparison.criteria
+        if comparison.can_test(criterion)
+    }
     bars = 0.15 + 0.07 * max(len(found) for _, found in runs.values())
     length = min(3.0, 0.8 + 0.18 * n_methods)
     width, height = max(3.3, 2 * margin + length + 0.15), 0.85 + bars + row * -(-n_methods // 2)

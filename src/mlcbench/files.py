@@ -4,13 +4,13 @@ import fcntl
 import json
 import os
 import uuid
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import pyarrow as pa
-import pyarrow.parquet as pq
+import numpy as np
 
 
 @contextmanager
@@ -37,16 +37,30 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
-def write_parquet(path: Path, table: pa.Table) -> None:
-    """Write a table atomically, with checksums."""
+@contextmanager
+def locked_for_reading(path: Path) -> Iterator[None]:
+    """Keep writers out, and write nothing. Where there is no lock file, no writer has been."""
+    if not os.access(path, os.R_OK):
+        yield
+        return
+    with path.open("rb") as file:
+        fcntl.flock(file, fcntl.LOCK_SH)
+        yield
+
+
+def write_arrays(path: Path, arrays: dict[str, Any]) -> None:
+    """Write named arrays atomically."""
     with atomic(path) as file:
-        pq.write_table(table, file, compression="zstd", write_page_checksum=True, store_schema=False)
+        np.savez(file, **arrays)
 
 
-def read_parquet(path: Path) -> pa.Table:
-    """Read a table, and verify its checksums."""
-    with pq.ParquetFile(path, page_checksum_verification=True) as file:
-        return file.read(use_threads=False)
+def read_arrays(path: Path) -> dict[str, np.ndarray] | None:
+    """The arrays of a cache file; None if it is absent or damaged."""
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+            return dict(archive)
+    except (OSError, ValueError, EOFError, NotImplementedError, zipfile.BadZipFile):
+        return None
 
 
 def write_json(path: Path, value: Any) -> None:

@@ -10,38 +10,23 @@ import pandas as pd
 import pyarrow as pa
 
 from mlcbench.errors import InputError
-from mlcbench.metrics import CRITERIA
-from mlcbench.runner.choices import AXES
-from mlcbench.runner.files import locked, read_json, read_parquet, write_json, write_parquet
-from mlcbench.runner.keys import digest
-from mlcbench.runner.tables import Row, Table
+from mlcbench.files import locked, locked_for_reading, read_json, write_json
+from mlcbench.hashing import digest
+from mlcbench.results.reader import DamagedFile, read_file
+from mlcbench.results.schema import (
+    EXTRA_TABLES,
+    IDS,
+    OPTIONS,
+    PAPER_CRITERIA,
+    PLAN_SCHEMA,
+    SKIPPED,
+    Row,
+    identity,
+)
+from mlcbench.results.tables import MetricsFolder, TableFolder, write_parquet
 from mlcbench.versions import VERSIONS
 
-IDS = ("dataset", "method", "seed", "fold")
-SCHEMA = pa.schema(
-    [(name, pa.string()) for name in (*AXES, "variant", "method")]
-    + [(name, pa.int64()) for name in ("seed", "fold", "n_folds")]
-    + [(name, pa.float64()) for name in (*CRITERIA, "beta")]
-    + [(name, pa.int64()) for name in ("n_train", "n_test")]
-    + [(name, pa.float64()) for name in ("fit_seconds", "correct_seconds")]
-    + [(name, pa.string()) for name in ("data_hash", "folds_hash", "parts", "key", "run_id")]
-    + [(name, pa.int64()) for name in ("format_version", "n_rows", "n_features", "n_labels", "labelsets")]
-    + [("cardinality", pa.float64()), ("mean_ir", pa.float64()), ("match", pa.string())]
-)
-PLAN_SCHEMA = pa.schema([SCHEMA.field(name) for name in (*IDS, "data_hash", "folds_hash", "parts", "key")])
-# The tables that each save_* option writes.
-OPTIONS = {
-    "predictions": ("predictions",),
-    "diagnostics": ("label_counts", "threshold_curves", "rule_scores"),
-}
-EXTRA_TABLES = tuple(name for names in OPTIONS.values() for name in names)
-SKIPPED = "skipped/datasets.parquet"
 _ONLY_SOMETIMES = {"rule_scores"}
-
-
-def identity(row: Row) -> tuple[str, str, int, int]:
-    """What a result is of. `metrics/` has at most one row for each."""
-    return row["dataset"], row["method"], row["seed"], row["fold"]
 
 
 def outdated_by(planned: Sequence[Row], folds: dict[tuple[str, int], str]) -> Callable[[Row], bool]:
@@ -85,25 +70,31 @@ class Store:
             raise InputError(f"{root} is a file. Name a folder for the results.")
         self.root = root
         self.say = say
-        self.metrics = Table(root / "metrics", SCHEMA.names)
-        self.extras = {name: Table(root / name) for name in EXTRA_TABLES}
-        self.old_metrics = Table(root / "superseded" / "metrics", SCHEMA.names)
-        self.old_extras = {name: Table(root / "superseded" / name) for name in EXTRA_TABLES}
+        self.metrics = MetricsFolder(root / "metrics")
+        self.extras = {name: TableFolder(root / name) for name in EXTRA_TABLES}
+        self.old_metrics = MetricsFolder(root / "superseded" / "metrics")
+        self.old_extras = {name: TableFolder(root / "superseded" / name) for name in EXTRA_TABLES}
 
-    def read(self) -> list[Path]:
-        """Read what is there, change nothing, and return the damaged files."""
+    @contextmanager
+    def reading(self) -> Iterator[list[Path]]:
+        """Hold the folder still, read what is there and yield the damaged files. It may be read-only."""
+        with locked_for_reading(self.root / ".lock"):
+            yield self._refresh()
+
+    def _refresh(self) -> list[Path]:
         return [path for table in (self.metrics, *self.extras.values()) for path in table.refresh()]
 
     @contextmanager
     def changing(self) -> Iterator[None]:
-        """Lock the folder, catch up with other processes and set damaged files aside."""
+        """Lock the folder, catch up with other processes, set damaged files aside and migrate old ones."""
         with locked(self.root / ".lock"):
             self.metrics.folder.mkdir(exist_ok=True)
-            for path in self.read():
+            for path in self._refresh():
                 aside = self.root / "superseded" / "damaged" / f"{path.parent.name}-{path.name}"
                 aside.parent.mkdir(parents=True, exist_ok=True)
                 path.replace(aside)
                 self.say(f"{path} is damaged. It moves to {aside.parent}, and its folds count as not done.")
+            self.metrics.unify()
             yield
 
     def finished(self) -> dict[str, set[str]]:
@@ -138,8 +129,8 @@ class Store:
 
     def plan(self) -> list[Row]:
         """Every row that a command has asked for and that still holds."""
-        with suppress(pa.ArrowException, OSError):  # only `status` needs it, and each run writes it anew
-            return read_parquet(self.root / "plan.parquet").to_pylist()
+        with suppress(DamagedFile, FileNotFoundError):  # only `status` needs it, and each run writes it anew
+            return read_file(self.root / "plan.parquet").to_pylist()
         return []
 
     def add(self, results: Sequence[tuple[Row, dict[str, pd.DataFrame]]]) -> None:
@@ -150,7 +141,9 @@ class Store:
             def is_replaced(row: Row) -> bool:
                 # The numbers count too: predictions must belong to the metrics beside them.
                 other = new.get(identity(row))
-                return other is not None and any(row[name] != other[name] for name in ("key", *CRITERIA))
+                return other is not None and any(
+                    row[name] != other[name] for name in ("key", *PAPER_CRITERIA)
+                )
 
             self._supersede(is_replaced)
             for name, table in self.extras.items():
@@ -164,7 +157,7 @@ class Store:
                     table.add(pa.Table.from_pandas(pd.concat(frames), preserve_index=False))
             stored = self.metrics.stored_keys()
             if rows := [row for row in new.values() if row["key"] not in stored]:
-                self.metrics.add(pa.Table.from_pylist(rows, SCHEMA))
+                self.metrics.add(pa.Table.from_pylist(rows, self.metrics.unify(set().union(*rows))))
 
     def name_datasets(self, datasets: Sequence[tuple[str, str, str]], keep: bool) -> list[str]:
         """The name in this folder of each dataset, given as (its own name, its source, its content's hash).
@@ -190,8 +183,8 @@ class Store:
 
     def skipped(self) -> dict[str, str]:
         """The reason for each dataset that an experiment had to leave out."""
-        with suppress(pa.ArrowException, OSError):
-            return {row["dataset"]: row["reason"] for row in read_parquet(self.root / SKIPPED).to_pylist()}
+        with suppress(DamagedFile, FileNotFoundError):
+            return {row["dataset"]: row["reason"] for row in read_file(self.root / SKIPPED).to_pylist()}
         return {}
 
     def list_skipped(self, reasons: dict[str, str], loaded: Collection[str]) -> None:
@@ -234,7 +227,8 @@ class Store:
             table.refresh()
             table.move(self.extras[name], _each_once(keys))
         count = self.old_metrics.move(self.metrics, _each_once(keys))
-        self.read()
+        self._refresh()
+        self.metrics.unify()
         return count
 
 

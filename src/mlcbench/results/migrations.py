@@ -1,0 +1,69 @@
+"""From each released format to the next. A migration describes the past, so it never changes."""
+
+import json
+
+import pyarrow as pa
+
+from mlcbench.results.schema import FORMAT_VERSION, SCHEMA, Row
+
+_ADDED_IN_2 = (
+    *("example_jaccard_loss", "ranking_loss", "coverage", "one_error", "average_precision_loss"),
+    *("micro_auc_loss", "macro_auc_loss", "macro_ap_loss", "chosen", "predict_seconds", "alone_seconds"),
+)
+# The parts that each built-in choice of format 1 used.
+_PARTS_IN_1 = {
+    **{f"transformation/{name}": [name] for name in ("br", "lpw", "chain", "mlknn")},
+    **{f"threshold/{name}": [name] for name in ("scut", "fixed", "lca")},
+    **{f"rules/{name}": [name] for name in ("irar", "lcs", "lrwar")},
+    **{f"{axis}/none": [] for axis in ("base", "correction", "rules")},
+    "rules/lrwar_fill": ["lrwar"],
+    "base/j48": ["c45"],
+    "base/nb": ["naive_bayes", "cfs"],
+    "base/knn": ["knn", "cfs"],
+    "base/svm": ["svm", "cfs"],
+    "base/linear_svm": ["linear_svm", "adapter"],
+    "base/forest": ["adapter"],
+    "base/sklearn": ["adapter"],
+    "correction/bmc": ["local", "bmc"],
+    "correction/scm": ["local", "scm"],
+    "correction/scm_adaptive": ["local", "scm"],
+}
+
+
+def _versioned_parts(row: Row) -> str:
+    """Format 1 had one version for all parts. Where a row does not show which it used, it gets them all."""
+    parts, variant = json.loads(row["parts"]), json.loads(row["variant"])
+    del parts["version"]
+    choices = [name for name in parts if not name.startswith("code/")]
+    classes = [value for key, value in variant.items() if key.endswith(("_target_", ".name"))]
+    is_plain = set(choices) <= _PARTS_IN_1.keys() and all(str(c).startswith("sklearn.") for c in classes)
+    is_plain &= "_target_" not in json.dumps(list(variant.values()))
+    used = {part for name in (choices if is_plain else _PARTS_IN_1) for part in _PARTS_IN_1[name]}
+    used |= {"protocol", *["adapter"] * bool(classes), *["cfs"] * ("base.select_features" in variant)}
+    return json.dumps({f"version/{part}": "1" for part in sorted(used)} | parts)
+
+
+def _from_1(table: pa.Table) -> pa.Table:
+    for name in _ADDED_IN_2:
+        table = table.append_column(name, pa.nulls(len(table), SCHEMA.field(name).type))
+    if "parts" in table.column_names:
+        rows = table.select(["parts", "variant"]).to_pylist()
+        table = _with(table, "parts", [_versioned_parts(row) for row in rows])
+    return table
+
+
+_MIGRATIONS = {1: _from_1}
+
+
+def upgrade(table: pa.Table, version: int) -> pa.Table:
+    """A `metrics` table of that format, in today's."""
+    for step in range(version, FORMAT_VERSION):
+        table = _with(_MIGRATIONS[step](table), "format_version", [step + 1] * len(table))
+    return table
+
+
+def _with(table: pa.Table, name: str, values: list) -> pa.Table:
+    column = pa.array(values, SCHEMA.field(name).type)
+    if name not in table.column_names:
+        return table.append_column(name, column)
+    return table.set_column(table.column_names.index(name), name, column)

@@ -1,0 +1,64 @@
+"""The tables of an output folder and their columns."""
+
+from typing import Any
+
+import pyarrow as pa
+
+FORMAT_VERSION = 2
+Row = dict[str, Any]
+
+IDS = ("dataset", "method", "seed", "fold")
+CHOICES = ("transformation", "base", "correction", "threshold", "rules")
+PAPER_CRITERIA = (
+    "hamming_loss",
+    "zero_one_loss",
+    *(f"{average}_{loss}" for average in ("example", "macro", "micro") for loss in ("fdr", "fnr", "f1_loss")),
+)
+CRITERIA = (
+    *PAPER_CRITERIA,
+    "example_jaccard_loss",
+    "ranking_loss",
+    "coverage",
+    "one_error",
+    "average_precision_loss",
+    "micro_auc_loss",
+    "macro_auc_loss",
+    "macro_ap_loss",
+)
+TIMES = ("fit_seconds", "correct_seconds", "predict_seconds", "alone_seconds")
+
+# Any criterion may be null. Further float columns, after these, are the user's own criteria.
+SCHEMA = pa.schema(
+    [(name, pa.string()) for name in ("dataset", *CHOICES, "variant", "method")]
+    + [(name, pa.int64()) for name in ("seed", "fold", "n_folds")]
+    + [(name, pa.float64()) for name in (*CRITERIA, "beta")]
+    + [("chosen", pa.string()), ("n_train", pa.int64()), ("n_test", pa.int64())]
+    + [(name, pa.float64()) for name in TIMES]
+    + [(name, pa.string()) for name in ("data_hash", "folds_hash", "parts", "key", "run_id")]
+    + [(name, pa.int64()) for name in ("format_version", "n_rows", "n_features", "n_labels", "labelsets")]
+    + [("cardinality", pa.float64()), ("mean_ir", pa.float64()), ("match", pa.string())]
+)
+PLAN_SCHEMA = pa.schema([SCHEMA.field(name) for name in (*IDS, "data_hash", "folds_hash", "parts", "key")])
+
+# The tables that each save_* option writes.
+OPTIONS = {
+    "predictions": ("predictions",),
+    "diagnostics": ("label_counts", "threshold_curves", "rule_scores"),
+}
+EXTRA_TABLES = tuple(name for names in OPTIONS.values() for name in names)
+SKIPPED = "skipped/datasets.parquet"
+
+
+def identity(row: Row) -> tuple[str, str, int, int]:
+    """What a result is of. `metrics/` has at most one row for each."""
+    return row["dataset"], row["method"], row["seed"], row["fold"]
+
+
+def own_criteria(columns: Any) -> list[str]:
+    """The user's criteria among the column names of `metrics/`."""
+    return sorted(set(columns).difference(SCHEMA.names))
+
+
+def schema_with(columns: Any) -> pa.Schema:
+    """The schema of `metrics/` with the user's criteria that these column names hold."""
+    return pa.schema([*SCHEMA, *((name, pa.float64()) for name in own_criteria(columns))])
