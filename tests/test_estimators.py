@@ -1,19 +1,30 @@
 import pickle
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.base import BaseEstimator, clone
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_multilabel_classification
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import VarianceThreshold
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import get_scorer, roc_auc_score
 from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import mlcbench as mb
 from mlcbench.errors import InputError
+from mlcbench.multilabel.preparation import Preparation
+from mlcbench.multilabel.thresholds import SCut
 
 X, Y = make_multilabel_classification(n_samples=60, n_features=8, n_classes=3, random_state=0)
 BINARY = [
@@ -27,19 +38,45 @@ BINARY = [
 MULTILABEL = [
     mb.BinaryRelevance(mb.C45Classifier(), correction="scm"),
     mb.LabelPairwise(mb.TunedKNN(), correction="bmc", votes="soft", threshold="fixed"),
+    mb.make_estimator("transformation=mlknn", "correction=scm", "correction.beta=[2]", "threshold=own"),
 ]
+TRANSFORMERS = [mb.CFSSelector(), Preparation()]
+RULES = mb.RuleCorrectedClassifier(OneVsRestClassifier(LogisticRegression()))
+ESTIMATORS = [*BINARY, *MULTILABEL, *TRANSFORMERS, RULES]
+
+
+def test_the_list_has_every_public_estimator():
+    public = {getattr(mb, name) for name in mb.__all__}
+    classes = {kind for kind in public if isinstance(kind, type) and issubclass(kind, BaseEstimator)}
+    assert classes <= {type(estimator) for estimator in ESTIMATORS}
+
+
+OTHER_CLASSES = "its targets are classes such as 1 and 2, or strings, and a label matrix holds only 0 and 1"
+ONE_COLUMN = "it fits one label column and expects a binary classifier's output shape, not (n_rows, n_labels)"
+MATRIX_ONLY = {
+    "check_classifier_data_not_an_array": OTHER_CLASSES,
+    "check_classifiers_classes": OTHER_CLASSES,
+    "check_estimators_dtypes": OTHER_CLASSES,
+    "check_fit2d_1feature": OTHER_CLASSES,
+    "check_classifiers_train": ONE_COLUMN,
+    "check_estimator_sparse_array": ONE_COLUMN,
+    "check_estimator_sparse_matrix": ONE_COLUMN,
+    "check_classifiers_one_label_sample_weights": "it fits a vector of classes, not a label matrix",
+}
 
 
 def expected_failures(estimator):
-    if not isinstance(estimator, mb.BinaryRelevance):
+    if isinstance(estimator, mb.RuleCorrectedClassifier):
+        return MATRIX_ONLY
+    if not get_tags(estimator).target_tags.multi_output:
         return {}
     failures = {"check_supervised_y_2d": "a target of one column is one label, so it must be 0 or 1"}
-    if estimator.threshold == "scut":
+    if estimator.threshold == "scut" or isinstance(estimator.threshold, SCut):
         failures["check_classifier_multioutput"] = "it expects a threshold of 0.5, and S-Cut learns others"
     return failures
 
 
-@parametrize_with_checks([*BINARY, *MULTILABEL, mb.CFSSelector()], expected_failed_checks=expected_failures)
+@parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -136,3 +173,72 @@ def test_a_splitter_inside_the_base_classifier_is_seeded():
     )
     np.testing.assert_array_equal(first, second)
     assert base.cv.random_state is None
+
+
+DECOMPOSITIONS = pytest.mark.parametrize("kind", [mb.BinaryRelevance, mb.LabelPairwise])
+WORDS = [" ".join(f"w{j}" for j in np.flatnonzero(row > 6)) + " end" for row in X]
+FRAME = pd.DataFrame({"size": X[:, 0] / 16, "kind": np.where(X[:, 1] > 6, "high", "low")})
+
+
+@DECOMPOSITIONS
+@pytest.mark.parametrize(
+    ("rows", "steps"),
+    [
+        (WORDS, [TfidfVectorizer()]),
+        (pd.Series(WORDS), [TfidfVectorizer()]),
+        (FRAME, [make_column_transformer((OneHotEncoder(), ["kind"]), remainder="passthrough")]),
+        (FRAME[["size"]], [make_column_transformer(("passthrough", ["size"]))]),
+        (np.where(X > 9, np.nan, X), []),
+    ],
+    ids=["list of texts", "series of texts", "mixed frame", "numeric frame", "NaN"],
+)
+def test_the_base_gets_the_input_as_given(kind, rows, steps):
+    last = LogisticRegression() if steps else HistGradientBoostingClassifier(max_iter=3, min_samples_leaf=3)
+    base = make_pipeline(*steps, last)
+    scores = kind(base).fit(rows, Y).predict_proba(rows)
+    assert len(np.unique(scores)) > 2
+    if kind is mb.BinaryRelevance:
+        np.testing.assert_allclose(scores[:, 1], base.fit(rows, Y[:, 1]).predict_proba(rows)[:, 1], atol=1e-6)
+
+
+@pytest.mark.parametrize("rows", [WORDS, np.where(X > 9, np.nan, X)])
+def test_a_correction_says_that_it_needs_numbers(rows):
+    with pytest.raises(InputError, match="A correction needs distances"):
+        mb.BinaryRelevance(HistGradientBoostingClassifier(), correction="scm").fit(rows, Y)
+
+
+def test_a_base_written_for_arrays_still_takes_a_frame():
+    class FirstColumn(LogisticRegression):
+        def predict_proba(self, X):
+            return super().predict_proba(X[:, :])
+
+    model = mb.BinaryRelevance(FirstColumn(), threshold=0.5)
+    expected = model.fit(X / 16, Y).predict_proba(X / 16)
+    frame = pd.DataFrame(X / 16).add_prefix("x")
+    np.testing.assert_allclose(model.fit(frame, Y).predict_proba(frame), expected)
+
+
+@pytest.mark.parametrize("n_labels", [2, 3])
+@pytest.mark.parametrize("estimator", [*MULTILABEL, RULES], ids=lambda estimator: type(estimator).__name__)
+def test_roc_auc_sees_every_label(estimator, n_labels):
+    labels = Y[:, :n_labels]
+    model = clone(estimator).fit(X / 16, labels)
+    assert get_scorer("roc_auc")(model, X / 16, labels) == roc_auc_score(labels, model.predict_proba(X / 16))
+
+
+@dataclass(frozen=True)
+class Shift:
+    by: float = 0.0
+
+    def __call__(self, local):
+        return np.clip(local.support + self.by, 0, 1)
+
+
+def test_the_fields_of_a_correction_can_be_tuned():
+    model = mb.BinaryRelevance(LogisticRegression(), correction=Shift(), threshold=0.5, beta=2)
+    assert model.get_params()["correction__by"] == 0
+    search = GridSearchCV(model, {"correction__by": [-1, 1]}, scoring="recall_micro", cv=2).fit(X / 16, Y)
+    assert (search.best_estimator_.correction, search.best_score_) == (Shift(1), 1)
+    assert model.set_params(correction="scm", correction__epsilon=0.1).correction.epsilon == 0.1
+    with pytest.raises(InputError, match="has no setting 'typo'"):
+        model.set_params(correction__typo=1)

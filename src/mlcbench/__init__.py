@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _PUBLIC = {
     "load_dataset": "datasets",
     "Dataset": "datasets",
+    "make_estimator": "runner.methods",
     "C45Classifier": "learners.estimators",
     "KernelNaiveBayes": "learners.estimators",
     "TunedKNN": "learners.estimators",

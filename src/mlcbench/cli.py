@@ -12,6 +12,7 @@ from mlcbench.errors import InputError
 # Each module has add_arguments(parser) and run(args). Only the one in use is imported.
 COMMANDS = {
     "run": ("runner.command", "evaluate methods on datasets, or resume doing so"),
+    "predict": ("runner.predict", "fit one method on all rows of a dataset, and label a new file"),
     "report": ("analysis.command", "write the statistics, tables and figures of a study"),
     "status": ("runner.status", "show the done, failed and pending work of an output folder"),
     "datasets": ("datasets.command", "list, fetch or describe datasets"),
@@ -57,5 +58,5 @@ def _dispatch(arguments: list[str]) -> int:
     command = import_module(f"mlcbench.{COMMANDS[name][0]}")
     command.add_arguments(parsers[name])
     # Hydra's flags may stand anywhere among the overrides.
-    parse = parsers[name].parse_intermixed_args if name == "run" else parsers[name].parse_args
+    parse = parsers[name].parse_intermixed_args if name in ("run", "predict") else parsers[name].parse_args
     return command.run(parse(arguments[1:]))

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import uuid
 import zipfile
 from collections.abc import Iterator
@@ -75,3 +76,8 @@ def read_json(path: Path) -> dict[str, Any]:
         return json.loads(path.read_bytes())
     except (FileNotFoundError, ValueError):
         return {}
+
+
+def inert(value: object) -> object:
+    """A CSV cell that a spreadsheet will not run as a formula."""
+    return f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value) else value

@@ -13,3 +13,8 @@ def digest(*values: Any) -> str:
 def derive_seed(seed: int, *names: str | int) -> int:
     """The seed of one named use, whatever ran before it."""
     return int(digest(seed, *names), 16) % 2**31
+
+
+def fold_seed(seed: int, fold: int) -> int:
+    """The seed of every fit in one outer fold."""
+    return derive_seed(seed, "fold", fold)

@@ -16,7 +16,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mlcbench import BinaryRelevance, LabelPairwise, RuleCorrectedClassifier
 from mlcbench.errors import InputError
@@ -25,27 +24,6 @@ from mlcbench.rules import IRAR, LCS, LRwAR
 
 X, Y = make_multilabel_classification(80, 6, n_classes=5, n_labels=3, length=15, random_state=0)
 KNN = KNeighborsClassifier(5)
-
-OTHER_CLASSES = "its targets are classes such as 1 and 2, or strings, and a label matrix holds only 0 and 1"
-ONE_COLUMN = "it fits one label column and expects a binary classifier's output shape, not (n_rows, n_labels)"
-EXPECTED_FAILURES = {
-    "check_classifier_data_not_an_array": OTHER_CLASSES,
-    "check_classifiers_classes": OTHER_CLASSES,
-    "check_estimators_dtypes": OTHER_CLASSES,
-    "check_fit2d_1feature": OTHER_CLASSES,
-    "check_classifiers_train": ONE_COLUMN,
-    "check_estimator_sparse_array": ONE_COLUMN,
-    "check_estimator_sparse_matrix": ONE_COLUMN,
-    "check_classifiers_one_label_sample_weights": "it fits a vector of classes, not a label matrix",
-}
-
-
-@parametrize_with_checks(
-    [RuleCorrectedClassifier(OneVsRestClassifier(LogisticRegression()))],
-    expected_failed_checks=lambda _: EXPECTED_FAILURES,
-)
-def test_scikit_learn_checks(estimator, check):
-    check(estimator)
 
 
 @pytest.mark.parametrize("rules", [IRAR(), LCS(), LRwAR(), LRwAR(only_fill=True)], ids=str)

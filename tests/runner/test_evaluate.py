@@ -10,7 +10,7 @@ from sklearn.multioutput import ClassifierChain
 
 from mlcbench import BinaryRelevance, Dataset, LabelPairwise, TunedKNN, load_dataset
 from mlcbench.errors import InputError
-from mlcbench.multilabel.preparation import prepare, tf_idf
+from mlcbench.multilabel.preparation import Preparation, prepare
 from mlcbench.paths import CONF_DIR
 from mlcbench.runner.evaluate import check_method, evaluate_fold
 
@@ -29,11 +29,10 @@ def method(transformation="br", base="j48", correction="none", threshold="scut",
 
 
 def all_methods(transformation, base):
-    corrections = ["none", "bmc", "scm"] if transformation in ("br", "lpw") else ["none"]
     return [
         method(transformation, base, correction, threshold, rules)
-        for correction in corrections
-        for threshold, rules in [("scut", "none"), ("fixed", "none"), ("scut", "irar")]
+        for correction in ("none", "bmc", "scm")
+        for threshold, rules in [("scut", "none"), ("fixed", "none"), ("scut", "irar"), ("own", "lcs")]
     ]
 
 
@@ -55,7 +54,12 @@ def data():
 
 @pytest.mark.parametrize(
     ("transformation", "base"),
-    [*((t, b) for t in ("br", "lpw") for b in BASES), ("chain", "linear_svm"), ("mlknn", "j48")],
+    [
+        *((t, b) for t in ("br", "lpw") for b in BASES),
+        ("chain", "linear_svm"),
+        ("mlknn", "j48"),
+        ("custom", "j48"),
+    ],
 )
 def test_nothing_leaks_from_the_test_rows(data, transformation, base):
     methods = all_methods(transformation, base)
@@ -148,7 +152,9 @@ def test_sparse_data_is_scaled_and_stays_sparse():
 def test_terms_and_their_weights_come_from_the_training_rows():
     train, test = sparse.csr_array([[2.0, 0, 1], [1, 0, 0]]), sparse.csr_array([[1.0, 9, 3]])
     expected = TfidfTransformer().fit([[2, 1], [1, 0]]).transform([[1, 3]])
-    np.testing.assert_allclose(tf_idf(train, test)[1].toarray(), expected.toarray())
+    np.testing.assert_allclose(
+        Preparation("none", term_counts=True).fit(train).transform(test), expected.toarray()
+    )
 
 
 def test_only_the_target_group_is_scored(data):
@@ -172,8 +178,11 @@ def test_medical_runs(shared, monkeypatch, transformation):
 @pytest.mark.parametrize(
     ("bad", "cause"),
     [
-        (method("chain", correction="scm"), "use correction=none"),
-        (method("mlknn", correction="bmc"), "use correction=none"),
+        (method("native", "j48"), "C45Classifier is not. Bases that can serve: extra_trees, forest, or"),
+        (method("native", "logistic"), "a multi-label classifier is needed"),
+        (method("native", "lightgbm"), "a multi-label classifier is needed"),
+        (method() | {"transformation": {"name": "mine"}}, "needs a _target_"),
+        (method() | {"transformation": {"name": "lpw", "typo": 2}}, "valid: votes"),
         (method(target_group="go"), "not a label group of small"),
         (method() | {"threshold": {"name": "fixed", "value": 2}}, "threshold=fixed: value is 2"),
         (method() | {"threshold": {"name": "scut", "typo": 2}}, "valid: objective"),

@@ -107,7 +107,7 @@ def test_values_that_only_look_alike_are_different_methods():
 
 def test_hydras_sweep_functions():
     assert [cell.config["seed"] for cell in cells("-m seed=range(3)")] == [0, 1, 2]
-    assert {cell.choices["threshold"] for cell in cells("-m threshold=glob(*,exclude=lca)")} == {
+    assert {cell.choices["threshold"] for cell in cells("-m threshold=glob(*,exclude=[lca,own])")} == {
         "scut",
         "fixed",
     }
@@ -140,6 +140,18 @@ def test_a_users_choice_can_build_on_a_packaged_one(own):
     (cell,) = cells("base=stump", folder)
     assert (cell.name, cell.variant) == ("br/stump/none/scut", {})
     assert cell.method["base"]["estimator"] == Choices().node("base", "j48")["estimator"] | {"min_leaf": 50}
+
+
+def test_a_users_file_hides_a_choice_that_came_after_the_first_release(tmp_path):
+    for name, text in [
+        ("logistic", "defaults: [j48, _self_]\nname: mine"),
+        ("child", "defaults: [logistic]"),
+    ]:
+        (tmp_path / "base").mkdir(exist_ok=True)
+        (tmp_path / "base" / f"{name}.yaml").write_text(text)
+    for name in ("logistic", "child"):
+        (cell,) = cells(f"base={name}", tmp_path)
+        assert cell.method["base"]["estimator"]["_target_"] == "mlcbench.C45Classifier"
 
 
 @pytest.mark.parametrize(

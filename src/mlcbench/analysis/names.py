@@ -9,18 +9,21 @@ AXES = ("transformation", "base", "correction", "threshold", "rules", "settings"
 
 # The choices in reading order, baselines first.
 _CHOICES = {
-    "transformation": {"br": "BR", "lpw": "LPW", "chain": "Chain", "mlknn": "ML-kNN"},
+    "transformation": {"br": "BR", "lpw": "LPW", "chain": "Chain", "mlknn": "ML-kNN", "native": "Native"},
     "base": {
         "j48": "J48",
         "svm": "SVM",
         "nb": "NB",
         "knn": "KNN",
         "linear_svm": "Linear SVM",
+        "logistic": "Logistic",
         "forest": "Forest",
+        "extra_trees": "Extra trees",
+        "lightgbm": "LightGBM",
         "none": "no base",
     },
     "correction": {"none": "uncorrected", "bmc": "BMC", "scm": "SCM"},
-    "threshold": {"fixed": "fixed", "scut": "S-Cut", "lca": "LCA"},
+    "threshold": {"fixed": "fixed", "scut": "S-Cut", "lca": "LCA", "own": "own decision"},
     "rules": {"none": "no rules", "lcs": "LCS", "lrwar": "LRwAR", "lrwar_fill": "LRwAR fill", "irar": "IRAR"},
     "settings": {"default": "default"},
 }

@@ -19,8 +19,8 @@ from mlcbench.datasets.options import Options
 from mlcbench.files import read_arrays, write_arrays
 from mlcbench.paths import cache_dir
 
-READERS_VERSION = 1  # raise it when the same files and options come to give another dataset
-_DESCRIPTION = ("name", "feature_names", "label_names", "label_groups", "term_counts")
+READERS_VERSION = 2  # raise it when the same files and options come to give another dataset
+_DESCRIPTION = ("name", "feature_names", "label_names", "label_groups", "term_counts", "categories")
 
 
 def cached(paths: Sequence[Path], options: Options, build: Callable[[], Dataset]) -> Dataset:

@@ -34,6 +34,8 @@ class Dataset:
         `X` holds raw counts; each fold chooses terms and fits tf-idf on its training rows.
     match : {"exact", "labels_exact", "sampled", "approximate", ""}
         How closely this is the dataset of Trajdos & Kurzynski (2018), Table 2.
+    categories : dict of str to list of str
+        The levels of each nominal column of the file, by which further rows are coded alike.
     """
 
     name: str
@@ -45,6 +47,7 @@ class Dataset:
     test_rows: np.ndarray | None = None
     term_counts: bool = False
     match: str = ""
+    categories: dict[str, list[str]] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         n_rows, n_features = self.X.shape

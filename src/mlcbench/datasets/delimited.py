@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 
 import numpy as np
@@ -22,14 +22,17 @@ _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 Row = tuple[int, list[str]]  # the line's number and its cells
 
 
-def read_delimited(path: Path, options: Options) -> Table:
-    """Read a CSV or TSV file. A column is numeric if each cell is a number or marked as missing."""
+def read_delimited(path: Path, options: Options, keep_empty_rows: bool = False) -> Table:
+    """Read a CSV or TSV file. A column is numeric if each cell is a number or marked as missing.
+
+    A row of empty cells, which spreadsheets add, is passed over unless it is to be kept.
+    """
     text = read_text(path, options.encoding)
     first_line, delimiter = options.header_line or 1, options.delimiter
     if excel_hint := re.match(r"sep=([,;\t|])[\r\n]", text):
         first_line, delimiter = max(first_line, 2), delimiter or excel_hint.group(1)
     delimiter = delimiter or _delimiter(text, first_line, path)
-    names, rows = _header_and_rows(text, delimiter, first_line, path, options)
+    names, rows = _header_and_rows(text, delimiter, first_line, path, options, keep_empty_rows)
     lines = np.array([line for line, _ in rows], int)
     cells = {}
     for j, name in enumerate(names):
@@ -51,14 +54,14 @@ def read_delimited(path: Path, options: Options) -> Table:
     return Table(columns, values, lines, [(path, len(rows))])
 
 
-def _rows(text: str, delimiter: str, first_line: int, path: Path) -> Iterator[Row]:
+def _rows(text: str, delimiter: str, first_line: int, path: Path, keep_empty: bool = False) -> Iterator[Row]:
     """The rows that are not empty, with no space around their cells."""
     lines = islice(split_lines(text), first_line - 1, None)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True)
     line = first_line
     try:
         for row in reader:
-            if any(cells := list(map(str.strip, row))):
+            if any(cells := list(map(str.strip, row))) or (keep_empty and len(cells) > 1):
                 yield line, cells
             line = first_line + reader.line_num
     except csv.Error as error:
@@ -98,10 +101,10 @@ def _delimiter(text: str, first_line: int, path: Path) -> str:
 
 
 def _header_and_rows(
-    text: str, delimiter: str, first_line: int, path: Path, options: Options
+    text: str, delimiter: str, first_line: int, path: Path, options: Options, keep_empty: bool
 ) -> tuple[list[str], list[Row]]:
     check_limit("CSV cells", text.count(delimiter), path)
-    rows = list(_rows(text, delimiter, first_line, path))
+    rows = list(dropwhile(lambda row: not any(row[1]), _rows(text, delimiter, first_line, path, keep_empty)))
     if not rows:
         return [], []
     if options.header_line is None:

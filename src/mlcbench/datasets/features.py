@@ -1,7 +1,7 @@
 """Code a table's feature columns as numbers."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -19,8 +19,14 @@ from mlcbench.errors import InputError
 _NUMBER_LIKE = re.compile(r"\W{0,3}\d|[+-]?inf(inity)?$|#[A-Z/0]+[!?]$", re.IGNORECASE)
 
 
-def read_features(table: Table, chosen: list[int], options: Options) -> tuple[Matrix, list[str]]:
-    """The feature matrix and its column names, in file order.
+class Features(NamedTuple):
+    X: Matrix
+    names: list[str]
+    categories: dict[str, list[str]]  # the levels of each nominal column
+
+
+def read_features(table: Table, chosen: list[int], options: Options) -> Features:
+    """The features, in file order.
 
     A nominal column with two levels becomes one 0/1 column, and one with more levels a column per
     level. A missing value is NaN in all the columns that it becomes.
@@ -30,6 +36,7 @@ def read_features(table: Table, chosen: list[int], options: Options) -> tuple[Ma
     kept: list[int] = []
     blocks: dict[int, Any] = {}
     names: list[str] = []
+    categories: dict[str, list[str]] = {}
     n_stored = 0
     for j in chosen:
         column = table.columns[j]
@@ -39,6 +46,8 @@ def read_features(table: Table, chosen: list[int], options: Options) -> tuple[Ma
                 f"Name it, or add {quoted(column.name)} to dataset.drop."
             )
         already_coded = column.kind == "nominal" and column.levels == ["0", "1"]
+        if already_coded:
+            categories[column.name] = column.levels
         if already_coded or (column.kind == "numeric" and j not in nominal):
             kept.append(j)
             names.append(column.name)
@@ -46,7 +55,8 @@ def read_features(table: Table, chosen: list[int], options: Options) -> tuple[Ma
         if column.kind == "bag":
             block, block_names = bags.flatten(table, j, options)
         else:
-            block, block_names = _coded(column.name, *_levels(table, j, options, confirmed=j in nominal))
+            categories[column.name], codes = _levels(table, j, options, confirmed=j in nominal)
+            block, block_names = indicators(column.name, categories[column.name], codes)
         blocks[j] = sparse.csc_array(block)
         names += block_names
         n_stored += blocks[j].nnz if is_sparse else n_rows * len(block_names)
@@ -56,10 +66,10 @@ def read_features(table: Table, chosen: list[int], options: Options) -> tuple[Ma
         raise InputError(f"{table.path}: no feature column is left. Check dataset.labels and dataset.drop.")
     X = interleave(table.values, kept, blocks)
     if not is_sparse:
-        return np.ascontiguousarray(X), names
+        return Features(np.ascontiguousarray(X), names, categories)
     X = canonical(X)
     # Some files use the sparse syntax for data that is not sparse.
-    return (X.toarray() if 2 * X.nnz > n_rows * len(names) else X), names
+    return Features(X.toarray() if 2 * X.nnz > n_rows * len(names) else X, names, categories)
 
 
 def _levels(table: Table, j: int, options: Options, confirmed: bool) -> tuple[list[str], np.ndarray]:
@@ -122,14 +132,18 @@ def _refuse_identifier(table: Table, j: int, levels: list[str], codes: np.ndarra
         raise _doubt(table, j, codes >= 0, problem)
 
 
-def _coded(name: str, levels: list[str], codes: np.ndarray) -> tuple[Any, list[str]]:
+def indicators(name: str, levels: list[str], codes: np.ndarray) -> tuple[Any, list[str]]:
+    """The 0/1 columns of a nominal one, and their names. The code -1 is a missing value.
+
+    The code `len(levels)` is a level that training never saw: none of several, and unknown between two.
+    """
     if len(levels) <= 2:
         meanings = list(map(truth, levels))
         one = 0 if meanings in ([1, 0], [1]) else 1
         if len(levels) == 2 and set(meanings) != {0, 1}:
             name = f"{name}={levels[1]}"
-        return np.where(codes < 0, np.nan, codes == one)[:, None], [name]
+        return np.where((codes < 0) | (codes >= len(levels)), np.nan, codes == one)[:, None], [name]
     check_limit("stored values", int(np.sum(codes < 0)) * len(levels), f"column {quoted(name)}")
     unknown = sparse.csr_array(np.full((1, len(levels)), np.nan))
-    indicators = sparse.vstack([sparse.eye_array(len(levels)), unknown], format="csr")
-    return indicators[codes], [f"{name}={level}" for level in levels]
+    by_code = sparse.vstack([sparse.eye_array(len(levels) + 1, len(levels)), unknown], format="csr")
+    return by_code[codes], [f"{name}={level}" for level in levels]

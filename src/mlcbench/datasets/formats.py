@@ -45,7 +45,7 @@ def read_files(name: str, paths: Sequence[Path], xml: Path | None, options: Opti
         case "protein_mat":
             table = read_protein_mat(*paths)
         case _:
-            table = _read_table(paths, options)
+            table = read_table(paths, options)
     if options.bags and all(column.kind != "bag" for column in table.columns):
         raise InputError(f"{table.path} has no relational attribute; leave dataset.bags unset.")
     table.blank_out([number(mark) for mark in options.missing if is_number(mark)])
@@ -53,9 +53,9 @@ def read_files(name: str, paths: Sequence[Path], xml: Path | None, options: Opti
     labels = label_columns(table, options, xml, dropped)
     Y, label_names = read_labels(table, labels, options)
     features = sorted(set(range(len(table.columns))).difference(labels, dropped))
-    X, feature_names = read_features(table, features, options)
+    X, feature_names, categories = read_features(table, features, options)
     test_rows = np.arange(table.sources[0][1], len(Y)) if len(table.sources) > 1 else None
-    return Dataset(name, X, Y, feature_names, label_names, test_rows=test_rows)
+    return Dataset(name, X, Y, feature_names, label_names, test_rows=test_rows, categories=categories)
 
 
 def format_of(path: Path, options: Options) -> str:
@@ -69,7 +69,8 @@ def format_of(path: Path, options: Options) -> str:
     return chosen
 
 
-def _read_table(paths: Sequence[Path], options: Options) -> Table:
+def read_table(paths: Sequence[Path], options: Options, keep_empty_rows: bool = False) -> Table:
+    """The columns of a user's file, or of a training and a test file."""
     formats = [format_of(path, options) for path in paths]
     if "libsvm" in formats:
         return read_libsvm(paths, options.encoding)
@@ -82,5 +83,5 @@ def _read_table(paths: Sequence[Path], options: Options) -> Table:
 
             tables.append(read_parquet(path))
         else:
-            tables.append(read_delimited(path, options))
+            tables.append(read_delimited(path, options, keep_empty_rows))
     return stack(*tables) if len(tables) > 1 else tables[0]

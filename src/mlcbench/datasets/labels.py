@@ -162,11 +162,16 @@ def _tags(table: Table, j: int, options: Options) -> tuple[np.ndarray, list[str]
     return indicators[codes], names
 
 
+def spelling(name: str) -> str:
+    """The same for all ways of writing one name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".\0")
+
+
 def spelling_twins(names: list[str]) -> list[str]:
     """Two names that differ only in case, spacing, Unicode form or a final full stop, or none."""
     seen: dict[str, str] = {}
     for name in names:
-        key = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".\0")
+        key = spelling(name)
         if seen.setdefault(key, name) != name:
             return [seen[key], name]
     return []

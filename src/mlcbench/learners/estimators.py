@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import ClassifierTags, Tags, get_tags
+from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -203,20 +203,8 @@ class CFSSelector(SelectorMixin, BaseEstimator):
         return tags
 
 
-def as_learner(estimator: Any, seed: int) -> Learner:
-    """Our own classifiers take their fast path. Others get `seed` wherever their random_state is unset."""
-    if type(estimator) in (C45Classifier, KernelNaiveBayes, TunedKNN, TunedSVM):  # not a subclass
+def as_learner(estimator: Any) -> Learner:
+    """Our own classifiers, though not their subclasses, take their fast path."""
+    if type(estimator) in (C45Classifier, KernelNaiveBayes, TunedKNN, TunedSVM):
         return estimator._learner()
-    scores = any(hasattr(estimator, name) for name in ("predict_proba", "decision_function", "predict"))
-    usable = scores and hasattr(estimator, "fit") and hasattr(estimator, "get_params")
-    kind = get_tags(estimator).estimator_type if usable and hasattr(estimator, "__sklearn_tags__") else None
-    if not usable or kind not in (None, "classifier"):
-        name = type(estimator).__name__
-        raise InputError(f"{name} is not a scikit-learn classifier with get_params, fit and predict")
-    estimator = clone(estimator)
-    for name, value in estimator.get_params().items():
-        if name.split("__")[-1] == "random_state" and value is None:
-            estimator.set_params(**{name: seed})
-        elif hasattr(value, "split") and getattr(value, "random_state", seed) is None:
-            value.random_state = seed  # a splitter, which has no set_params
     return EstimatorLearner(estimator)

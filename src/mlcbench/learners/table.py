@@ -1,12 +1,14 @@
 """A feature matrix, with the derived forms that its many fits share."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 from scipy import sparse
+from sklearn.utils import _safe_indexing  # documented, despite its name
 
+from mlcbench.foreign import count_rows
 from mlcbench.learners.bins import Bins, bin_features
 from mlcbench.numerics import Array, Matrix, as_matrix, bits_of, dense
 
@@ -27,6 +29,10 @@ class Table:
     def __init__(self, X: Matrix) -> None:
         self.X = as_matrix(X)
         self.n_rows, self.n_features = self.X.shape
+
+    def take(self, rows: Array) -> Matrix:
+        """A copy of some rows, for someone else's estimator."""
+        return self.X[rows]
 
     @cached_property
     def by_column(self) -> Matrix:
@@ -72,6 +78,17 @@ class Table:
         X, first = self._patterns
         kept, inverse = _renumber(first, rows)
         return X.take(kept, axis=0), inverse
+
+
+class RawTable(Table):
+    """Rows that only someone else's estimator can read, such as a DataFrame or a list of texts."""
+
+    def __init__(self, X: Any) -> None:
+        self.X = X
+        self.n_rows = count_rows(X)
+
+    def take(self, rows: Array) -> Any:
+        return _safe_indexing(self.X, rows)
 
 
 @njit(cache=True)

@@ -6,12 +6,12 @@ from typing import Any, Self
 from sklearn.base import MetaEstimatorMixin
 
 from mlcbench.corrections import BMC, SCM, Correction
-from mlcbench.learners.estimators import BinaryClassifier, as_learner, binary_training_data
+from mlcbench.learners.estimators import BinaryClassifier, binary_training_data
 from mlcbench.learners.table import Table
+from mlcbench.multilabel.base import make_base
 from mlcbench.multilabel.decide import PAPER_BETAS, Decider
 from mlcbench.multilabel.decompositions import BR
-from mlcbench.multilabel.model import fit_model, seed_from
-from mlcbench.multilabel.responses import Base
+from mlcbench.multilabel.model import Method, fit_model, seed_from
 from mlcbench.multilabel.thresholds import Fixed
 from mlcbench.numerics import Array
 
@@ -41,16 +41,15 @@ class _CorrectedClassifier(MetaEstimatorMixin, BinaryClassifier):
         """Fit on X of shape (n_samples, n_features), dense or sparse, and y with at most two classes."""
         seed = seed_from(self.random_state)
         decider = Decider(Fixed(), self._correction(), self.beta, self.neighbourhood)  # type: ignore[arg-type]
-        base = Base(as_learner(self.estimator, seed))
+        base = make_base(self.estimator, "binary", seed)
+        method = Method(BR(), base, decider, seed, self.inner_folds, self.validation_folds)
         table, y, self.classes_ = binary_training_data(self, X, y)
-        self.model_ = fit_model(
-            table, y[:, None], BR(), base, decider, seed, self.inner_folds, self.validation_folds
-        )
+        self.model_ = fit_model(method, table, y[:, None])
         self.beta_ = self.model_.beta
         return self
 
     def _support(self, table: Table) -> Array:
-        return self.model_.scores(table)[:, 0]
+        return self.model_.respond(table)[0][:, 0]
 
 
 class SoftConfusionClassifier(_CorrectedClassifier):

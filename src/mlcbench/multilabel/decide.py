@@ -14,9 +14,9 @@ from mlcbench.corrections.neighbourhood import NEIGHBOURHOODS
 from mlcbench.errors import InputError, check_choice, checked_grid
 from mlcbench.learners.protocol import first_best
 from mlcbench.metrics import f1
-from mlcbench.multilabel.decompositions import Decomposition
 from mlcbench.multilabel.responses import Stage
-from mlcbench.multilabel.thresholds import Threshold
+from mlcbench.multilabel.thresholds import Own, Threshold
+from mlcbench.multilabel.transformation import Transformation
 from mlcbench.numerics import Array, Matrix, blocks
 
 PAPER_BETAS = (2.0, 2.9, 3.8, 4.7, 5.6, 6.5, 7.4, 8.3, 9.2, 10.1, 11.0)
@@ -54,6 +54,10 @@ class Decider:
             return [None]
         corrected = [Setting(self.correction, self.neighbourhood, float(beta)) for beta in self.beta]
         return [None, *corrected] if self.optional else [*corrected]
+
+    def follows_model(self, setting: Setting | None) -> bool:
+        """Whether the model's own decisions count under this setting."""
+        return isinstance(self.threshold, Own) and setting is None
 
     @property
     def needs_inner_folds(self) -> bool:
@@ -97,7 +101,7 @@ def label_scores(
     stage: Stage,
     X: Matrix,
     queries: Matrix,
-    decomposition: Decomposition,
+    transformation: Transformation,
     n_labels: int,
     settings: Iterable[Setting | None],
 ) -> dict[Setting | None, Array]:
@@ -106,7 +110,7 @@ def label_scores(
     scores = {setting: np.empty((n_labels, n_queries)) for setting in settings}
     if None in scores:
         for block in blocks(n_queries, 512):
-            scores[None][:, block] = decomposition.combine(stage.supports[:, block], n_labels)
+            scores[None][:, block] = transformation.combine(stage.supports[:, block], n_labels)
     corrected = [setting for setting in scores if setting is not None]
     for kind in sorted({setting.neighbourhood for setting in corrected}):
         assert stage.validation is not None
@@ -116,37 +120,39 @@ def label_scores(
             for setting in wanted:
                 if setting.beta == beta:
                     posterior = _corrected(setting.correction, local)
-                    scores[setting][:, block] = decomposition.combine(posterior, n_labels)
+                    scores[setting][:, block] = transformation.combine(posterior, n_labels)
     return {setting: values.T for setting, values in scores.items()}
 
 
 def choose(
-    inner: list[Stage], X: Matrix, Y: Array, decomposition: Decomposition, deciders: Iterable[Decider]
+    inner: list[Stage], X: Matrix, Y: Array, transformation: Transformation, deciders: Iterable[Decider]
 ) -> dict[Decider, Choice]:
     """For each decider, the β and thresholds with the best F1 on the pooled scores of the inner folds."""
     choices = {decider: Choice(decider.settings[0], None) for decider in deciders}
     searching = [decider for decider in choices if decider.needs_inner_folds]
     # A row in no inner fold, which takes a training part of one row, keeps its own labels as scores.
     pooled = {setting: np.asfortranarray(Y, float) for decider in searching for setting in decider.settings}
+    own = Y.astype(bool) if inner and inner[0].decisions is not None else None
+    corrects = any(setting is not None for setting in pooled)
     for stage in inner if searching else []:
-        scores = label_scores(stage, X[stage.train], X[stage.queries], decomposition, Y.shape[1], pooled)
+        rows, queries = (X[stage.train], X[stage.queries]) if corrects else (None, None)
+        scores = label_scores(stage, rows, queries, transformation, Y.shape[1], pooled)
+        if own is not None:
+            own[stage.queries] = stage.decisions
         for setting, values in scores.items():
             pooled[setting][stage.queries] = values
     Y = np.asfortranarray(Y)
 
     @cache
-    def judge(rule: Threshold, setting: Setting | None) -> tuple[Array, float]:
+    def judge(rule: Threshold, setting: Setting | None, follows_model: bool) -> tuple[Array, float]:
         thresholds = rule.thresholds(pooled[setting], Y)
-        return thresholds, f1(Y, pooled[setting] >= thresholds, rule.objective)
+        predicted = own if follows_model and own is not None else pooled[setting] >= thresholds
+        return thresholds, f1(Y, predicted, rule.objective)
 
     for decider in searching:
         rule, settings = decider.threshold, decider.settings
-        thresholds, merits = zip(*(judge(rule, setting) for setting in settings), strict=True)
+        verdicts = (judge(rule, setting, decider.follows_model(setting)) for setting in settings)
+        thresholds, merits = zip(*verdicts, strict=True)
         best = first_best(np.array(merits))  # a tie goes to the smaller β
         choices[decider] = Choice(settings[best], thresholds[best] if rule.learns else None)
     return choices
-
-
-def final_thresholds(rule: Threshold, choice: Choice, scores: Array, Y: Array) -> Array:
-    """The thresholds for a batch of test scores. Y is the training part's."""
-    return rule.thresholds(scores, Y) if choice.thresholds is None else choice.thresholds

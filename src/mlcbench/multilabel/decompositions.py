@@ -2,53 +2,33 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar
 
 import numpy as np
 from numba import njit
 
 from mlcbench.errors import InputError, check_choice
+from mlcbench.multilabel.shared_fits import Decomposition
 from mlcbench.numerics import Array
 
 MAX_PAIRS = 50_000
 
 
-class Decomposition(Protocol):
-    def n_problems(self, n_labels: int) -> int: ...
-
-    def problems(self, Y: Array) -> Iterator[tuple[Array, Array]]:
-        """Each problem's rows and their classes."""
-
-    def groups(self, n_labels: int) -> Array:
-        """(problems, class): the same number where the rows are largely the same."""
-
-    def combine(self, supports: Array, n_labels: int) -> Array:
-        """From (problems, queries) supports of class 1 to (labels, queries) scores."""
-
-
 @dataclass(frozen=True)
-class BR:
+class BR(Decomposition):
     """One problem per label, on all rows (eqs. 8 and 9)."""
-
-    def n_problems(self, n_labels: int) -> int:
-        return n_labels
 
     def problems(self, Y: Array) -> Iterator[tuple[Array, Array]]:
         rows = np.arange(len(Y))
         return ((rows, y) for y in np.ascontiguousarray(Y.T))
 
-    def groups(self, n_labels: int) -> Array:
-        return np.zeros((n_labels, 2), np.int32)
-
-    def combine(self, supports: Array, n_labels: int) -> Array:
-        return supports
-
 
 @dataclass(frozen=True)
-class LPW:
+class LPW(Decomposition):
     """One problem per pair i < j, on the rows with exactly one of the two; class 1 is i (eqs. 10 to 13)."""
 
     votes: str = "crisp"
+    after_fits: ClassVar = ("votes",)
 
     def __post_init__(self) -> None:
         check_choice("votes", self.votes, ("crisp", "soft"))
@@ -61,6 +41,10 @@ class LPW:
                 f"{n_pairs:,}; use binary relevance, or another number of labels"
             )
         return n_pairs
+
+    def share_of_rows(self, density: float) -> float:
+        share = min(density, 0.5)
+        return 2 * share * (1 - share)
 
     def problems(self, Y: Array) -> Iterator[tuple[Array, Array]]:
         labels = np.ascontiguousarray(Y.T)

@@ -1,39 +1,28 @@
 """Binary relevance and label pairwise as scikit-learn estimators."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
-import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import validate_data
-
-from mlcbench.corrections import BMC, SCM, Correction
-from mlcbench.errors import InputError, check_choice
-from mlcbench.learners.estimators import as_learner, query_table
-from mlcbench.learners.table import Table
-from mlcbench.multilabel.decide import PAPER_BETAS, Decider
-from mlcbench.multilabel.decompositions import BR, LPW, Decomposition
-from mlcbench.multilabel.model import fit_model, seed_from
-from mlcbench.multilabel.responses import Base
-from mlcbench.multilabel.targets import encode_targets
-from mlcbench.multilabel.thresholds import THRESHOLDS, Fixed
-from mlcbench.numerics import Array
-
-CORRECTIONS = {"none": None, "bmc": BMC(), "scm": SCM()}
+from mlcbench.corrections import Correction
+from mlcbench.multilabel.classifier import _MultiLabelClassifier
+from mlcbench.multilabel.decide import PAPER_BETAS
+from mlcbench.multilabel.decompositions import BR, LPW
+from mlcbench.multilabel.transformation import Transformation
 
 
-class BinaryRelevance(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
+class BinaryRelevance(_MultiLabelClassifier):
     """One binary classifier per label, each corrected by BMC or SCM if asked.
 
     Parameters
     ----------
     estimator : scikit-learn classifier
+        With no correction and no selection it gets X as given: a DataFrame, raw text or NaN.
     correction : {"none", "bmc", "scm"} or callable, default="none"
-        Or an object such as ``mlcbench.corrections.BMC(variant="printed")``.
-    threshold : {"scut", "fixed", "lca"} or float, default="scut"
+        Or an object such as ``mlcbench.corrections.BMC(variant="printed")``. The fields of a dataclass are
+        nested parameters, such as ``correction__epsilon``.
+    threshold : {"scut", "fixed", "lca", "own"} or float, default="scut"
         One per label, learnt on the inner folds; 0.5; the training rows' mean number of labels, imposed on
-        each batch given to `predict`; or the given number.
+        each batch given to `predict`; the method's own decision, here 0.5; or the given number.
     objective : {"micro", "macro", "example"}, default="micro"
         The F1 for which beta and the S-Cut thresholds are chosen.
     beta : float or sequence of float, default=(2, 2.9, ..., 11)
@@ -97,62 +86,11 @@ class BinaryRelevance(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         self.validation_folds = validation_folds
         self.random_state = random_state
 
-    def _decomposition(self) -> Decomposition:
+    def _transformation(self) -> Transformation:
         return BR()
 
-    def _decider(self) -> Decider:
-        correction = self.correction
-        if not (correction is None or callable(correction)):
-            check_choice("correction", correction, CORRECTIONS)
-            correction = CORRECTIONS[correction]
-        if isinstance(self.threshold, str):
-            check_choice("threshold", self.threshold, THRESHOLDS)
-            threshold = THRESHOLDS[self.threshold](self.objective)
-        else:
-            threshold = Fixed(self.objective, self.threshold)
-        return Decider(threshold, correction, self.beta, self.neighbourhood)  # type: ignore[arg-type]
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit on X of shape (n_samples, n_features) and 0/1 labels y of shape (n_samples, n_labels).
-
-        Both may be arrays, DataFrames or sparse. A one-dimensional y counts as one label per class,
-        and `predict` then gives the class with the best score.
-        """
-        seed, decider = seed_from(self.random_state), self._decider()
-        base = Base(as_learner(self.estimator, seed), self.select_features, self.retune)
-        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, multi_output=True)
-        Y, self._targets = encode_targets(y)
-        if self._targets.one_per_row and self.threshold not in ("scut", "fixed", 0.5):
-            raise InputError(
-                f"a one-dimensional y is predicted by its best class, so threshold={self.threshold!r} would "
-                "do nothing; give y as a 0/1 matrix of shape (n_samples, n_labels)"
-            )
-        self.classes_ = self._targets.classes
-        decomposition = self._decomposition()
-        self.model_ = fit_model(
-            Table(X), Y, decomposition, base, decider, seed, self.inner_folds, self.validation_folds
-        )
-        self.beta_ = self.model_.beta
-        self.thresholds_ = None if self.threshold == "lca" else self.model_.thresholds(Y)
-        return self
-
-    def predict_proba(self, X: Any) -> Array:
-        """The label scores in [0, 1], of shape (n_samples, n_labels). Under LPW they are shares of votes."""
-        table = query_table(self, X)
-        return self._targets.probabilities(self.model_.scores(table))
-
-    def predict(self, X: Any) -> Array:
-        """The labels whose scores reach their thresholds, of shape (n_samples, n_labels)."""
-        scores = self.predict_proba(X)
-        return self._targets.decode(scores, self.model_.thresholds(scores))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.classifier_tags.multi_label = tags.target_tags.multi_output = True
-        return tags
-
-
-class LabelPairwise(BinaryRelevance):
+class LabelPairwise(_MultiLabelClassifier):
     """One binary classifier per pair of labels, each corrected by BMC or SCM if asked, combined by votes.
 
     Parameters
@@ -179,20 +117,18 @@ class LabelPairwise(BinaryRelevance):
         validation_folds: int = 2,
         random_state: Any = 0,
     ) -> None:
-        super().__init__(
-            estimator,
-            correction=correction,
-            threshold=threshold,
-            objective=objective,
-            beta=beta,
-            neighbourhood=neighbourhood,
-            select_features=select_features,
-            retune=retune,
-            inner_folds=inner_folds,
-            validation_folds=validation_folds,
-            random_state=random_state,
-        )
+        self.estimator = estimator
+        self.correction = correction
+        self.threshold = threshold
+        self.objective = objective
+        self.beta = beta
+        self.neighbourhood = neighbourhood
+        self.select_features = select_features
+        self.retune = retune
+        self.inner_folds = inner_folds
+        self.validation_folds = validation_folds
+        self.random_state = random_state
         self.votes = votes
 
-    def _decomposition(self) -> Decomposition:
+    def _transformation(self) -> Transformation:
         return LPW(self.votes)

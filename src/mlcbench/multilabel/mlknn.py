@@ -1,21 +1,66 @@
 """ML-kNN (Zhang & Zhou, 2007): a label's posterior, given how many of a row's neighbours have it."""
 
+from dataclasses import dataclass
+from typing import ClassVar
+
 import numpy as np
 from scipy import sparse
 from sklearn.metrics import pairwise_distances_chunked
 from sklearn.utils.extmath import row_norms
 
 from mlcbench.errors import check_number
-from mlcbench.numerics import Matrix
+from mlcbench.learners.table import Table
+from mlcbench.multilabel.base import Base
+from mlcbench.multilabel.responses import Fitted
+from mlcbench.multilabel.transformation import Transformation
+from mlcbench.numerics import Array, Matrix
 
 TIE = 1e-13
 BLOCK_MEGABYTES = 16  # of distances held at a time
 
 
-def check_mlknn(k: int, smoothing: float) -> None:
-    """Refuse settings that ML-kNN cannot use."""
-    check_number("ML-kNN's k", k, 1, whole=True)
-    check_number("ML-kNN's smoothing", smoothing, 0, open_low=True)
+@dataclass(frozen=True)
+class _Posteriors(Fitted):
+    X: Matrix
+    Y: Array
+    by_count: Array  # (k + 1, labels): the posterior, given how many neighbours have the label
+
+    def supports(self, table: Table, rows: Array) -> Array:
+        k, labels = len(self.by_count) - 1, np.arange(self.Y.shape[1])
+        if k == 0 or len(rows) == 0:
+            return np.tile(self.by_count[0], (len(rows), 1)).T
+        return self.by_count[_neighbour_counts(self.X, self.Y, table.take(rows), k), labels].T
+
+
+@dataclass(frozen=True)
+class MLKNN(Transformation):
+    """`mlknn_scores` explains the settings."""
+
+    k: int = 10
+    smoothing: float = 1.0
+    needs: ClassVar[str] = "none"
+
+    def __post_init__(self) -> None:
+        check_number("ML-kNN's k", self.k, 1, whole=True)
+        check_number("ML-kNN's smoothing", self.smoothing, 0, open_low=True)
+
+    def fit(self, base: Base | None, table: Table, rows: Array, Y: Array, seed: int) -> Fitted:
+        X, Y, smoothing = table.take(rows), Y.astype(np.int32), self.smoothing
+        n_train, n_labels = Y.shape
+        k = min(self.k, n_train - 1)
+        if k == 0:
+            return _Posteriors(X, Y, Y.astype(float))
+        # By the row's own value, its neighbours with the label, and the label.
+        counts = np.zeros((2, k + 1, n_labels))
+        np.add.at(counts, (Y, _neighbour_counts(X, Y, None, k), np.arange(n_labels)), 1)
+        sizes = counts.sum(axis=1, keepdims=True)
+        prior = (smoothing + sizes) / (2 * smoothing + n_train)
+        joint = prior * (smoothing + counts) / ((k + 1) * smoothing + sizes)
+        posterior = joint[1] / joint.sum(axis=0)
+        # Smoothing alone would give such a label a score, on a few rows even one near 0.5.
+        constant = (sizes == 0).any(axis=(0, 1))
+        posterior[:, constant] = Y[0, constant]
+        return _Posteriors(X, Y, posterior)
 
 
 def mlknn_scores(
@@ -39,24 +84,9 @@ def mlknn_scores(
     ndarray of shape (n_query, n_labels)
         Posteriors; 0 or 1 for a label that is constant in the training rows.
     """
-    check_mlknn(k, smoothing)
-    Y = np.asarray(Y_train, dtype=np.int32)
-    n_train, n_labels = Y.shape
-    k = min(k, n_train - 1)
-    if k == 0 or X_query.shape[0] == 0:
-        return np.tile(Y[0].astype(float), (X_query.shape[0], 1))
-
-    labels = np.arange(n_labels)
-    rows = np.zeros((2, k + 1, n_labels))  # by the row's own value, its neighbours with the label, and label
-    np.add.at(rows, (Y, _neighbour_counts(X_train, Y, None, k), labels), 1)
-    sizes = rows.sum(axis=1, keepdims=True)
-    prior = (smoothing + sizes) / (2 * smoothing + n_train)
-    joint = prior * (smoothing + rows) / ((k + 1) * smoothing + sizes)
-    posterior = joint[1] / joint.sum(axis=0)
-    # Smoothing alone would give such a label a score, on a few rows even one near 0.5.
-    constant = (sizes == 0).any(axis=(0, 1))
-    posterior[:, constant] = Y[0, constant]
-    return posterior[_neighbour_counts(X_train, Y, X_query, k), labels]
+    train, queries = Table(X_train), Table(X_query)
+    model = MLKNN(k, smoothing).fit(None, train, np.arange(train.n_rows), np.asarray(Y_train), seed=0)
+    return model.supports(queries, np.arange(queries.n_rows)).T
 
 
 def _neighbour_counts(X_train: Matrix, Y: np.ndarray, X_query: Matrix | None, k: int) -> np.ndarray:

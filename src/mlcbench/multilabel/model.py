@@ -1,26 +1,58 @@
-"""A fitted multi-label model, for estimators that meet their test rows later."""
+"""A whole method on prepared features, and its fitted form. The runner and the estimators both use these."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from mlcbench.learners.protocol import Model
 from mlcbench.learners.table import Table
-from mlcbench.multilabel.decide import Choice, Decider, choose, final_thresholds, label_scores
-from mlcbench.multilabel.decompositions import Decomposition
-from mlcbench.multilabel.responses import Base, Resampling, Stage, base_responses
+from mlcbench.multilabel.base import Base
+from mlcbench.multilabel.decide import Choice, Decider, choose, label_scores
+from mlcbench.multilabel.responses import Resampling, Responses
+from mlcbench.multilabel.thresholds import thresholds_for
+from mlcbench.multilabel.transformation import Transformation
 from mlcbench.numerics import Array, Matrix
 
 
 @dataclass(frozen=True)
-class MultiLabelModel:
-    decomposition: Decomposition
+class Method:
+    """Every step, checked and seeded."""
+
+    transformation: Transformation
+    base: Base | None
     decider: Decider
+    seed: int
+    inner_folds: int = 3
+    validation_folds: int = 2
+    rules: Any = None  # an object with `mine`
+    source: Sequence[int] | None = None  # the labels that rules start from, and those that they correct
+    target: Sequence[int] | None = None
+
+    def __post_init__(self) -> None:
+        self.transformation.check(self.base, resampling_for([self]).decide)
+
+
+def resampling_for(methods: Sequence[Method]) -> Resampling:
+    """The responses that serve all of these methods, which differ only in what comes after the fits."""
+    first, deciders = methods[0], [method.decider for method in methods]
+    return Resampling(
+        first.seed,
+        first.inner_folds,
+        first.validation_folds,
+        inner=any(decider.needs_inner_folds for decider in deciders),
+        validate=any(decider.correction is not None for decider in deciders),
+        decide=any(decider.follows_model(setting) for decider in deciders for setting in decider.settings),
+    )
+
+
+@dataclass(frozen=True)
+class MultiLabelModel:
+    method: Method
     choice: Choice
-    models: list[Model]
-    stage: Stage
+    responses: Responses  # of the final stage alone
     X: Matrix | None  # the training rows, if a correction needs them as neighbours
     Y: Array
 
@@ -28,36 +60,62 @@ class MultiLabelModel:
     def beta(self) -> float | None:
         return None if self.choice.setting is None else self.choice.setting.beta
 
-    def scores(self, table: Table) -> Array:
-        rows, setting = np.arange(table.n_rows), self.choice.setting
-        supports = np.array([model.support(table, rows) for model in self.models])
-        stage = self.stage._replace(queries=rows, supports=supports)
-        return label_scores(stage, self.X, table.X, self.decomposition, self.Y.shape[1], [setting])[setting]
+    @property
+    def follows_model(self) -> bool:
+        return self.method.decider.follows_model(self.choice.setting)
 
-    def thresholds(self, scores: Array) -> Array:
-        return final_thresholds(self.decider.threshold, self.choice, scores, self.Y)
+    @cached_property
+    def rule_set(self) -> Any:
+        method = self.method
+        return method.rules.mine(self.Y, source=method.source, target=method.target) if method.rules else None
+
+    def respond(self, table: Table, decide: bool = False) -> tuple[Array, Array | None]:
+        """The (rows, labels) scores; and with `decide`, the model's own decisions where they count."""
+        (stage,), fitted = self.responses
+        assert fitted is not None
+        rows, setting = np.arange(table.n_rows), self.choice.setting
+        stage = stage._replace(queries=rows, supports=fitted.supports(table, rows))
+        scores = label_scores(stage, self.X, table.X, self.method.transformation, self.Y.shape[1], [setting])
+        return scores[setting], fitted.decisions(table, rows) if decide and self.follows_model else None
+
+    def thresholds(self, scores: Array, decisions: Array | None = None) -> Array:
+        """For a batch of scores: one per label, or one per row and label that gives the model's decisions."""
+        if self.follows_model and decisions is not None:
+            return thresholds_for(decisions, scores)
+        if self.choice.thresholds is not None:
+            return self.choice.thresholds
+        return self.method.decider.threshold.thresholds(scores, self.Y)
+
+    def predict(self, scores: Array, thresholds: Array | float) -> Array:
+        """The decisions, after the rules."""
+        return scores >= thresholds if self.rule_set is None else self.rule_set.apply(scores, thresholds)
+
+
+def finish_models(
+    methods: Sequence[Method], X: Matrix, Y: Array, responses: Responses
+) -> list[MultiLabelModel]:
+    """Choose each method's β and thresholds from the responses that they share."""
+    *inner, final = responses.stages
+    choices = choose(inner, X, Y, methods[0].transformation, [method.decider for method in methods])
+    kept = Responses([final], responses.fitted)
+    return [
+        MultiLabelModel(
+            method, choices[method.decider], kept, None if method.decider.correction is None else X, Y
+        )
+        for method in methods
+    ]
+
+
+def fit_model(method: Method, table: Table, Y: Array) -> MultiLabelModel:
+    """Fit one method, for test rows that come later."""
+    responses = method.transformation.responses(method.base, table, Y, None, resampling_for([method]))
+    X = None if method.decider.correction is None else table.X.copy()  # the caller may change its own
+    (model,) = finish_models([method], X, Y, responses)
+    _ = model.rule_set  # mined now, as part of the fit
+    return model
 
 
 def seed_from(random_state: Any) -> int:
     if isinstance(random_state, int | np.integer):
         return int(random_state)
     return int(check_random_state(random_state).randint(2**31))
-
-
-def fit_model(
-    table: Table,
-    Y: Array,
-    decomposition: Decomposition,
-    base: Base,
-    decider: Decider,
-    seed: int,
-    inner_folds: int,
-    validation_folds: int,
-) -> MultiLabelModel:
-    corrects = decider.correction is not None
-    resampling = Resampling(seed, inner_folds, validation_folds, decider.needs_inner_folds, corrects)
-    (*inner, final), models = base_responses(table, Y, None, decomposition, base, resampling)
-    choice = choose(inner, table.X, Y, decomposition, [decider])[decider]
-    return MultiLabelModel(
-        decomposition, decider, choice, models, final, table.X.copy() if corrects else None, Y
-    )

@@ -1,23 +1,20 @@
 """Imputation, scaling and term weighting, with every statistic taken from the training rows."""
 
+from typing import Any, Self
+
 import numpy as np
 from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mlcbench.errors import InputError
+from mlcbench.errors import InputError, check_choice
 from mlcbench.numerics import Array, Matrix, as_matrix, column_range, dense, shift_and_scale
 
 SCALINGS = ("standard", "minmax", "none")
 SPARSE_BELOW = 0.2  # the share of non-zeros under which data is kept sparse
 N_TERMS = 5000
-
-
-def tf_idf(train: Matrix, test: Matrix) -> tuple[Matrix, Matrix]:
-    """Weights for the most frequent training terms, from raw counts."""
-    totals = np.asarray(train.sum(axis=0)).ravel()
-    terms = np.sort(np.argsort(-totals, kind="stable")[: min(N_TERMS, np.count_nonzero(totals))])
-    weights = TfidfTransformer().fit(train[:, terms])
-    return weights.transform(train[:, terms]), weights.transform(test[:, terms])
 
 
 def _impute(X: Matrix, values: Array) -> Matrix:
@@ -51,25 +48,78 @@ def squeezed_columns(X: Matrix) -> Array:
     return np.flatnonzero((first < third) & (third - first < 1e-5 * (high - low)))
 
 
-def prepare(train: Matrix, test: Matrix, scaling: str) -> tuple[Matrix, Matrix]:
+class Preparation(TransformerMixin, BaseEstimator):
     """Fill missing values with the training mean, and scale. A scaled column that was constant becomes 0.
 
-    The content decides between dense and sparse, not the file's format, so both give the same numbers. In
-    sparse data, only columns with no zeros are shifted.
+    The training rows' content decides between dense and sparse, not their format, so both give the same
+    numbers. In sparse data, only columns with no zeros are shifted.
+
+    Parameters
+    ----------
+    scaling : {"standard", "minmax", "none"}, default="standard"
+    term_counts : bool, default=False
+        The columns are raw counts of terms. The most frequent are kept, and weighted by tf-idf.
     """
-    is_sparse = (train != 0).sum() < SPARSE_BELOW * train.shape[0] * train.shape[1]
-    parts = [as_matrix(sparse.csr_array(X) if is_sparse else dense(X)) for X in (train, test)]
-    means = _known_means(parts[0])
-    train, test = (as_matrix(_impute(X, means)) for X in parts)
-    if scaling == "none":
-        return train, test
-    shift, factor = column_range(train)
+
+    def __init__(self, scaling: str = "standard", *, term_counts: bool = False) -> None:
+        self.scaling = scaling
+        self.term_counts = term_counts
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Take every statistic from X, of shape (n_samples, n_features), dense or sparse."""
+        check_choice("scaling", self.scaling, SCALINGS)
+        X = self._validated(X, reset=True)
+        if self.term_counts:
+            totals = np.asarray(X.sum(axis=0)).ravel()
+            self.terms_ = np.sort(
+                np.argsort(-totals, kind="stable")[: min(N_TERMS, np.count_nonzero(totals))]
+            )
+            self.weights_ = TfidfTransformer().fit(X[:, self.terms_])
+        X = self._weighted(X)
+        self.is_sparse_ = bool((X != 0).sum() < SPARSE_BELOW * X.shape[0] * X.shape[1])
+        X = self._stored(X)
+        self.means_ = _known_means(X)
+        if self.scaling != "none":
+            self.shift_, self.factor_ = _scale(as_matrix(_impute(X, self.means_)), self.means_, self.scaling)
+        return self
+
+    def transform(self, X: Any) -> Matrix:
+        """The prepared rows, as an array or a CSR array."""
+        check_is_fitted(self)
+        X = as_matrix(_impute(self._stored(self._weighted(self._validated(X, reset=False))), self.means_))
+        return X if self.scaling == "none" else shift_and_scale(X, self.shift_, self.factor_)
+
+    def _validated(self, X: Any, reset: bool) -> Matrix:
+        options = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
+        return validate_data(self, X, reset=reset, **options)
+
+    def _weighted(self, X: Matrix) -> Matrix:
+        return self.weights_.transform(X[:, self.terms_]) if self.term_counts else X
+
+    def _stored(self, X: Matrix) -> Matrix:
+        return as_matrix(sparse.csr_array(X) if self.is_sparse_ else dense(X))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        return tags
+
+
+def _scale(X: Matrix, means: Array, scaling: str) -> tuple[Array, Array]:
+    """Each column's shift and factor."""
+    shift, factor = column_range(X)
     # Imputing can leave a constant column varying in its last bit, which scaling would blow up.
     factor[np.abs(shift) * factor > 1e13] = 0
     if scaling == "standard":
         if ((factor > 1e150) | ((factor > 0) & (factor < 1e-150))).any():  # its square would not fit a float
             raise InputError("a feature's range is beyond 1e±150, which cannot be standardised; rescale it")
-        shift, factor = means, np.divide(1.0, _deviations(train, means), out=factor, where=factor > 0)
-    if is_sparse:
-        shift = shift * (np.bincount(train.indices, minlength=train.shape[1]) == train.shape[0])
-    return shift_and_scale(train, shift, factor), shift_and_scale(test, shift, factor)
+        shift, factor = means, np.divide(1.0, _deviations(X, means), out=factor, where=factor > 0)
+    if sparse.issparse(X):
+        shift = shift * (np.bincount(X.indices, minlength=X.shape[1]) == X.shape[0])
+    return shift, factor
+
+
+def prepare(train: Matrix, test: Matrix, scaling: str) -> tuple[Matrix, Matrix]:
+    """Both parts, prepared by the statistics of the first."""
+    preparation = Preparation(scaling).fit(train)
+    return preparation.transform(train), preparation.transform(test)

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils.multiclass import check_classification_targets
 
 from mlcbench.errors import InputError
+from mlcbench.estimator_base import label_classes
 from mlcbench.numerics import Array, dense
 
 
@@ -22,12 +23,10 @@ class Targets:
         scores = scores[:, : len(self.classes)] + 1e-300  # with no support at all, the classes are equal
         return scores / scores.sum(axis=1, keepdims=True)
 
-    def decode(self, scores: Array, thresholds: Array) -> Array:
-        return (
-            self.classes[scores.argmax(axis=1)]
-            if self.one_per_row
-            else (scores >= thresholds).astype(self.dtype)
-        )
+    def decode(self, scores: Array, predicted: Array) -> Array:
+        if self.one_per_row:
+            return self.classes[self.probabilities(scores).argmax(axis=1)]
+        return predicted.astype(self.dtype)
 
 
 def encode_targets(y: Any) -> tuple[Array, Targets]:
@@ -40,4 +39,4 @@ def encode_targets(y: Any) -> tuple[Array, Targets]:
     if not binary.all():
         row, column = np.argwhere(~binary)[0]
         raise InputError(f"labels must be 0 or 1, but column {column} holds {y[row, column]} in row {row}")
-    return (y == 1).astype(np.int8), Targets(np.arange(y.shape[1]), False, y.dtype)
+    return (y == 1).astype(np.int8), Targets(label_classes(y.shape[1]), False, y.dtype)

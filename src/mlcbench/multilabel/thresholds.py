@@ -62,7 +62,20 @@ class SCut(Threshold):
         return _ascend(ranked, truth, order, self.objective == "macro", self.objective == "example")
 
 
-THRESHOLDS = {"scut": SCut, "fixed": Fixed, "lca": LCA}
+@dataclass(frozen=True)
+class Own(Threshold):
+    """The model's own decision. One that has none, or whose scores were corrected, decides at 0.5."""
+
+    def thresholds(self, scores: Array, Y: Array) -> Array:
+        return np.full(Y.shape[1], 0.5)
+
+
+def thresholds_for(decisions: Array, scores: Array) -> Array:
+    """For each row and label, the threshold nearest to 0.5 that gives this decision. Rules start from it."""
+    return np.where(decisions, np.minimum(scores, 0.5), np.maximum(np.nextafter(scores, 2), 0.5))
+
+
+THRESHOLDS = {"scut": SCut, "fixed": Fixed, "lca": LCA, "own": Own}
 
 
 @njit(cache=True)

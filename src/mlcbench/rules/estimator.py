@@ -1,19 +1,19 @@
 """The rule methods as a scikit-learn meta-estimator."""
 
-from dataclasses import asdict, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
-from sklearn.pipeline import Pipeline
+from sklearn.base import ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.utils import Tags, check_array, check_consistent_length, get_tags
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted
 
 from mlcbench.errors import InputError
+from mlcbench.estimator_base import DataclassParams, label_classes
+from mlcbench.foreign import count_rows, innermost, read_scores
 from mlcbench.rules.irar import IRAR
 from mlcbench.rules.lcs import LCS
 from mlcbench.rules.lrwar import LRwAR
@@ -22,7 +22,7 @@ from mlcbench.rules.rule_set import check_thresholds
 RuleMethod = IRAR | LCS | LRwAR
 
 
-class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
+class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, DataclassParams):
     """Correct a multi-label classifier's decisions by association rules mined from its training labels.
 
     Parameters
@@ -47,11 +47,11 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         The rules, best first: antecedents, consequent, support, confidence and kulczynski.
     rule_set_ : RuleSet
     thresholds_ : ndarray of shape (n_labels,) or None
-        None over a `BinaryRelevance` or `LabelPairwise` with ``threshold="lca"``, which sets one per batch.
+        None over a `BinaryRelevance` or `LabelPairwise` whose own is None, as it depends on the rows.
     label_names_ : list
         The columns of Y if it was a DataFrame, else their positions.
     classes_ : ndarray of shape (n_labels,)
-        The label positions, as in `OneVsRestClassifier`.
+        The label positions, as in `OneVsRestClassifier`; for two labels, the classes of each.
 
     Examples
     --------
@@ -84,7 +84,7 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
 
         Rules count every row once, whatever weights the estimator is given.
         """
-        method = self._method()
+        method = self._resolved("rules")
         if not isinstance(method, RuleMethod):
             raise InputError(f"Set rules to IRAR(), LCS() or LRwAR() of mlcbench.rules, not {method!r}.")
         Y = _dense_labels(y)
@@ -100,39 +100,31 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
                 f"{type(estimator).__name__} gives no scores. Use a classifier that has predict_proba or "
                 "decision_function, such as OneVsRestClassifier(LinearSVC())."
             )
-        own = getattr(_innermost(estimator), "thresholds_", 0.5)
+        own = getattr(innermost(estimator), "thresholds_", 0.5)
         if self.threshold is None:
             thresholds = None if own is None else check_thresholds(own, len(names))
 
         self.estimator_, self.thresholds_ = estimator, thresholds
         self.rule_set_, self.rules_ = rule_set, rule_set.to_frame(names)
-        self.label_names_, self.classes_ = names, np.arange(len(names))
-        self._any_positive = bool(Y.any())
+        self.label_names_, self.classes_ = names, label_classes(len(names))
+        self._lone_constant = float(Y[0, 0]) if Y.shape[1] == 1 and np.ptp(Y) == 0 else None
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """The corrected 0/1 labels, of shape (n_rows, n_labels)."""
         scores, thresholds = self.predict_proba(X), self.thresholds_
         if thresholds is None:
-            thresholds = _innermost(self.estimator_).model_.thresholds(scores)
+            thresholds = innermost(self.estimator_).model_.thresholds(scores, self.estimator_.predict(X))
         return self.rule_set_.apply(scores, thresholds).astype(int)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The estimator's scores, of shape (n_rows, n_labels). Rules change decisions, not these."""
         check_is_fitted(self)
-        estimator = self.estimator_
-        if not hasattr(estimator, "predict_proba"):
-            scores = np.clip((estimator.decision_function(X) + 1) / 2, 0, 1)
-        elif isinstance(scores := estimator.predict_proba(X), list):
-            # A label that was constant in training has one column, which may be either class's.
-            pairs = zip(scores, _innermost(estimator).classes_, strict=True)
-            scores = np.column_stack([shares @ (np.asarray(classes) == 1) for shares, classes in pairs])
-        scores = scores.toarray() if sparse.issparse(scores) else np.asarray(scores)
-        if len(self.classes_) > 1:
-            return scores
-        # A lone label may have been read as a binary target, with one column for each class that was seen.
-        positive = scores.reshape(len(scores), -1)[:, -1:]
-        return positive if self._any_positive else np.zeros_like(positive)
+        n_rows = count_rows(X)
+        if self._lone_constant is not None:  # it may have been read as a target of one class
+            return np.full((n_rows, 1), self._lone_constant)
+        shape = n_rows, len(self.label_names_)
+        return read_scores(self.estimator_, X, shape, lambda margin: np.clip((margin + 1) / 2, 0, 1))
 
     @property
     def n_features_in_(self) -> int:
@@ -144,27 +136,8 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         """The feature names that the estimator saw."""
         return self.estimator_.feature_names_in_
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The parameters; with `deep`, also the estimator's and the rule method's."""
-        params = super().get_params(deep)
-        if deep and isinstance(self.rules, RuleMethod):
-            params |= {f"rules__{name}": value for name, value in asdict(self.rules).items()}
-        return params
-
-    def set_params(self, **params: Any) -> Self:
-        """Set parameters. The rule method is frozen, so ``rules__name`` replaces it by a changed copy."""
-        nested = [key for key in params if key.startswith("rules__")]
-        changes = {key.removeprefix("rules__"): params.pop(key) for key in nested}
-        super().set_params(**params)
-        if changes:
-            method = self._method()
-            if unknown := changes.keys() - asdict(method).keys():
-                raise InputError(f"{method} has no setting {min(unknown)!r}. Use one of those shown.")
-            self.rules = replace(method, **changes)
-        return self
-
-    def _method(self) -> RuleMethod:
-        return IRAR() if self.rules is None else self.rules
+    def _resolved(self, name: str) -> Any:
+        return IRAR() if name == "rules" and self.rules is None else super()._resolved(name)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -198,10 +171,3 @@ def _positions(labels: Any, names: list) -> list | None:
     if unknown := [label for label in labels if isinstance(label, str) and label not in names]:
         raise InputError(f"y has no columns {unknown}. Pass a DataFrame that has them, or give positions.")
     return [names.index(label) if isinstance(label, str) else label for label in labels]
-
-
-def _innermost(estimator: Any) -> Any:
-    """The classifier at the end of a pipeline or inside a search."""
-    if isinstance(estimator, Pipeline):
-        return _innermost(estimator[-1])
-    return _innermost(estimator.best_estimator_) if hasattr(estimator, "best_estimator_") else estimator

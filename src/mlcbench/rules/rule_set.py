@@ -28,7 +28,7 @@ class RuleSet(ABC):
         ----------
         scores : array-like of shape (n_rows, n_labels)
             Label scores in [0, 1]. They are not changed.
-        thresholds : float or array-like of shape (n_labels,)
+        thresholds : float, or array-like of shape (n_labels,) or (n_rows, n_labels)
             A label whose threshold is infinite is never predicted, whatever a rule says.
 
         Returns
@@ -44,7 +44,9 @@ class RuleSet(ABC):
             raise InputError(
                 "The rules need scores from 0 to 1, with no NaN. Map margins to that range first."
             )
-        thresholds = check_thresholds(thresholds, n_labels)
+        if np.shape(thresholds) != scores.shape:
+            thresholds = check_thresholds(thresholds, n_labels)
+        thresholds = np.asarray(thresholds, dtype=float)
         return self._decide(scores, thresholds) & (thresholds < np.inf)
 
     @abstractmethod

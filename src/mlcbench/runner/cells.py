@@ -8,6 +8,7 @@ from typing import Any
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest
 from mlcbench.runner.choices import GROUPS, METHOD_AXES
+from mlcbench.runner.implied import declared, hashed
 from mlcbench.runner.overrides import Node, flatten, listing
 
 STRATEGIES = ("auto", "iterative", "shuffle", "split")
@@ -63,6 +64,11 @@ class Cell:
 def make_cell(config: Node, choices: dict[str, str], defaults: Node, optional: bool) -> Cell:
     """Check a resolved config, and name its method by how it differs from `defaults`."""
     _check(config, defaults)
+    if declared(config["transformation"])["needs"] == "none" and choices["base"] != "none":
+        raise InputError(
+            "`needs: none` belongs in a transformation's own file. For a class that takes no base, it is "
+            "simpler to write: transformation=native base=sklearn base.estimator._target_=CLASS."
+        )
     ours, theirs = _method_settings(config), _method_settings(defaults)
     variant = {
         key: ours.get(key, REMOVED)
@@ -76,7 +82,7 @@ def make_cell(config: Node, choices: dict[str, str], defaults: Node, optional: b
     if variant:
         uses = Counter(key.rpartition(".")[2] for key in ours | theirs)
         name += suffix({_short(key, uses, theirs): value for key, value in variant.items()})
-    files = {axis: digest(defaults[axis]) for axis in METHOD_AXES}
+    files = {axis: digest(hashed(axis, defaults[axis])) for axis in METHOD_AXES}
     return Cell(config, choices, variant, files, name, optional)
 
 

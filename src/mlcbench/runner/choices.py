@@ -1,6 +1,8 @@
 """The config groups and their files: the packaged ones, and the user's from `--config-dir`."""
 
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
@@ -12,6 +14,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from mlcbench.errors import InputError
 from mlcbench.paths import CONF_DIR
+from mlcbench.runner.implied import RESERVED_NAMES
 from mlcbench.runner.overrides import Node, listing
 
 METHOD_AXES = ("transformation", "base", "correction", "threshold", "rules")
@@ -37,14 +40,18 @@ class Choices:
     def __init__(self, config_dir: Path | None = None) -> None:
         if config_dir is not None and not config_dir.is_dir():
             raise InputError(f"--config-dir: {config_dir} is not a folder.")
-        self._extra = [config_dir.resolve()] if config_dir else []
+        self._extra = [config_dir.resolve()] if config_dir and config_dir.resolve() != CONF_DIR else []
         self._files: dict[str, dict[str, Path]] = {group: {} for group in (*GROUPS, "experiment")}
         self._nodes: dict[tuple[str, str], Node] = {}
+        self._hidden: list[Path] = []
         for group, files in self._files.items():
             for folder in (CONF_DIR, *self._extra):
                 for path in sorted((folder / group).glob("*.yaml")):
-                    if files.setdefault(path.stem, path) != path:  # Hydra would pass over it in silence
-                        raise InputError(f"{path} has the name of a built-in choice. Rename it.")
+                    if path.stem in files:
+                        if path.stem in RESERVED_NAMES.get(group, "").split():
+                            raise InputError(f"{path} has the name of a built-in choice. Rename it.")
+                        self._hidden.append(Path(group, path.name))
+                    files[path.stem] = path
         self.names = {group: list(files) for group, files in self._files.items()}
 
     def check(self, group: str, name: Any) -> None:
@@ -69,11 +76,24 @@ class Choices:
             self._nodes[group, name] = {"name": name} | cast(Node, node)
         return self._nodes[group, name]
 
+    @contextmanager
+    def _built_in(self) -> Iterator[Path]:
+        """The packaged folder, less the files that the user's hide: Hydra would take ours first."""
+        if not self._hidden:
+            yield CONF_DIR
+            return
+        with tempfile.TemporaryDirectory() as scratch:
+            for path in CONF_DIR.rglob("*.yaml"):
+                if (name := path.relative_to(CONF_DIR)) not in self._hidden:
+                    (scratch / name).parent.mkdir(exist_ok=True)
+                    (scratch / name).write_bytes(path.read_bytes())
+            yield Path(scratch)
+
     def compose(self, overrides: Sequence[str] = ()) -> tuple[Node, dict[str, str]]:
         """Hydra's composition, unresolved, and the choice that it took from each group."""
         folders = ",".join("'file://{}'".format(str(path).replace("'", r"\'")) for path in self._extra)
         try:
-            with initialize_config_dir(str(CONF_DIR), version_base="1.3"):
+            with self._built_in() as folder, initialize_config_dir(str(folder), version_base="1.3"):
                 config = compose("config", [*overrides, f"hydra.searchpath=[{folders}]"], True)
         except _CONFIG_ERRORS as error:
             raise InputError(f"Cannot compose {' '.join(overrides)}: {one_line(error)}") from error

@@ -10,17 +10,19 @@ from pathlib import Path
 
 import numpy as np
 
-from mlcbench.datasets import Dataset, DatasetUnavailable, load_config, subsample, summarise
+from mlcbench.datasets import Dataset, DatasetUnavailable, summarise
 from mlcbench.errors import InputError
-from mlcbench.hashing import derive_seed, digest
+from mlcbench.hashing import digest, fold_seed
 from mlcbench.multilabel.preparation import SPARSE_BELOW
+from mlcbench.multilabel.transformation import Transformation
 from mlcbench.results.schema import FORMAT_VERSION, OPTIONS, Row, identity
 from mlcbench.runner import evaluate
 from mlcbench.runner.cells import Cell
 from mlcbench.runner.choices import METHOD_AXES
 from mlcbench.runner.folds import NEVER_TESTED, assign_folds
+from mlcbench.runner.implied import hashed
 from mlcbench.runner.keys import code_fingerprints, imports_mlcbench, source_hash
-from mlcbench.runner.overrides import Node
+from mlcbench.runner.methods import build_transformation, check_method, load_data
 from mlcbench.runner.tasks import Task
 from mlcbench.versions import VERSIONS, stamp, versions_of
 
@@ -70,7 +72,7 @@ class Wanted:
 def load_sources(cells: Sequence[Cell], say: Callable[[str], None]) -> tuple[list[Source], dict[str, str]]:
     """Load and split each dataset, and check each method. Also returns the skipped datasets, with reasons."""
     for cell in {cell.name: cell for cell in cells}.values():  # before any download
-        evaluate.check_method(cell.method)
+        check_method(cell.method)
     groups = defaultdict(list)
     for cell in cells:
         groups[digest(cell.data_settings, cell.choices["dataset"])].append(cell)
@@ -90,12 +92,11 @@ def load_sources(cells: Sequence[Cell], say: Callable[[str], None]) -> tuple[lis
 
 def _load(cells: list[Cell], say: Callable[[str], None]) -> Source:
     config = cells[0].config
-    data = load_config(config["dataset"])
-    name, match, n_rows = data.name + cells[0].data_suffix, data.match, len(data.Y)
-    if config["max_rows"] is not None and n_rows > config["max_rows"]:
-        # The same sample under every seed, so that repetitions are of one dataset.
-        data, match = subsample(data, config["max_rows"], derive_seed(0, "max_rows")), "capped"
-        say(f"{name}: max_rows keeps {len(data.Y):,} of its {n_rows:,} rows.")
+    notes: list[str] = []
+    data = load_data(config, notes.append)
+    name = data.name + cells[0].data_suffix
+    for note in notes:
+        say(f"{name}: {note}")
     path, strategy = config["dataset"].get("path"), config["cv"]["strategy"]
     has_test_file = path is not None and data.test_rows is not None
     if strategy == "auto":
@@ -105,9 +106,9 @@ def _load(cells: list[Cell], say: Callable[[str], None]) -> Source:
     elif has_test_file:
         say(f"{name}: cv.strategy={strategy} pools the training and the test file.")
     for cell in {cell.name: cell for cell in cells}.values():
-        evaluate.check_method(cell.method, data)
+        check_method(cell.method, data)
     summary = summarise(data)
-    summary = {key: summary[key] for key in _SUMMARY} | {"match": match}
+    summary = {key: summary[key] for key in _SUMMARY} | {"match": data.match}
     own_choice = {cells[0].choices["dataset"]} - {"file", data.name}
     origin = digest(name, path and os.path.abspath(os.path.expanduser(str(path))), *own_choice)
     # Saved predictions carry the labels' names, which can change in a user's file.
@@ -144,7 +145,7 @@ def wanted_rows(sources: Sequence[Source]) -> list[Wanted]:
             }
             stem = digest(
                 [shared[name] for name in ("dataset", "method", "seed", "data_hash", "folds_hash")],
-                method,
+                method | {axis: hashed(axis, method[axis]) for axis in METHOD_AXES},
                 codes,
                 stamp(versions),
             )
@@ -210,12 +211,17 @@ def make_tasks(missing: Sequence[Wanted]) -> list[Task]:
 def _task(group: list[Wanted], package: str) -> Task:
     first = group[0]
     row, method, data = first.row, first.cell.method, first.source.data
-    seed = derive_seed(row["seed"], "fold", row["fold"])
+    seed = fold_seed(row["seed"], row["fold"])
+    transformation, _ = build_transformation(method["transformation"])
     scope = [
         [row["data_hash"], row["folds_hash"], row["fold"], seed],
-        {key: value for key, value in method["transformation"].items() if key != "votes"},
+        {
+            key: value
+            for key, value in method["transformation"].items()
+            if key not in transformation.after_fits
+        },
         [method["base"], method["inner_folds"], method["validation_folds"]],
-        first.code["base"],
+        [first.code["transformation"], first.code["base"]],
         [VERSIONS, package],
     ]
     return Task(
@@ -231,17 +237,15 @@ def _task(group: list[Wanted], package: str) -> Task:
         versions={part: version for entry in group for part, version in entry.versions.items()},
         cache_scope=digest(scope),
         cache_bytes=int(first.cell.config["cache"]["size_gb"] * 1e9),
-        cost=estimate_cost(row, method, first.source.n_values),
+        cost=estimate_cost(row, transformation, method["base"]["name"], first.source.n_values),
     )
 
 
-def estimate_cost(row: Row, method: Node, n_values: int) -> int:
+def estimate_cost(row: Row, transformation: Transformation, base: str, n_values: int) -> int:
     """A task's rough cost in nanoseconds, good enough for the order of work and the time left."""
-    n, n_labels, base = row["n_rows"], row["n_labels"], method["base"]["name"]
-    problems, rows = n_labels, n
-    if method["transformation"]["name"] == "lpw":
-        share = min(row["cardinality"] / n_labels, 0.5)
-        problems, rows = n_labels * (n_labels - 1) / 2, n * 2 * share * (1 - share)
+    n, n_labels = row["n_rows"], row["n_labels"]
+    problems = transformation.n_problems(n_labels)
+    rows = n * transformation.share_of_rows(row["cardinality"] / n_labels)
     per_value, per_pair = {"svm": (40, 80), "knn": (40, 6), "nb": (100, 0)}.get(base, (350, 0))
     if n_values < SPARSE_BELOW * n * row["n_features"]:
         per_pair //= 20  # after feature selection, most rows of text repeat

@@ -1,12 +1,10 @@
 """Run cells: plan them, reuse what is stored, compute the rest, and say what happened."""
 
 import json
-import os
 import shlex
-import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -15,6 +13,7 @@ from mlcbench.results.store import Store, outdated_by
 from mlcbench.runner.backends import check_backend, execute
 from mlcbench.runner.cells import Cell
 from mlcbench.runner.display import Display
+from mlcbench.runner.methods import working_directory_importable
 from mlcbench.runner.overrides import Node
 from mlcbench.runner.plan import Source, Wanted, current_folds, load_sources, make_tasks, wanted_rows
 from mlcbench.runner.provenance import record_run
@@ -31,17 +30,6 @@ def run_cells(cells: Sequence[Cell], command: Sequence[str], display: Display) -
         studies[repr([cell.config[key] for key in ("output", "backend", "n_jobs", "dry_run")])].append(cell)
     with working_directory_importable():
         return sum(_run_study(study, command, display) for study in studies.values())
-
-
-@contextmanager
-def working_directory_importable() -> Iterator[None]:
-    """Let `_target_` name a module in the working directory. Local workers inherit the path."""
-    folder = os.getcwd()
-    sys.path.append(folder)  # last, so that a stray numpy.py cannot hide the real one
-    try:
-        yield
-    finally:
-        sys.path.remove(folder)
 
 
 def _run_study(cells: Sequence[Cell], command: Sequence[str], display: Display) -> int:

@@ -11,6 +11,7 @@ from omegaconf.errors import OmegaConfBaseException
 from mlcbench.errors import InputError
 from mlcbench.runner.cells import Cell, make_cell, tell_datasets_apart
 from mlcbench.runner.choices import AXES, GROUPS, Choices, one_line
+from mlcbench.runner.implied import declared
 from mlcbench.runner.overrides import Node, Override, apply, flatten, listing, parse
 
 
@@ -36,6 +37,16 @@ def expand(arguments: Sequence[str], choices: Choices, multirun: bool = False) -
     return tell_datasets_apart([job for job in jobs if job])
 
 
+def single_cell(arguments: Sequence[str], choices: Choices) -> Cell:
+    """The one method that these overrides name."""
+    if swept := [text for text in arguments if len(parse(text, choices.names)) > 1]:
+        raise InputError(f"{swept[0]} lists several values, and one method is needed. Write a list as [a,b].")
+    (cells,) = expand(arguments, choices)
+    if len(cells) > 1:
+        raise InputError(f"The experiment has {len(cells)} such cells, and one is needed. Name its choices.")
+    return cells[0]
+
+
 class _Expansion:
     def __init__(self, choices: Choices) -> None:
         self.choices = choices
@@ -43,6 +54,7 @@ class _Expansion:
         self.experiments: dict[str | None, tuple[Node, dict[str, str], list[Node]]] = {}
         self.used: set[str] = set()
         self.valid_keys: set[str] = set()
+        self.without_base: set[str] = set()
         self.resolved = OmegaConf.create()
 
     def job(self, overrides: Sequence[Override]) -> Iterator[Cell]:
@@ -109,21 +121,21 @@ class _Expansion:
         """For each cell of a grid: a config of its own, its choices and the grid's overrides for it."""
         for combination in product(*(_as_list(grid.get(group, chosen[group])) for group in GROUPS)):
             names = dict(zip(GROUPS, combination, strict=True))
-            if self.node("transformation", names)["name"] == "mlknn":
+            if self.needs_no_base(names):
                 names["base"] = "none"
+                self.without_base.add(names["transformation"])
             config = settings | {group: self.node(group, names) for group in GROUPS}
             self.valid_keys.update(flatten(config))
             for own in product(*grid["overrides"]):
                 yield deepcopy(config), names, own
 
     def node(self, group: str, names: dict[str, str]) -> Node:
-        if (
-            group == "base"
-            and names[group] == "none"
-            and self.node("transformation", names)["name"] == "mlknn"
-        ):
+        if group == "base" and names[group] == "none" and self.needs_no_base(names):
             return {"name": "none"}
         return self.choices.node(group, names[group])
+
+    def needs_no_base(self, names: dict[str, str]) -> bool:
+        return declared(self.node("transformation", names))["needs"] == "none"
 
     def resolve(self, config: Node) -> Node:
         text = str(config)
@@ -142,12 +154,18 @@ class _Expansion:
             if override.text in self.used:
                 continue
             if override.key in AXES:
-                note = " (mlknn uses no base classifier)" if override.key == "base" else ""
+                note = (
+                    f" ({listing(self.without_base)} uses no base classifier)"
+                    if override.key == "base"
+                    else ""
+                )
                 raise InputError(f"{override.text} fits none of the other choices{note}. Leave it out.")
             root = override.key.split(".")[0]
             valid = [key for key in self.valid_keys if key.startswith(f"{root}.")]
             valid = valid or [*(key.split(".")[0] for key in self.valid_keys), "experiment"]
-            is_argument = override.key.startswith("base.estimator.") and not override.prefix
+            is_argument = (
+                override.key.startswith(("base.estimator.", "transformation.")) and not override.prefix
+            )
             hint = f" To add an argument, write +{override.text}." if is_argument else ""
             hint += " To use a file of your own, add dataset=file." if override.key == "dataset.path" else ""
             raise InputError(f"Unknown key {override.key!r}. Valid here: {listing(valid)}.{hint}")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mlcbench.analysis.page.document import Cell, Table
+from mlcbench.files import inert
 
 PAGE_LINES = 44
 LONG_COLUMN_CM, LONG_COLUMN_LETTERS = 7, 45  # a column of running text, and what a line of it holds
@@ -121,14 +122,10 @@ def latex_document(keys: Iterable[str]) -> str:
 
 def to_csv(data: pd.DataFrame) -> bytes:
     """CSV for spreadsheets: UTF-8 with a BOM, and an apostrophe before text that would run as a formula."""
-    safe = data.rename(columns=_inert)
+    safe = data.rename(columns=inert)
     for name in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[name] = safe[name].map(_inert)
+        safe[name] = safe[name].map(inert)
     return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
-
-
-def _inert(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value) else value
 
 
 def file_keys(names: Iterable[str]) -> list[str]:

@@ -1,0 +1,8 @@
+# Extremely randomised trees (Geurts, Ernst & Wehenkel, 2006).
+name: extra_trees
+estimator:
+  _target_: sklearn.ensemble.ExtraTreesClassifier
+  n_estimators: 100
+scaling: standard
+select_features: false
+retune: false

@@ -1,0 +1,9 @@
+# Logistic regression with an L2 penalty.
+name: logistic
+estimator:
+  _target_: sklearn.linear_model.LogisticRegression
+  C: 1.0
+  max_iter: 1000
+scaling: standard
+select_features: false
+retune: false

@@ -1,0 +1,149 @@
+"""Other people's estimators: copying and seeding them, and reading their output with every check."""
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags, get_tags
+
+from mlcbench.errors import InputError
+
+SCORING_METHODS = ("predict_proba", "decision_function", "predict")
+_ROUNDING = 1e-6  # of a sum of probabilities in single precision
+
+
+def tags_of(estimator: Any) -> Tags | None:
+    """scikit-learn's tags; None for a class that has none that work."""
+    try:
+        return get_tags(estimator)
+    except AttributeError:
+        return None
+
+
+def innermost(estimator: Any) -> Any:
+    """The classifier at the end of a pipeline or inside a fitted search."""
+    if isinstance(estimator, Pipeline):
+        return innermost(estimator[-1])
+    return innermost(estimator.best_estimator_) if hasattr(estimator, "best_estimator_") else estimator
+
+
+def fresh_copy(estimator: Any) -> Any:
+    """A clone; or a deep copy, where the class does not keep scikit-learn's rules for parameters."""
+    try:
+        return clone(estimator)
+    except (AttributeError, RuntimeError, TypeError):
+        return copy.deepcopy(estimator)
+
+
+def seeded(estimator: Any, seed: int) -> Any:
+    """A copy with `seed` wherever a random_state is unset."""
+    estimator = fresh_copy(estimator)
+    try:
+        params = estimator.get_params()
+    except (AttributeError, RuntimeError):
+        params = {}
+    for name, value in params.items():
+        if name.endswith("__random_state") and value is None:
+            estimator.set_params(**{name: seed})
+        elif hasattr(value, "split") and getattr(value, "random_state", seed) is None:
+            value.random_state = seed  # a splitter, which has no set_params
+    if params.get("random_state", seed) is None:
+        estimator.set_params(random_state=seed)
+    elif getattr(estimator, "random_state", seed) is None:
+        estimator.random_state = seed
+    return estimator
+
+
+def count_rows(X: Any) -> int:
+    """Of anything that an estimator may take: a matrix, a DataFrame or a list of texts."""
+    return len(X) if isinstance(X, list | tuple) else (X if hasattr(X, "shape") else np.asarray(X)).shape[0]
+
+
+def as_input(estimator: Any, X: Any) -> Any:
+    """Sparse rows in the form that the estimator takes; anything else as it is."""
+    if not sparse.issparse(X):
+        return X
+    if (tags := tags_of(estimator)) is None or not tags.input_tags.sparse:
+        return X.toarray()
+    return sparse.csr_array((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
+
+
+def fitted_copy(estimator: Any, X: Any, y: np.ndarray) -> Any:
+    """A copy, fitted. What `fit` returns is not used."""
+    estimator = fresh_copy(estimator)
+    try:
+        estimator.fit(as_input(estimator, X), y.astype(np.int64))
+    except ValueError as error:
+        # scikit-learn checks an estimator's settings only here, and its class for that is private.
+        if type(error).__name__ == "InvalidParameterError":
+            raise InputError(str(error)) from None
+        raise
+    return estimator
+
+
+def read_scores(
+    estimator: Any, X: Any, shape: tuple[int, ...], from_margin: Callable[[np.ndarray], np.ndarray] = expit
+) -> np.ndarray:
+    """Scores in [0, 1] from the first of `SCORING_METHODS` that the estimator has.
+
+    `shape` is (rows,) for the support of class 1 in a binary problem, or (rows, labels).
+    """
+    name = next(name for name in SCORING_METHODS if hasattr(estimator, name))
+    source, output = f"{type(estimator).__name__}.{name}", getattr(estimator, name)(X)
+    if name != "predict_proba":
+        scores = _checked(output, shape, source)
+    elif len(shape) == 1 or (shape[1] == 1 and np.shape(output) == (shape[0], 2)):
+        positive = list(getattr(estimator, "classes_", [0, 1]))[:1] != [1]
+        scores = _checked(output, (shape[0], 2), source)[:, int(positive)].reshape(shape)
+    elif isinstance(output, list) and output and np.ndim(output[0]) == 2:
+        scores = _from_list(output, getattr(innermost(estimator), "classes_", None), shape, source)
+    else:
+        scores = _checked(output, shape, source)
+    if name == "decision_function":
+        return from_margin(scores)
+    if scores.min() < -_ROUNDING or scores.max() > 1 + _ROUNDING:
+        raise InputError(
+            f"{source} must give values from 0 to 1, but gave {scores.min():.4g} to {scores.max():.4g}. "
+            "Scores on another scale belong in decision_function."
+        )
+    return np.clip(scores, 0, 1)
+
+
+def read_decisions(estimator: Any, X: Any, shape: tuple[int, int]) -> np.ndarray:
+    """The estimator's own decisions, as a boolean (rows, labels) matrix."""
+    source = f"{type(estimator).__name__}.predict"
+    decisions = _checked(estimator.predict(X), shape, source)
+    if len(odd := decisions[(decisions != 0) & (decisions != 1)]):
+        raise InputError(f"{source} must give 0 or 1 for each label, but gave {odd[0]:.4g}.")
+    return decisions == 1
+
+
+def _from_list(output: list, classes: Any, shape: tuple[int, ...], source: str) -> np.ndarray:
+    """One (rows, classes) array per label. A label that was constant has one column, of either class."""
+    if len(output) != shape[1]:
+        raise InputError(f"{source} gave a list of {len(output)} arrays for {shape[1]} labels.")
+    if not isinstance(classes, list) or len(classes) != shape[1]:
+        classes = [[0, 1]] * shape[1]
+    pairs = zip(output, map(np.asarray, classes), strict=True)
+    return np.column_stack([_checked(p, (shape[0], len(seen)), source) @ (seen == 1) for p, seen in pairs])
+
+
+def _checked(output: Any, shape: tuple[int, ...], source: str) -> np.ndarray:
+    try:
+        if output is None:
+            raise TypeError
+        values = np.asarray(output.toarray() if sparse.issparse(output) else output, float)
+    except (TypeError, ValueError):
+        given = "None" if output is None else f"a {type(output).__name__} that is not an array of numbers"
+        raise InputError(f"{source} gave {given}, where shape {shape} is needed.") from None
+    is_column = shape[1:] in ((), (1,)) and values.shape in (shape[:1], (shape[0], 1))
+    if values.shape != shape and not is_column:
+        raise InputError(f"{source} gave shape {values.shape}, where {shape} is needed.")
+    if n_missing := np.count_nonzero(np.isnan(values)):
+        raise InputError(f"{source} gave NaN in {n_missing:,} of its {values.size:,} values.")
+    return values.reshape(shape)

@@ -1,0 +1,116 @@
+"""The base classifier of a transformation, and the kinds of problem that it can serve."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+
+from mlcbench.errors import InputError, check_choice
+from mlcbench.foreign import SCORING_METHODS, innermost, seeded, tags_of
+from mlcbench.learners.adapter import EstimatorLearner
+from mlcbench.learners.cfs import select_features
+from mlcbench.learners.estimators import CFSSelector, as_learner
+from mlcbench.learners.protocol import Learner, Model, has_both_classes
+from mlcbench.learners.table import Table
+from mlcbench.numerics import Array
+
+NEEDS = {"none": "no", "binary": "a binary", "multiclass": "a multi-class", "multilabel": "a multi-label"}
+# Tags are believed only from these. A user's class has the default ones, whatever it can do.
+_TAGGED = ("sklearn", "lightgbm", "mlcbench")
+
+
+class UnfitBase(InputError):
+    """A classifier cannot solve the kind of problem that a transformation gives it."""
+
+
+@dataclass(frozen=True)
+class Selected:
+    """A model that sees only some features."""
+
+    features: Array
+    model: Model
+
+    def support(self, table: Table, rows: Array) -> Array:
+        return self.model.support(table.select(self.features), rows)
+
+
+@dataclass(frozen=True)
+class Base(Learner):
+    """A seeded estimator with its feature selection. Fitting it selects, tunes and fits on the same rows."""
+
+    estimator: Any
+    select_features: bool = False
+    retune: bool = False  # select and tune inside each of the twelve fits, not once for them all
+
+    def __post_init__(self) -> None:
+        check_choice("select_features", self.select_features, (True, False))
+        check_choice("retune", self.retune, (True, False))
+
+    @cached_property
+    def learner(self) -> Learner:
+        return as_learner(self.estimator)
+
+    @property
+    def reads_input_itself(self) -> bool:
+        """Whether none of our code needs the features as numbers."""
+        return isinstance(self.learner, EstimatorLearner) and not self.select_features
+
+    def as_estimator(self) -> Any:
+        """For a transformation that fits its base itself."""
+        return make_pipeline(CFSSelector(), self.estimator) if self.select_features else self.estimator
+
+    def settle(self, table: Table, rows: Array, y: Array) -> tuple[Array | None, Table, Learner]:
+        """The selected features, the table of them, and the learner tuned on it."""
+        if not has_both_classes(y):
+            return None, table, self.learner
+        features = select_features(table, rows, y) if self.select_features else None
+        view = table if features is None else table.select(features)
+        return features, view, self.learner.tuned(view, rows, y)
+
+    def fit(self, table: Table, rows: Array, y: Array) -> Model:
+        features, view, learner = self.settle(table, rows, y)
+        return seeing(features, learner.fit(view, rows, y))
+
+
+def seeing(features: Array | None, model: Model) -> Model:
+    return model if features is None else Selected(features, model)
+
+
+def make_base(
+    estimator: Any, needs: str, seed: int, select_features: bool = False, retune: bool = False
+) -> Base | None:
+    """The base for a transformation with that need. One that cannot serve is refused, with no fit."""
+    if needs == "none":
+        return None
+    name, tags = type(estimator).__name__, tags_of(estimator)
+    usable = hasattr(estimator, "fit") and any(hasattr(estimator, method) for method in SCORING_METHODS)
+    if (
+        isinstance(estimator, type)
+        or not usable
+        or (tags and tags.estimator_type not in (None, "classifier"))
+    ):
+        raise InputError(f"{name} is not a scikit-learn classifier, or any other with fit and predict")
+    if not _can_serve(estimator, needs):
+        raise UnfitBase(f"{NEEDS[needs]} classifier is needed, which {name} is not")
+    if select_features and needs != "binary":
+        raise UnfitBase(f"select_features works on binary problems, and {NEEDS[needs]} one is to be solved")
+    base = Base(seeded(estimator, seed), select_features, retune)
+    _ = base.learner  # checks the settings of our own
+    return base
+
+
+def _can_serve(estimator: Any, needs: str) -> bool:
+    estimator = innermost(estimator)
+    if isinstance(estimator, GridSearchCV | RandomizedSearchCV):
+        return _can_serve(estimator.estimator, needs)
+    tags = tags_of(estimator)
+    if needs == "binary" or type(estimator).__module__.partition(".")[0] not in _TAGGED:
+        return True
+    if tags is None or tags.classifier_tags is None or isinstance(estimator, OneVsRestClassifier):
+        return True
+    if needs == "multiclass":
+        return tags.classifier_tags.multi_class
+    return tags.classifier_tags.multi_label or tags.target_tags.multi_output

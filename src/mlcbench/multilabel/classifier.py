@@ -1,0 +1,157 @@
+"""What every multi-label estimator shares: from scikit-learn's parameters and inputs to a fitted method."""
+
+from contextlib import suppress
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import ClassifierMixin, MetaEstimatorMixin
+from sklearn.utils import Tags, check_array, check_consistent_length
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mlcbench.corrections import BMC, SCM
+from mlcbench.errors import InputError, check_choice
+from mlcbench.estimator_base import DataclassParams
+from mlcbench.foreign import tags_of
+from mlcbench.learners.table import RawTable, Table
+from mlcbench.multilabel.base import make_base
+from mlcbench.multilabel.decide import Decider
+from mlcbench.multilabel.model import Method, fit_model, seed_from
+from mlcbench.multilabel.targets import encode_targets
+from mlcbench.multilabel.thresholds import LCA, THRESHOLDS, Fixed, Threshold
+from mlcbench.multilabel.transformation import Transformation
+from mlcbench.numerics import Array
+
+CORRECTIONS = {"none": None, "bmc": BMC(), "scm": SCM()}
+
+
+def _is_numeric(X: Any) -> bool:
+    try:
+        return sparse.issparse(X) or check_array(X, dtype=np.float64, ensure_all_finite=False) is not None
+    except (TypeError, ValueError):
+        return False
+
+
+class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams):
+    """A subclass stores its parameters and supplies `_transformation`. Those it lacks have these values."""
+
+    estimator: Any = None
+    correction: Any
+    threshold: Any
+    objective: str
+    beta: Any
+    neighbourhood: str
+    optional: bool = False
+    select_features: bool = False
+    retune: bool = False
+    rules: Any = None
+    source: Any = None
+    target: Any = None
+    inner_folds: int
+    validation_folds: int
+    random_state: Any
+
+    def _transformation(self) -> Transformation:
+        raise NotImplementedError
+
+    def _resolved(self, name: str) -> Any:
+        value = super()._resolved(name)
+        if name == "correction" and not (value is None or callable(value)):
+            check_choice("correction", value, CORRECTIONS)
+            return CORRECTIONS[value]
+        return value
+
+    def _threshold(self) -> Threshold:
+        if isinstance(self.threshold, str):
+            check_choice("threshold", self.threshold, THRESHOLDS)
+            return THRESHOLDS[self.threshold](self.objective)
+        return (
+            self.threshold if isinstance(self.threshold, Threshold) else Fixed(self.objective, self.threshold)
+        )
+
+    def _method(self) -> Method:
+        """The steps that the parameters stand for, checked, with no fit."""
+        seed, transformation = seed_from(self.random_state), self._transformation()
+        correction = self._resolved("correction")
+        decider = Decider(self._threshold(), correction, self.beta, self.neighbourhood, self.optional)
+        base = make_base(self.estimator, transformation.needs, seed, self.select_features, self.retune)
+        folds = self.inner_folds, self.validation_folds
+        return Method(transformation, base, decider, seed, *folds, self.rules, self.source, self.target)
+
+    def _table(self, X: Any, method: Method, reset: bool) -> Table:
+        """The checked rows, in the form that the fit settled on."""
+        if self._raw:
+            return RawTable(validate_data(self, X, reset=reset, skip_check_array=True))
+        options = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": not _base_reads(method)}
+        try:
+            return Table(validate_data(self, X, reset=reset, **options))
+        except ValueError as error:
+            if method.decider.correction is None or not reset:
+                raise
+            cause = str(error).splitlines()[0]
+            raise InputError(f"A correction needs distances, and so finite numbers as X. {cause}") from error
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit on X of shape (n_samples, n_features) and 0/1 labels y of shape (n_samples, n_labels).
+
+        Both may be arrays, DataFrames or sparse. A one-dimensional y counts as one label per class,
+        and `predict` then gives the class with the best score.
+        """
+        method = self._method()
+        y = validate_data(self, y=y, multi_output=True)
+        check_consistent_length(X, y)
+        Y, self._targets = encode_targets(y)
+        rule = method.decider.threshold
+        if self._targets.one_per_row and (isinstance(rule, LCA) or getattr(rule, "value", 0.5) != 0.5):
+            raise InputError(
+                f"a one-dimensional y is predicted by its best class, so threshold={self.threshold!r} would "
+                "do nothing; give y as a 0/1 matrix of shape (n_samples, n_labels)"
+            )
+        self._fit_model(X, Y, method)
+        self.classes_, self.beta_ = self._targets.classes, self.model_.beta
+        varies = isinstance(rule, LCA) or self.model_.follows_model
+        self.thresholds_ = None if varies else self.model_.thresholds(Y)
+        return self
+
+    def _fit_model(self, X: Any, Y: Array, method: Method) -> None:
+        self._raw = _base_reads(method) and not _is_numeric(X)
+        if _base_reads(method) and not self._raw and hasattr(X, "iloc"):
+            # Nothing says whether a classifier takes a DataFrame. One written for arrays gets an array.
+            with suppress(Exception):
+                self._raw = True
+                self.model_ = fit_model(method, self._table(X, method, reset=True), Y)
+                self.model_.respond(RawTable(X.iloc[:2]))
+                return
+            self._raw = False
+        self.model_ = fit_model(method, self._table(X, method, reset=True), Y)
+
+    def _respond(self, X: Any, decide: bool) -> tuple[Array, Array | None]:
+        check_is_fitted(self, "model_")
+        return self.model_.respond(self._table(X, self.model_.method, reset=False), decide)
+
+    def predict_proba(self, X: Any) -> Array:
+        """The label scores in [0, 1], of shape (n_samples, n_labels). Under LPW they are shares of votes."""
+        scores, _ = self._respond(X, decide=False)
+        return self._targets.probabilities(scores)
+
+    def predict(self, X: Any) -> Array:
+        """The labels whose scores reach their thresholds, of shape (n_samples, n_labels)."""
+        scores, decisions = self._respond(X, decide=True)
+        return self._targets.decode(
+            scores, self.model_.predict(scores, self.model_.thresholds(scores, decisions))
+        )
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.classifier_tags.multi_label = tags.target_tags.multi_output = True
+        if self.correction in (None, "none") and not self.select_features:
+            with suppress(InputError):  # fit reports it
+                theirs = tags_of(self.estimator) if self._transformation().passes_input_on else None
+                tags.input_tags.allow_nan = theirs is not None and theirs.input_tags.allow_nan
+        return tags
+
+
+def _base_reads(method: Method) -> bool:
+    """Whether only someone else's estimator looks at the features."""
+    ours = method.decider.correction is not None or not method.transformation.passes_input_on
+    return not ours and (method.base is None or method.base.reads_input_itself)

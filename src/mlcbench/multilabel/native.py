@@ -1,0 +1,121 @@
+"""Classifiers that fit the whole label matrix themselves: a base, or someone's transformation around one."""
+
+import random
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mlcbench.errors import InputError, check_choice
+from mlcbench.foreign import SCORING_METHODS, as_input, fitted_copy, read_decisions, read_scores, seeded
+from mlcbench.learners.table import Table
+from mlcbench.multilabel.base import NEEDS, Base
+from mlcbench.multilabel.responses import Fitted
+from mlcbench.multilabel.transformation import Transformation
+from mlcbench.numerics import Array
+
+
+@contextmanager
+def _global_seed(seed: int) -> Iterator[None]:
+    """Much research code draws from the global generators, and must give the same numbers each time too."""
+    states = np.random.get_state(), random.getstate()
+    np.random.seed(seed % 2**32)
+    random.seed(seed)
+    try:
+        yield
+    finally:
+        np.random.set_state(states[0])
+        random.setstate(states[1])
+
+
+@dataclass(frozen=True)
+class _FittedEstimator(Fitted):
+    estimator: Any
+    labels: Array  # those that it was fitted on
+    constants: Array  # a value for each label, which holds for the others
+    seed: int
+
+    def _read(self, read: Callable[..., Array], table: Table, rows: Array) -> Array:
+        values = np.tile(self.constants.astype(float), (len(rows), 1))
+        if len(rows) and len(self.labels):
+            X = as_input(self.estimator, table.take(rows))
+            with _global_seed(self.seed):
+                values[:, self.labels] = read(self.estimator, X, (len(rows), len(self.labels)))
+        return values
+
+    def supports(self, table: Table, rows: Array) -> Array:
+        return self._read(read_scores, table, rows).T
+
+    def decisions(self, table: Table, rows: Array) -> Array:
+        return self._read(read_decisions, table, rows) == 1
+
+
+@dataclass(frozen=True)
+class Native(Transformation):
+    """No transformation: the base is fitted on the label matrix, with the rows in their own order."""
+
+    needs: ClassVar[str] = "multilabel"
+    shuffles: ClassVar[bool] = False
+    passes_input_on: ClassVar[bool] = True
+
+    def _estimator(self, base: Base | None, seed: int) -> Any:
+        assert base is not None
+        return base.estimator
+
+    def check(self, base: Base | None, decides: bool) -> None:
+        estimator = self._estimator(base, 0)
+        name = type(estimator).__name__
+        if not hasattr(estimator, "fit") or not any(hasattr(estimator, way) for way in SCORING_METHODS):
+            raise InputError(f"{name} needs fit(X, Y), and one of {', '.join(SCORING_METHODS)}")
+        if decides and not hasattr(estimator, "predict"):
+            raise InputError(
+                f"{name} has no predict, which threshold=own calls; add it, or use threshold=scut"
+            )
+
+    def fit(self, base: Base | None, table: Table, rows: Array, Y: Array, seed: int) -> Fitted:
+        estimator, varying = self._estimator(base, seed), np.flatnonzero(Y.min(axis=0) < Y.max(axis=0))
+
+        def on(labels: Array) -> Fitted:
+            with _global_seed(seed):
+                model = (
+                    fitted_copy(estimator, table.take(rows), Y.take(labels, axis=1)) if len(labels) else None
+                )
+            return _FittedEstimator(model, labels, Y[0], seed)
+
+        try:
+            return on(np.arange(Y.shape[1]))
+        except ValueError as error:
+            # A rare label is often absent from a fold, and many classifiers refuse a single class.
+            if isinstance(error, InputError) or len(varying) == Y.shape[1]:
+                raise
+        fitted = on(varying)
+        warnings.warn(
+            f"{type(estimator).__name__} cannot fit a label that is constant in the training rows, so such "
+            "labels are left out of its fit and predicted as that constant.",
+            stacklevel=1,
+        )
+        return fitted
+
+
+@dataclass(frozen=True)
+class Wrapper(Native):
+    """Someone's transformation. `make(base estimator)`, or `make()`, gives a classifier with `fit(X, Y)`."""
+
+    make: Callable[..., Any] = field(kw_only=True)
+    needs: str = "binary"  # type: ignore[misc]
+
+    def __post_init__(self) -> None:
+        check_choice("needs", self.needs, NEEDS)
+
+    def _estimator(self, base: Base | None, seed: int) -> Any:
+        try:
+            estimator = self.make() if base is None else self.make(base.as_estimator())
+        except TypeError as error:
+            advice = (
+                "; its first argument must take the base. For a class with none, use transformation=native"
+            )
+            raise InputError(f"cannot create the transformation: {error}{advice if base else ''}") from None
+        return seeded(estimator, seed)

@@ -1,0 +1,96 @@
+"""Transformations into independent binary problems, which need only twelve fits per problem."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from mlcbench.corrections import Validation
+from mlcbench.learners.protocol import Learner, Model, deal_folds, fit_or_constant, has_both_classes
+from mlcbench.learners.table import Table
+from mlcbench.multilabel.base import Base, seeing
+from mlcbench.multilabel.responses import Fitted, Resampling, Responses, Stage
+from mlcbench.multilabel.transformation import Transformation
+from mlcbench.numerics import Array
+
+
+@dataclass(frozen=True)
+class BinaryModels(Fitted):
+    models: list[Model]
+
+    def supports(self, table: Table, rows: Array) -> Array:
+        return np.array([model.support(table, rows) for model in self.models])
+
+
+@dataclass(frozen=True)
+class Decomposition(Transformation):
+    """A subclass supplies `problems`. Each is selected for and tuned once, and validated on its own folds."""
+
+    passes_input_on: ClassVar[bool] = True
+
+    def problems(self, Y: Array) -> Iterator[tuple[Array, Array]]:
+        """Each problem's rows and their classes."""
+        raise NotImplementedError
+
+    def fit(self, base: Base | None, table: Table, rows: Array, Y: Array, seed: int) -> Fitted:
+        assert base is not None
+        return BinaryModels([fit_or_constant(base, table, rows[some], y) for some, y in self.problems(Y)])
+
+    def responses(
+        self, base: Base | None, train: Table, Y: Array, test: Table | None, resampling: Resampling
+    ) -> Responses:
+        """Problem by problem, so that a test part is scored with one model in memory at a time."""
+        assert base is not None
+        order, fold_of = resampling.split(Y)
+        n_problems = self.n_problems(Y.shape[1])
+        splits = list(resampling.stages(fold_of, test))
+        supports = [np.empty((n_problems, len(queries))) for _, queries in splits]
+        responses: list[list[tuple[Array, Array, Array]]] = [[] for _ in splits]
+        positions = [np.full(len(Y), -1, np.int32) for _ in splits]
+        for position, (rows, _) in zip(positions, splits, strict=True):
+            position[rows] = np.arange(len(rows))
+
+        models = []
+        for problem, (members, classes) in enumerate(self.problems(Y[order])):
+            members = order[members]
+            features, view, learner = (
+                (None, train, base) if base.retune else base.settle(train, members, classes)
+            )
+            for stage, (position, (_, queries)) in enumerate(zip(positions, splits, strict=True)):
+                present = position[members] >= 0
+                rows, y = members[present], classes[present]
+                model = fit_or_constant(learner, view, rows, y)
+                if stage < len(splits) - 1:
+                    supports[stage][problem] = model.support(view, queries)
+                elif test is None:
+                    models.append(seeing(features, model))
+                else:
+                    supports[stage][problem] = seeing(features, model).support(test, queries)
+                if resampling.validate:
+                    out_of_fold = _out_of_fold(learner, view, rows, y, resampling.validation_folds)
+                    responses[stage].append((position[rows], y, out_of_fold))
+
+        groups = self.groups(Y.shape[1])
+        validations = [_gather(found, groups) if resampling.validate else None for found in responses]
+        stages = [Stage(*split, supports[k], validations[k]) for k, split in enumerate(splits)]
+        return Responses(stages, BinaryModels(models) if test is None else None)
+
+
+def _out_of_fold(learner: Learner, table: Table, rows: Array, y: Array, n_folds: int) -> Array:
+    if not has_both_classes(y):
+        return y.astype(float)
+    supports, folds = np.empty(len(y)), deal_folds(y, 2, n_folds)
+    for fold in range(min(n_folds, len(y))):
+        held_out = folds == fold
+        fitted = ~held_out
+        model = fit_or_constant(learner, table, rows[fitted], y[fitted])
+        supports[held_out] = model.support(table, rows[held_out])
+    return supports
+
+
+def _gather(responses: list[tuple[Array, Array, Array]], groups: Array) -> Validation:
+    problem = np.repeat(np.arange(len(responses), dtype=np.int32), [len(y) for _, y, _ in responses])
+    row, y, support = (np.concatenate(part) for part in zip(*responses, strict=True))
+    responses.clear()
+    return Validation(problem, row, y, support, groups[problem, y])

@@ -1,0 +1,108 @@
+"""The runner's whole method as one scikit-learn estimator."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sklearn.base import clone
+from sklearn.utils import Tags
+from sklearn.utils.validation import validate_data
+
+from mlcbench.corrections import Correction
+from mlcbench.learners.table import Table
+from mlcbench.multilabel.classifier import _MultiLabelClassifier
+from mlcbench.multilabel.decide import PAPER_BETAS
+from mlcbench.multilabel.model import Method, fit_model
+from mlcbench.multilabel.preparation import Preparation
+from mlcbench.multilabel.thresholds import Threshold
+from mlcbench.multilabel.transformation import Transformation
+from mlcbench.numerics import Array
+
+
+class MultiLabelMethod(_MultiLabelClassifier):
+    """Preparation, a transformation with its base, a correction, a threshold and rules, on raw rows.
+
+    :func:`mlcbench.make_estimator` builds one from a config.
+
+    Parameters
+    ----------
+    transformation : Transformation
+        Its settings are nested parameters, such as ``transformation__votes``.
+    estimator : classifier or None
+        The base, if the transformation needs one.
+    preparation : Preparation, default=Preparation()
+    optional : bool, default=False
+        Whether the inner folds may choose no correction.
+    rules : IRAR, LCS, LRwAR or None, default=None
+    source, target : list of int, optional
+        The labels that rules may start from, and those that they correct.
+
+    The other parameters are those of :class:`BinaryRelevance`; `threshold` may also be a ``Threshold``.
+
+    Attributes
+    ----------
+    preparation_ : Preparation
+    beta_, thresholds_
+        As for :class:`BinaryRelevance`.
+    """
+
+    def __init__(
+        self,
+        transformation: Transformation,
+        estimator: Any = None,
+        *,
+        preparation: Preparation | None = None,
+        correction: str | Correction | None = "none",
+        threshold: str | float | Threshold = "scut",
+        objective: str = "micro",
+        beta: float | Sequence[float] = PAPER_BETAS,
+        neighbourhood: str = "paper",
+        optional: bool = False,
+        select_features: bool = False,
+        retune: bool = False,
+        rules: Any = None,
+        source: Sequence[int] | None = None,
+        target: Sequence[int] | None = None,
+        inner_folds: int = 3,
+        validation_folds: int = 2,
+        random_state: Any = 0,
+    ) -> None:
+        self.transformation = transformation
+        self.estimator = estimator
+        self.preparation = preparation
+        self.correction = correction
+        self.threshold = threshold
+        self.objective = objective
+        self.beta = beta
+        self.neighbourhood = neighbourhood
+        self.optional = optional
+        self.select_features = select_features
+        self.retune = retune
+        self.rules = rules
+        self.source = source
+        self.target = target
+        self.inner_folds = inner_folds
+        self.validation_folds = validation_folds
+        self.random_state = random_state
+
+    def _transformation(self) -> Transformation:
+        return self.transformation
+
+    def _prepare(self, X: Any) -> Table:
+        """Fit the preparation on the training rows, and give them prepared."""
+        validate_data(self, X, skip_check_array=True)
+        self.preparation_ = clone(Preparation() if self.preparation is None else self.preparation).fit(X)
+        return self._prepared(X)
+
+    def _prepared(self, X: Any) -> Table:
+        return Table(self.preparation_.transform(X))
+
+    def _table(self, X: Any, method: Method, reset: bool) -> Table:
+        return self._prepare(X) if reset else self._prepared(X)
+
+    def _fit_model(self, X: Any, Y: Array, method: Method) -> None:
+        self.model_ = fit_model(method, self._prepare(X), Y)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
