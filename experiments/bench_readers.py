@@ -16,8 +16,8 @@ import arff
 import numpy as np
 
 from mlcbench.datasets import DatasetUnavailable, catalogue
-from mlcbench.datasets.arff import read_arff
 from mlcbench.datasets.download import fetch
+from mlcbench.datasets.readers.arff import read_arff
 from mlcbench.datasets.text import read_text
 
 SIZE, PER_ROW, N_LABELS = 50_000, 100, 20

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from mlcbench.analysis.names import LOSSES
-from mlcbench.analysis.published import paper_datasets
+from mlcbench.analysis.paper.published import paper_datasets
 
 GRID = {
     "transformation": ["br", "lpw"],

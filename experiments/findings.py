@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mlcbench.analysis import published, statistics, views
+from mlcbench.analysis import statistics
+from mlcbench.analysis.paper import published, views
 from mlcbench.analysis.results import load_results
 
 F1 = ["micro_f1_loss", "macro_f1_loss"]

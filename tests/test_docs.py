@@ -16,7 +16,12 @@ def examples(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+# The code blocks of the first release's docs, which must keep running. Equal pages run once.
+RELEASED = sorted(ROOT.glob("tests/released/examples/*.txt"))
+WITH_EXAMPLES = {tuple(examples(page)): page for page in [*RELEASED, *PAGES] if examples(page)}
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES.values(), ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")

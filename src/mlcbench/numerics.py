@@ -4,9 +4,11 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 from scipy import sparse
+
+from mlcbench.compiling import compiled
 
 Array: TypeAlias = np.ndarray
 Matrix: TypeAlias = Any  # an ndarray or a csr_array
@@ -74,7 +76,7 @@ def _float_of(_context: Any, _word: Any) -> Any:
 NEGLIGIBLE = 46.0  # exp(-46) is 1e-20
 
 
-@njit(cache=True, fastmath={"contract"}, inline="always")
+@compiled(fastmath={"contract"}, inline="always")
 def decay(x: float) -> float:
     """exp(-x) for x >= 0, to a few units in the last place, and 0 once negligible: denormals are slow.
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from mlcbench.analysis.comparison import compare_groups
-from mlcbench.analysis.published import (
+from mlcbench.analysis.paper.published import (
     against_reference,
     load_reference,
     paper_agreement,
@@ -12,8 +12,8 @@ from mlcbench.analysis.published import (
     paper_tables,
     reference_distance,
 )
+from mlcbench.analysis.paper.views import LIKE_FOR_LIKE
 from mlcbench.analysis.results import label_axes
-from mlcbench.analysis.views import LIKE_FOR_LIKE
 
 
 def authors_results(shared, column):

@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
-from mlcbench.analysis import command
-from mlcbench.analysis.published import paper_datasets
+from mlcbench.analysis.paper.published import paper_datasets
 from mlcbench.analysis.report import write_report
+from mlcbench.cli import report as command
 from mlcbench.errors import InputError
 
 TWO = ["hamming_loss", "micro_f1_loss"]

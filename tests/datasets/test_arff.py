@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from mlcbench.datasets.arff import read_arff
+from mlcbench.datasets.readers.arff import read_arff
 from mlcbench.datasets.text import read_text
 from mlcbench.errors import InputError
 

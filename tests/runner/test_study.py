@@ -236,6 +236,6 @@ def test_an_experiment_skips_a_dataset_that_nobody_has(project):
 
 
 def test_a_senseless_method_is_refused_before_any_work(project):
-    ended = project.run("-m", "transformation=br,chain", "correction=scm", code=2)
+    ended = project.run("-m", "transformation=br,native", "base=j48", "!base.estimator._target_", code=2)
     assert ended.err.count("\n") == 1
     assert not (project.home / "out").exists()

@@ -8,16 +8,17 @@ from pathlib import Path
 import pandas as pd
 
 from mlcbench.analysis.names import LOSSES, Criterion, counted, directions, listing
-from mlcbench.analysis.page import appendix, comparisons, findings, published
+from mlcbench.analysis.page import appendix, comparisons, findings
 from mlcbench.analysis.page.diagnostics import diagnostics_section
 from mlcbench.analysis.page.document import Section, Text
 from mlcbench.analysis.page.left_out import left_out
 from mlcbench.analysis.page.writer import check_destination, write_page
-from mlcbench.analysis.published import load_reference
+from mlcbench.analysis.paper import agreement, gain
+from mlcbench.analysis.paper.published import load_reference
+from mlcbench.analysis.paper.views import AS_PUBLISHED, PUBLISHED_BR_THRESHOLD, split_gain
 from mlcbench.analysis.results import load_results, select_rows, skipped_datasets, unfinished_folds
 from mlcbench.analysis.scores import load_scores
 from mlcbench.analysis.study import Study, plan_study, select_criteria
-from mlcbench.analysis.views import AS_PUBLISHED, PUBLISHED_BR_THRESHOLD, split_gain
 from mlcbench.errors import InputError
 
 _USUALLY_MAXIMISED = re.compile(
@@ -133,26 +134,26 @@ def _sections(
     study: Study, source: Path, omissions: tuple[Section, list[Text]], reference: pd.DataFrame | None
 ) -> list[Section]:
     gains = split_gain(study.results, study.criteria) if AS_PUBLISHED in study.views else pd.DataFrame()
-    agreements = published.agreements(study)
+    agreements = agreement.agreements(study)
     left_out_section, left_out_note = omissions
     opening = [
         *_direction_note(study),
         *findings.cautions(study),
-        *comparisons.views_note(study),
+        *gain.views_note(study),
         *findings.findings(study),
-        *findings.gain_finding(study, gains),
-        *findings.agreement_finding(agreements),
+        *gain.gain_finding(study, gains),
+        *agreement.agreement_finding(agreements),
     ]
-    checks = [published.paper_section(agreements)]
+    checks = [agreement.paper_section(agreements)]
     if reference is not None:
-        section, sentence = published.reference_section(study, reference)
+        section, sentence = agreement.reference_section(study, reference)
         checks.append(section)
         opening.append(sentence)
     opening += left_out_note
     return [
         Section("Findings", opening),
         comparisons.overview(study),
-        comparisons.gain_section(study, gains),
+        gain.gain_section(study, gains),
         comparisons.radars(study),
         comparisons.details(study),
         *checks,

@@ -7,14 +7,14 @@ import pandas as pd
 
 from mlcbench.analysis.comparison import Comparison, compare_groups, default_axes
 from mlcbench.analysis.names import AXES, LOSSES, Criterion, level_title, listing
-from mlcbench.analysis.statistics import MIN_DATASETS
-from mlcbench.analysis.views import (
+from mlcbench.analysis.paper.views import (
     AS_PUBLISHED,
     LIKE_FOR_LIKE,
     PUBLISHED_BR_THRESHOLD,
     ran_both_rules,
     select_view,
 )
+from mlcbench.analysis.statistics import MIN_DATASETS
 from mlcbench.errors import InputError
 
 MAX_METHODS = 100

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from mlcbench.compiling import compiled
 from mlcbench.corrections.local import Local
 from mlcbench.errors import check_choice, check_number
 from mlcbench.numerics import Array
@@ -34,7 +34,7 @@ class BMC:
         return _posterior(local.confusion, local.support, local.prior, printed, float(self.min_weight))
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _posterior(M: Array, support: Array, prior: Array, printed: bool, min_weight: float) -> Array:
     posterior = np.empty_like(support)
     for p in range(support.shape[0]):

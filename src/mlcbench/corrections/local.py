@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from numba import njit
 
+from mlcbench.compiling import compiled
 from mlcbench.corrections.neighbourhood import Neighbourhood
 from mlcbench.corrections.rrc import rrc
 from mlcbench.numerics import BLOCK_CELLS, NEGLIGIBLE, Array, Matrix, blocks, decay
@@ -59,7 +59,7 @@ def _response_matrices(validation: Validation) -> list[_Responses]:
     return matrices
 
 
-@njit(cache=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def _weights(distances: Array, rows: Array, beta: float) -> Array:
     weights = np.empty((len(rows), distances.shape[1]))
     for k, row in enumerate(rows):

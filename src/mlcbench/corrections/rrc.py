@@ -3,9 +3,9 @@
 from functools import cache
 
 import numpy as np
-from numba import njit
 from scipy.special import betainc, betaln
 
+from mlcbench.compiling import compiled
 from mlcbench.numerics import Array
 
 CELLS = 1024
@@ -25,7 +25,7 @@ def _table() -> Array:
     return np.concatenate([[2 * np.pi**2 / 3 - 6], ratio, ratio[-1:]])  # the first is the limit at 0
 
 
-@njit(cache=True)
+@compiled()
 def _interpolate(table: Array, supports: Array) -> Array:
     chances = np.empty((2, len(supports)))
     for k, support in enumerate(supports):

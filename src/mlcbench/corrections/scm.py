@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from mlcbench.compiling import compiled
 from mlcbench.corrections.local import Local
 from mlcbench.errors import check_number
 from mlcbench.numerics import Array
@@ -30,7 +30,7 @@ class SCM:
         return posterior + self.shrinkage * (local.support - posterior) if self.shrinkage else posterior
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _posterior(M: Array, r: Array, epsilon: float) -> Array:
     posterior = np.empty(r.shape[1:])
     for p in range(r.shape[1]):

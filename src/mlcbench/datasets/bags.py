@@ -7,11 +7,11 @@ from scipy.spatial.distance import cdist
 
 from mlcbench.datasets.limits import check_limit
 from mlcbench.datasets.options import Options
-from mlcbench.datasets.table import Table
+from mlcbench.datasets.sheet import Sheet
 from mlcbench.errors import InputError
 
 
-def flatten(table: Table, j: int, options: Options) -> tuple[np.ndarray, list[str]]:
+def flatten(table: Sheet, j: int, options: Options) -> tuple[np.ndarray, list[str]]:
     """The features that stand for the bag column `j`, and their names."""
     column = table.columns[j]
     if options.bags is None:

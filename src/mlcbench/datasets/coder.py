@@ -14,7 +14,7 @@ from mlcbench.datasets.features import indicators
 from mlcbench.datasets.formats import USER_FORMATS, format_of, read_table
 from mlcbench.datasets.labels import spelling, truth
 from mlcbench.datasets.options import Options, parse_options
-from mlcbench.datasets.table import Table
+from mlcbench.datasets.sheet import Sheet
 from mlcbench.datasets.text import is_number, listed, number, quoted
 from mlcbench.errors import InputError
 
@@ -58,11 +58,11 @@ def read_new_rows(path: Path, data: Dataset, config: dict[str, Any]) -> Matrix:
     return X if sparse.issparse(data.X) else X.toarray()
 
 
-def _positions(table: Table) -> dict[str, int]:
+def _positions(table: Sheet) -> dict[str, int]:
     return {name: j for j, name in enumerate(table.names) if table.columns[j].kind != "bag"}
 
 
-def _coded(table: Table, j: int, known: list[str] | None, options: Options) -> Any:
+def _coded(table: Sheet, j: int, known: list[str] | None, options: Options) -> Any:
     if known is None and table.columns[j].kind == "numeric":
         return table.column(j)[:, None]
     levels, codes = table.as_levels(j)

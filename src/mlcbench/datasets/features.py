@@ -11,7 +11,7 @@ from mlcbench.datasets.dataset import Matrix, canonical
 from mlcbench.datasets.labels import spelling_twins, truth
 from mlcbench.datasets.limits import check_limit
 from mlcbench.datasets.options import Options
-from mlcbench.datasets.table import Table, interleave, select
+from mlcbench.datasets.sheet import Sheet, interleave, select
 from mlcbench.datasets.text import is_number, listed, quoted
 from mlcbench.errors import InputError
 
@@ -25,7 +25,7 @@ class Features(NamedTuple):
     categories: dict[str, list[str]]  # the levels of each nominal column
 
 
-def read_features(table: Table, chosen: list[int], options: Options) -> Features:
+def read_features(table: Sheet, chosen: list[int], options: Options) -> Features:
     """The features, in file order.
 
     A nominal column with two levels becomes one 0/1 column, and one with more levels a column per
@@ -72,7 +72,7 @@ def read_features(table: Table, chosen: list[int], options: Options) -> Features
     return Features(X.toarray() if 2 * X.nnz > n_rows * len(names) else X, names, categories)
 
 
-def _levels(table: Table, j: int, options: Options, confirmed: bool) -> tuple[list[str], np.ndarray]:
+def _levels(table: Sheet, j: int, options: Options, confirmed: bool) -> tuple[list[str], np.ndarray]:
     levels, codes = table.as_levels(j)
     is_text = table.columns[j].kind == "text"
     if is_text:
@@ -94,7 +94,7 @@ def _levels(table: Table, j: int, options: Options, confirmed: bool) -> tuple[li
     return levels, codes
 
 
-def _doubt(table: Table, j: int, rows: np.ndarray, problem: str) -> InputError:
+def _doubt(table: Sheet, j: int, rows: np.ndarray, problem: str) -> InputError:
     name = table.columns[j].name
     name = name if name.isidentifier() and name.isascii() else f'"{name}"'
     return InputError(
@@ -103,7 +103,7 @@ def _doubt(table: Table, j: int, rows: np.ndarray, problem: str) -> InputError:
     )
 
 
-def _refuse_damaged_numbers(table: Table, j: int, levels: list[str], codes: np.ndarray) -> None:
+def _refuse_damaged_numbers(table: Sheet, j: int, levels: list[str], codes: np.ndarray) -> None:
     """A column of numbers must not turn into categories because of a typo, a unit or a decimal comma."""
     if not any(map(_NUMBER_LIKE.match, levels)):
         return
@@ -121,7 +121,7 @@ def _refuse_damaged_numbers(table: Table, j: int, levels: list[str], codes: np.n
     raise _doubt(table, j, rows, problem)
 
 
-def _refuse_identifier(table: Table, j: int, levels: list[str], codes: np.ndarray) -> None:
+def _refuse_identifier(table: Sheet, j: int, levels: list[str], codes: np.ndarray) -> None:
     known = codes[codes >= 0]
     distinct = len(np.unique(known))
     if distinct == len(known) > 4 or distinct > max(20, len(known) / 2):

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from mlcbench.datasets.arff import read_arff
-from mlcbench.datasets.clus import read_funcat_go
 from mlcbench.datasets.dataset import Dataset
-from mlcbench.datasets.delimited import read_delimited
 from mlcbench.datasets.features import read_features
 from mlcbench.datasets.labels import label_columns, read_labels
-from mlcbench.datasets.libsvm import read_libsvm
-from mlcbench.datasets.mldr import read_mldr
 from mlcbench.datasets.options import Options
-from mlcbench.datasets.proteins import read_protein_mat, read_protein_text
+from mlcbench.datasets.readers.arff import read_arff
+from mlcbench.datasets.readers.clus import read_funcat_go
+from mlcbench.datasets.readers.delimited import read_delimited
+from mlcbench.datasets.readers.libsvm import read_libsvm
+from mlcbench.datasets.readers.mldr import read_mldr
+from mlcbench.datasets.readers.proteins import read_protein_mat, read_protein_text
+from mlcbench.datasets.sheet import Sheet, select, stack
 from mlcbench.datasets.synthetic import generate
-from mlcbench.datasets.table import Table, select, stack
 from mlcbench.datasets.text import is_number, number, unpacked_name
 from mlcbench.errors import InputError
 
@@ -33,7 +33,7 @@ def read_files(name: str, paths: Sequence[Path], xml: Path | None, options: Opti
         return generate(name, options.generator, options.seed)
     match options.format:
         case "reuters":
-            from mlcbench.datasets.reuters import read_reuters  # scikit-learn is slow to import
+            from mlcbench.datasets.readers.reuters import read_reuters  # scikit-learn is slow to import
 
             return read_reuters(name, [path for path in paths if path.suffix == ".sgm"])
         case "funcat_go":
@@ -69,7 +69,7 @@ def format_of(path: Path, options: Options) -> str:
     return chosen
 
 
-def read_table(paths: Sequence[Path], options: Options, keep_empty_rows: bool = False) -> Table:
+def read_table(paths: Sequence[Path], options: Options, keep_empty_rows: bool = False) -> Sheet:
     """The columns of a user's file, or of a training and a test file."""
     formats = [format_of(path, options) for path in paths]
     if "libsvm" in formats:
@@ -79,7 +79,7 @@ def read_table(paths: Sequence[Path], options: Options, keep_empty_rows: bool = 
         if chosen == "arff":
             tables.append(read_arff(path, options.encoding))
         elif chosen == "parquet":
-            from mlcbench.datasets.parquet import read_parquet  # as is pyarrow
+            from mlcbench.datasets.readers.parquet import read_parquet  # as is pyarrow
 
             tables.append(read_parquet(path))
         else:

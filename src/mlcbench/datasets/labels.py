@@ -8,7 +8,7 @@ import numpy as np
 
 from mlcbench.datasets.limits import check_label_limits
 from mlcbench.datasets.options import Options
-from mlcbench.datasets.table import Table, select
+from mlcbench.datasets.sheet import Sheet, select
 from mlcbench.datasets.text import PACKED, listed, number, quoted, read_bytes, unpacked_name
 from mlcbench.errors import InputError
 
@@ -45,7 +45,7 @@ def _xml_names(path: Path) -> list[str]:
     return [label.get("name", "") for label in root.iterfind(".//{*}label")]
 
 
-def label_columns(table: Table, options: Options, xml: Path | None, dropped: list[int]) -> list[int]:
+def label_columns(table: Sheet, options: Options, xml: Path | None, dropped: list[int]) -> list[int]:
     """Positions of the label columns, in file order. A count counts the columns that are not dropped."""
     if xml is not None:
         wanted = set(_xml_names(xml))
@@ -72,7 +72,7 @@ def label_columns(table: Table, options: Options, xml: Path | None, dropped: lis
     return chosen
 
 
-def _counted(columns: list[int], count: int, table: Table) -> list[int]:
+def _counted(columns: list[int], count: int, table: Sheet) -> list[int]:
     if not 0 < abs(count) < len(columns):
         raise InputError(
             f"{table.path}: a label count of {count} does not fit its {len(columns)} columns. "
@@ -81,7 +81,7 @@ def _counted(columns: list[int], count: int, table: Table) -> list[int]:
     return columns[:count] if count > 0 else columns[count:]
 
 
-def read_labels(table: Table, chosen: list[int], options: Options) -> tuple[np.ndarray, list[str]]:
+def read_labels(table: Sheet, chosen: list[int], options: Options) -> tuple[np.ndarray, list[str]]:
     """The (n_rows, n_labels) int8 matrix, and the labels' names."""
     if bags := [j for j in chosen if table.columns[j].kind == "bag"]:
         raise InputError(f"{table.where(0, bags[0])}: a bag cannot be a label. Correct dataset.labels.")
@@ -94,7 +94,7 @@ def read_labels(table: Table, chosen: list[int], options: Options) -> tuple[np.n
     return Y, [table.columns[j].name for j in chosen]
 
 
-def _refuse_missing(table: Table, j: int, marked: list[bool], codes: np.ndarray) -> None:
+def _refuse_missing(table: Sheet, j: int, marked: list[bool], codes: np.ndarray) -> None:
     absent = np.array([*marked, True])[codes]
     if absent.any():
         raise InputError(
@@ -110,7 +110,7 @@ def _above_zero(text: str) -> int | None:
         return truth(text)
 
 
-def _binary(table: Table, j: int, options: Options) -> np.ndarray:
+def _binary(table: Sheet, j: int, options: Options) -> np.ndarray:
     levels, codes = table.as_levels(j)
     _refuse_missing(table, j, [level.lower() in options.missing for level in levels], codes)
     meanings = list(map(_above_zero if options.binarize else truth, levels))
@@ -132,7 +132,7 @@ def _binary(table: Table, j: int, options: Options) -> np.ndarray:
     return values
 
 
-def _tags(table: Table, j: int, options: Options) -> tuple[np.ndarray, list[str]]:
+def _tags(table: Sheet, j: int, options: Options) -> tuple[np.ndarray, list[str]]:
     """One label per tag, in alphabetical order. An empty cell is a row with no label."""
     levels, codes = table.as_levels(j)
     _refuse_missing(table, j, [level != "" and level.lower() in options.missing for level in levels], codes)

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from mlcbench.datasets.dataset import Dataset, canonical, subsample, take_rows
 from mlcbench.datasets.options import Options
-from mlcbench.datasets.table import select
+from mlcbench.datasets.sheet import select
 from mlcbench.datasets.text import listed
 from mlcbench.errors import InputError, check_number
 

@@ -10,9 +10,9 @@ Both class counts share one integer, so that one addition or subtraction serves 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from mlcbench.compiling import compiled
 from mlcbench.numerics import Array, Matrix
 
 CLASS_BITS = 32
@@ -64,7 +64,7 @@ def bin_features(columns: Matrix) -> Bins:
     return Bins(is_dense, values, start, column_bins, k * np.log2(np.maximum(k, 1)), scratch, *layout)
 
 
-@njit(cache=True)
+@compiled()
 def _number_bins(entries: Array, order: Array, bounds: Array) -> tuple[Array, Array, Array]:
     values, entry_bins = np.empty(len(entries)), np.empty(len(entries), np.uint32)
     start = np.zeros(len(bounds), np.int64)
@@ -79,7 +79,7 @@ def _number_bins(entries: Array, order: Array, bounds: Array) -> tuple[Array, Ar
     return values[:count].copy(), start, entry_bins
 
 
-@njit(cache=True)
+@compiled()
 def class_units(y: Array) -> tuple[Array, int]:
     """Each row's contribution to a packed count, and their sum."""
     units, total = np.empty(len(y), np.int64), 0
@@ -89,19 +89,19 @@ def class_units(y: Array) -> tuple[Array, int]:
     return units, total
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def size(count: int) -> int:
     return (count & CLASS_MASK) + (count >> CLASS_BITS)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def information(xlogx: Array, count: int) -> float:
     """The class entropy of a packed count, in bits, times its number of rows."""
     n0, n1 = unsigned(count & CLASS_MASK), unsigned(count >> CLASS_BITS)
     return xlogx[n0 + n1] - xlogx[n0] - xlogx[n1]
 
 
-@njit(cache=True)
+@compiled()
 def count_sparse(bins: Bins, rows: Array, units: Array, wanted: Array) -> None:
     """Add the rows' non-zeros in the wanted features to `scratch`, and take them from the bins for 0."""
     scratch, zero, row_bins, row_features = bins.scratch, bins.zero, bins.row_bins, bins.row_features
@@ -113,7 +113,7 @@ def count_sparse(bins: Bins, rows: Array, units: Array, wanted: Array) -> None:
             scratch[zero[feature]] -= unit
 
 
-@njit(cache=True)
+@compiled()
 def fill_histogram(bins: Bins, rows: Array, units: Array, total: int, keys: Array, counts: Array) -> int:
     """Write the histogram of `rows` at the start of `keys` and `counts`, and return where it ends."""
     scratch, start, column_bins = bins.scratch, bins.start, bins.column_bins
@@ -139,7 +139,7 @@ def fill_histogram(bins: Bins, rows: Array, units: Array, total: int, keys: Arra
     return end
 
 
-@njit(cache=True)
+@compiled()
 def histogram_room(bins: Bins, n_rows: int) -> int:
     """An upper bound on the length of a histogram of that many rows."""
     n_features = len(bins.start) - 1

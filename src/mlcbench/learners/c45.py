@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 from scipy.special import ndtri
 
+from mlcbench.compiling import compiled
 from mlcbench.errors import check_number
 from mlcbench.learners.bins import CLASS_BITS, CLASS_MASK, size, unsigned
 from mlcbench.learners.c45_grow import SLACK, Nodes, grow
@@ -43,7 +43,7 @@ class C45(Learner):
         return Tree(nodes)
 
 
-@njit(cache=True)
+@compiled()
 def _find_leaves(nodes: Nodes, top: int, data: Rows, rows: Array, buffer: Array) -> Array:
     """The leaf below `top` that each row reaches. `buffer` holds a zero per feature."""
     feature, threshold, left = nodes.feature, nodes.threshold, nodes.left
@@ -67,7 +67,7 @@ def _find_leaves(nodes: Nodes, top: int, data: Rows, rows: Array, buffer: Array)
     return leaves
 
 
-@njit(cache=True)
+@compiled()
 def _leaf_shares(nodes: Nodes, data: Rows, rows: Array) -> Array:
     shares = np.empty(len(rows))
     for k, leaf in enumerate(_find_leaves(nodes, 0, data, rows, np.zeros(data.n_features))):
@@ -75,12 +75,12 @@ def _leaf_shares(nodes: Nodes, data: Rows, rows: Array) -> Array:
     return shares
 
 
-@njit(cache=True)
+@compiled()
 def _errors(count: int) -> int:
     return min(count & CLASS_MASK, count >> CLASS_BITS)
 
 
-@njit(cache=True)
+@compiled()
 def _pessimistic_errors(count: int, confidence: float, z: float) -> float:
     n = size(count)
     if _errors(count) == 0:
@@ -89,7 +89,7 @@ def _pessimistic_errors(count: int, confidence: float, z: float) -> float:
     return n * (f + z * z / (2 * n) + z * math.sqrt(f * (1 - f) / n + z * z / (4 * n * n))) / (1 + z * z / n)
 
 
-@njit(cache=True)
+@compiled()
 def _collapse(nodes: Nodes) -> Array:
     """Make a leaf of each subtree that mends no training error. Returns each node's parent."""
     n_nodes = len(nodes.feature)
@@ -105,7 +105,7 @@ def _collapse(nodes: Nodes) -> Array:
     return parent
 
 
-@njit(cache=True)
+@compiled()
 def _members(nodes: Nodes, top: int, head: Array, following: Array, stack: Array) -> Array:
     """The training rows below `top`, as positions. Each leaf keeps its own in a linked list."""
     members = np.empty(size(nodes.counts[top]), np.int64)
@@ -123,7 +123,7 @@ def _members(nodes: Nodes, top: int, head: Array, following: Array, stack: Array
     return members
 
 
-@njit(cache=True)
+@compiled()
 def _prune(
     nodes: Nodes, data: Rows, rows: Array, units: Array, first_row: Array, confidence: float, z: float
 ) -> None:

@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from mlcbench.compiling import compiled
 from mlcbench.learners.bins import (
     CLASS_BITS,
     CLASS_MASK,
@@ -31,7 +31,7 @@ class Nodes(NamedTuple):
     counts: Array  # packed class counts
 
 
-@njit(cache=True)
+@compiled()
 def grow(bins: Bins, rows: Array, y: Array, min_leaf: int) -> tuple[Nodes, Array, Array, Array]:
     """The tree; the rows and their class units, grouped by node; and where each node's rows start."""
     n = len(rows)
@@ -95,12 +95,12 @@ def grow(bins: Bins, rows: Array, y: Array, min_leaf: int) -> tuple[Nodes, Array
     return grown, rows, units, first_row
 
 
-@njit(cache=True)
+@compiled()
 def _can_split(count: int, min_leaf: int) -> bool:
     return size(count) >= 2 * min_leaf and count & CLASS_MASK > 0 and count >> CLASS_BITS > 0
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _best_split(
     bins: Bins, keys: Array, counts: Array, begin: int, end: int, total: int, min_leaf: int, candidates: Array
 ) -> tuple[int, int]:
@@ -147,7 +147,7 @@ def _best_split(
     return np.int64(keys[header]), cut  # type: ignore[return-value]
 
 
-@njit(cache=True)
+@compiled()
 def _threshold(values: Array, root_keys: Array, header: int, below: int, above: int) -> float:
     """The largest value in the whole training set that does not exceed the middle of the cut."""
     middle = (values[below] + values[above]) / 2
@@ -157,7 +157,7 @@ def _threshold(values: Array, root_keys: Array, header: int, below: int, above: 
     return values[root_keys[k]]
 
 
-@njit(cache=True)
+@compiled()
 def _partition(bins: Bins, rows: Array, units: Array, feature: int, last_left: int, marks: Array) -> int:
     """Move the rows that go left to the front, and return their packed count."""
     column_bins, column_rows = bins.column_bins, bins.column_rows
@@ -182,7 +182,7 @@ def _partition(bins: Bins, rows: Array, units: Array, feature: int, last_left: i
     return left_count
 
 
-@njit(cache=True)
+@compiled()
 def _divide(
     bins: Bins,
     keys: Array,

@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from mlcbench.compiling import compiled
 from mlcbench.learners.bins import (
     CLASS_BITS,
     CLASS_MASK,
@@ -40,12 +40,12 @@ def select_features(table: Table, rows: Array, y: Array) -> Array:
     return np.flatnonzero(_search(_discretise(table.bins, rows, y)))
 
 
-@njit(cache=True)
+@compiled()
 def _n_classes(count: int) -> int:
     return (count & CLASS_MASK > 0) + (count >> CLASS_BITS > 0)
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _mdl_cut(xlogx: Array, counts: Array, begin: int, end: int) -> int:
     """The first bin above the Fayyad-Irani cut of these bins, or -1 if it does not pay for itself."""
     total = 0
@@ -66,13 +66,13 @@ def _mdl_cut(xlogx: Array, counts: Array, begin: int, end: int) -> int:
     return cut if before - best > cost else -1
 
 
-@njit(cache=True)
+@compiled()
 def _uncertainty(first: float, second: float, joint: float) -> float:
     """Symmetrical uncertainty, in single precision as in WEKA, where ties depend on it."""
     return np.float64(np.float32(2 * (first + second - joint) / (first + second)))
 
 
-@njit(cache=True)
+@compiled()
 def _discretise(bins: Bins, rows: Array, y: Array) -> Discretised:
     n, d, xlogx = len(rows), len(bins.start) - 1, bins.xlogx
     units, total = class_units(y)
@@ -138,7 +138,7 @@ def _discretise(bins: Bins, rows: Array, y: Array) -> Discretised:
     return Discretised(n, start, sets[1:], sizes, entropy, relevance, xlogx)
 
 
-@njit(cache=True)
+@compiled()
 def _correlations(data: Discretised, a: int, informative: Array) -> Array:
     """Of feature `a` with every feature. No correlation at all counts as 1, as in WEKA."""
     start, sets, sizes, xlogx = data.start, data.sets, data.sizes, data.xlogx
@@ -170,7 +170,7 @@ def _correlations(data: Discretised, a: int, informative: Array) -> Array:
     return correlations
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _search(data: Discretised) -> Array:
     """Best-first forward search, then the locally predictive step. Returns a mask of the features."""
     relevance, d = data.relevance, len(data.relevance)

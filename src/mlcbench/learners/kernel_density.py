@@ -11,9 +11,9 @@ tails, where that is not enough, the kernels are summed one by one.
 import math
 
 import numpy as np
-from numba import njit
 from scipy.special import eval_hermitenorm, factorial
 
+from mlcbench.compiling import compiled
 from mlcbench.numerics import Array
 
 ORDER = 16
@@ -39,7 +39,7 @@ def _translation() -> Array:
 TRANSLATION = _translation()
 
 
-@njit(cache=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def expand(centres: Array, weights: Array, half_width: float) -> Array:
     """The Taylor coefficients of every cell; none if there are only a few centres."""
     if len(centres) <= FEW:
@@ -68,7 +68,7 @@ def expand(centres: Array, weights: Array, half_width: float) -> Array:
     return series
 
 
-@njit(cache=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def density(centres: Array, weights: Array, half_width: float, series: Array, points: Array) -> Array:
     origin = centres[0] - half_width - MARGIN
     masses = np.zeros(len(points))
@@ -88,7 +88,7 @@ def density(centres: Array, weights: Array, half_width: float, series: Array, po
     return masses
 
 
-@njit(cache=True)
+@compiled()
 def _direct_sum(centres: Array, weights: Array, half_width: float, point: float) -> float:
     """Walk outwards from the point, each way until all that is left could not change the sum."""
     above = np.searchsorted(centres, point)

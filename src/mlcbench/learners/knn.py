@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numba import njit
 
+from mlcbench.compiling import compiled
 from mlcbench.errors import check_number, checked_grid
 from mlcbench.learners.protocol import Learner, first_best, grid_scores
 from mlcbench.learners.table import Table
@@ -59,7 +59,7 @@ class KNN(Learner):
         return Neighbours(np.array(self.k, np.int64), low, factor, points, norms, counts)
 
 
-@njit(cache=True)
+@compiled()
 def _summarise(points: Array, inverse: Array, y: Array) -> tuple[Array, Array, Array, Array]:
     """Scale the points to their ranges, in place, and count each one's classes."""
     n, d = points.shape
@@ -79,7 +79,7 @@ def _summarise(points: Array, inverse: Array, y: Array) -> tuple[Array, Array, A
     return low, factor, norms, counts
 
 
-@njit(cache=True)
+@compiled()
 def _vote(products: Array, norms: Array, counts: Array, ks: Array, supports: Array) -> None:
     """Fill in each query's supports. The k nearest rows vote, and every row tied with the k-th."""
     n_points, most = len(norms), min(ks[-1], len(norms))

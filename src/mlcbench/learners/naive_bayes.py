@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.special import expit
 
+from mlcbench.compiling import compiled
 from mlcbench.learners.bins import CLASS_BITS, CLASS_MASK, Bins, class_units, fill_histogram, histogram_room
 from mlcbench.learners.kernel_density import density, expand
 from mlcbench.learners.protocol import Learner
@@ -51,7 +51,7 @@ class NaiveBayes(Learner):
         return NaiveBayesModel(prior_log_odds, *_fit(table.bins, rows, y))
 
 
-@njit(cache=True)
+@compiled()
 def _fit(bins: Bins, rows: Array, y: Array) -> tuple[Array, Kernels, Kernels]:
     units, total = class_units(y)
     room = histogram_room(bins, len(rows))
@@ -66,7 +66,7 @@ def _fit(bins: Bins, rows: Array, y: Array) -> tuple[Array, Kernels, Kernels]:
     return features[:d].copy(), negative, _kernels(bins.values, keys, counts, headers[:d], total, 1)
 
 
-@njit(cache=True)
+@compiled()
 def _kernels(values: Array, keys: Array, counts: Array, headers: Array, total: int, m: int) -> Kernels:
     """The kernels of class m: its values, rounded to the mean gap between the distinct values of both."""
     d, n = len(headers), (total >> (CLASS_BITS * m)) & CLASS_MASK
@@ -96,7 +96,7 @@ def _kernels(values: Array, keys: Array, counts: Array, headers: Array, total: i
     return Kernels(start, centres[:end].copy(), weights[:end].copy(), bandwidth, half_width)
 
 
-@njit(cache=True)
+@compiled()
 def _likelihoods(kernels: Kernels, f: int, values: Array) -> Array:
     begin, end = kernels.start[f], kernels.start[f + 1]
     centres, weights, half_width = (
@@ -108,7 +108,7 @@ def _likelihoods(kernels: Kernels, f: int, values: Array) -> Array:
     return density(centres, weights, half_width, series, values / kernels.bandwidth[f])
 
 
-@njit(cache=True)
+@compiled()
 def _add_evidence(
     negative: Kernels, positive: Kernels, first: int, columns: Array, rows: Array, log_odds: Array
 ) -> None:

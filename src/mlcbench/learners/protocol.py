@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from numba import njit
 
+from mlcbench.compiling import compiled
 from mlcbench.learners.table import Table
 from mlcbench.numerics import Array
 
@@ -47,7 +47,7 @@ def fit_or_constant(learner: Learner, table: Table, rows: Array, y: Array) -> Mo
     return Constant(float(y[0]) if len(y) else np.nan)
 
 
-@njit(cache=True)
+@compiled()
 def deal_folds(strata: Array, n_strata: int, n_folds: int) -> Array:
     """Stratified folds with no chance in them: the rows of each stratum in turn are dealt like cards."""
     dealt = np.zeros(n_strata + 1, np.int64)

@@ -6,8 +6,8 @@ The kernel has a unit diagonal.
 """
 
 import numpy as np
-from numba import njit
 
+from mlcbench.compiling import compiled
 from mlcbench.numerics import Array, bits_of
 
 TOLERANCE = 1e-3
@@ -15,21 +15,21 @@ BARRED = 1e300  # keeps a variable that sits at a bound out of a maximum
 INDEX_MASK = 2**20 - 1  # a full kernel matrix runs out of memory long before this runs out of indices
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _key(value: float, index: int) -> int:
     """An integer that sorts as `value` does and ends in `index`, so that an argmax vectorises as a max."""
     bits = bits_of(value)
     return ((bits if bits >= 0 else bits ^ 0x7FFFFFFFFFFFFFFF) & ~INDEX_MASK) | index
 
 
-@njit(cache=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def _move(kernel: Array, a: Array, gradient: Array, i: int, target: float) -> None:
     step, a[i] = target - a[i], target
     for t in range(len(a)):
         gradient[t] -= step * kernel[i, t]
 
 
-@njit(cache=True, fastmath={"contract"}, error_model="numpy")
+@compiled(fastmath={"contract"}, error_model="numpy")
 def _optimise(kernel: Array, a: Array, gradient: Array, low: Array, high: Array) -> float:
     """Improve a feasible `a` and its gradient in place until optimal, and return the intercept."""
     n = len(a)
@@ -64,7 +64,7 @@ def _optimise(kernel: Array, a: Array, gradient: Array, low: Array, high: Array)
     raise ArithmeticError("the SVM did not converge; try a smaller C")
 
 
-@njit(cache=True)
+@compiled()
 def _intercept(gradient: Array, no_rise: Array, no_fall: Array) -> float:
     n_free, total, at_least, at_most = 0, 0.0, -np.inf, np.inf
     for t, g in enumerate(gradient):
@@ -77,7 +77,7 @@ def _intercept(gradient: Array, no_rise: Array, no_fall: Array) -> float:
     return total / n_free if n_free else (at_least + at_most) / 2
 
 
-@njit(cache=True)
+@compiled()
 def _make_feasible(kernel: Array, a: Array, gradient: Array, low: Array, high: Array) -> None:
     """Clip `a` to its box, then shrink variables, the free ones first, until it sums to 0 again."""
     for t in range(len(a)):
@@ -97,7 +97,7 @@ def _make_feasible(kernel: Array, a: Array, gradient: Array, low: Array, high: A
                 excess -= cut
 
 
-@njit(cache=True)
+@compiled()
 def solve_path(kernel: Array, signed_weights: Array, costs: Array) -> tuple[Array, Array]:
     """The coefficients (costs, points) and the intercepts, for ascending `costs`.
 
@@ -126,7 +126,7 @@ def solve_path(kernel: Array, signed_weights: Array, costs: Array) -> tuple[Arra
     return coefficients, intercepts
 
 
-@njit(cache=True)
+@compiled()
 def _inside(a: Array, low: Array, high: Array) -> bool:
     n_bounded = 0
     for t in range(len(a)):

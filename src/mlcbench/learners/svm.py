@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numba import njit
 from scipy.special import expit
 
+from mlcbench.compiling import compiled
 from mlcbench.errors import InputError, check_number, checked_grid
 from mlcbench.learners.protocol import Learner, first_best, grid_scores
 from mlcbench.learners.smo import solve_path
@@ -96,7 +96,7 @@ def _squared_distances(queries: Array, points: Array) -> Array:
     return distances
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _add_norms(products: Array, queries: Array, points: Array, distances: Array) -> None:
     norms = np.zeros(len(points))
     for j in range(len(points)):
@@ -110,13 +110,13 @@ def _add_norms(products: Array, queries: Array, points: Array, distances: Array)
             distances[i, j] = max(norm + norms[j] - 2 * products[i, j], 0.0)
 
 
-@njit(cache=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def _kernel_row(distances: Array, gamma: float, row: Array) -> None:
     for j in range(len(row)):
         row[j] = decay(gamma * distances[j])
 
 
-@njit(cache=True)
+@compiled()
 def _fill_kernel(distances: Array, gamma: float, kernel: Array) -> None:
     row = np.empty(distances.shape[1])  # lets `kernel` be `distances` without losing the vectorised loop
     for i in range(len(distances)):
@@ -125,7 +125,7 @@ def _fill_kernel(distances: Array, gamma: float, kernel: Array) -> None:
             kernel[i, j] = row[j]
 
 
-@njit(cache=True, fastmath={"contract", "reassoc"})
+@compiled(fastmath={"contract", "reassoc"})
 def _weighted_sums(distances: Array, gamma: float, coefficients: Array) -> Array:
     sums, row = np.empty((len(coefficients), len(distances))), np.empty(distances.shape[1])
     for i in range(len(distances)):
@@ -138,7 +138,7 @@ def _weighted_sums(distances: Array, gamma: float, coefficients: Array) -> Array
     return sums
 
 
-@njit(cache=True)
+@compiled()
 def _grid_decisions(within: Array, across: Array, weights: Array, costs: Array, gammas: Array) -> Array:
     """(C, gamma, queries): one distance matrix serves every gamma, and one path every C."""
     decisions = np.empty((len(costs), len(gammas), len(across)), np.bool_)

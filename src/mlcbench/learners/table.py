@@ -4,10 +4,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 from sklearn.utils import _safe_indexing  # documented, despite its name
 
+from mlcbench.compiling import compiled
 from mlcbench.foreign import count_rows
 from mlcbench.learners.bins import Bins, bin_features
 from mlcbench.numerics import Array, Matrix, as_matrix, bits_of, dense
@@ -91,7 +91,7 @@ class RawTable(Table):
         return _safe_indexing(self.X, rows)
 
 
-@njit(cache=True)
+@compiled()
 def _expand(values: Array, rows: Array, start: Array, features: Array, n_rows: int) -> Array:
     columns = np.zeros((len(features), n_rows))
     for k, feature in enumerate(features):
@@ -100,7 +100,7 @@ def _expand(values: Array, rows: Array, start: Array, features: Array, n_rows: i
     return columns
 
 
-@njit(cache=True)
+@compiled()
 def _first_equal_row(X: Array) -> Array:
     n, d = X.shape
     n_slots = 4
@@ -127,7 +127,7 @@ def _first_equal_row(X: Array) -> Array:
     return first
 
 
-@njit(cache=True)
+@compiled()
 def _renumber(first: Array, rows: Array) -> tuple[Array, Array]:
     number = np.full(len(first), -1, np.int32)
     kept, inverse = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)

@@ -6,8 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from mlcbench.compiling import compiled
 from mlcbench.corrections import Correction, Local
 from mlcbench.corrections.local import local_views
 from mlcbench.corrections.neighbourhood import NEIGHBOURHOODS
@@ -69,7 +69,7 @@ class Choice(NamedTuple):
     thresholds: Array | None  # None if the rule does not learn them
 
 
-@njit(cache=True)
+@compiled()
 def _tidy(posterior: Array, support: Array) -> tuple[Array, int]:
     """Drop the last 13 bits, so that no tie hangs on the order of a matrix product. Count invalid values too.
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from numba import njit
 
+from mlcbench.compiling import compiled
 from mlcbench.errors import InputError, check_choice
 from mlcbench.multilabel.shared_fits import Decomposition
 from mlcbench.numerics import Array
@@ -59,7 +59,7 @@ class LPW(Decomposition):
         return _count_votes(np.ascontiguousarray(supports), n_labels, self.votes == "soft")
 
 
-@njit(cache=True)
+@compiled()
 def _count_votes(supports: Array, n_labels: int, soft: bool) -> Array:
     """A support of exactly 0.5 gives half a vote to each side. NaN, from a pair with no rows, gives none."""
     votes, pair = np.zeros((n_labels, supports.shape[1])), 0

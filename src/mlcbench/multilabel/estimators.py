@@ -52,6 +52,7 @@ class BinaryRelevance(_MultiLabelClassifier):
 
     Examples
     --------
+    >>> import numpy as np
     >>> from mlcbench import C45Classifier
     >>> X = np.arange(30.0)[:, None]
     >>> model = BinaryRelevance(C45Classifier(), correction="scm", threshold="fixed")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from numba import njit
 
+from mlcbench.compiling import compiled
 from mlcbench.errors import check_choice, check_number
 from mlcbench.metrics import AVERAGES
 from mlcbench.numerics import Array
@@ -78,12 +78,12 @@ def thresholds_for(decisions: Array, scores: Array) -> Array:
 THRESHOLDS = {"scut": SCut, "fixed": Fixed, "lca": LCA, "own": Own}
 
 
-@njit(cache=True)
+@compiled()
 def _f1(hits: int, claimed_and_true: int) -> float:
     return 2 * hits / claimed_and_true if claimed_and_true else 1.0
 
 
-@njit(cache=True)
+@compiled()
 def _ascend(ranked: Array, truth: Array, order: Array, macro: bool, example: bool) -> Array:
     """Each label's rows come in falling order of score, so a threshold is a number of leading rows."""
     n_labels, n = ranked.shape
@@ -134,7 +134,7 @@ def _ascend(ranked: Array, truth: Array, order: Array, macro: bool, example: boo
     return thresholds
 
 
-@njit(cache=True)
+@compiled()
 def _cut_after(ranked: Array, k: int) -> float:
     """Midway between the last score claimed and the first left out, with 1 and 0 beyond the ends."""
     above, below = ranked[k - 1] if k else 1.0, ranked[k] if k < len(ranked) else 0.0

@@ -1,6 +1,5 @@
-"""Base responses on disk, shared by all runs of one user on one machine; and `mlcbench cache`."""
+"""Base responses on disk, shared by all runs of one user on one machine."""
 
-import argparse
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -70,7 +69,8 @@ class DiskCache:
         return self.folder / f"{digest(self.scope, part)}.npz"
 
 
-def _files() -> list[tuple[float, int, str]]:
+def cached_files() -> list[tuple[float, int, str]]:
+    """Each file's last use, size and path, the latest first."""
     files = []
     if responses_dir().is_dir():
         for entry in os.scandir(responses_dir()):
@@ -83,21 +83,7 @@ def _files() -> list[tuple[float, int, str]]:
 def trim(max_bytes: int) -> None:
     """Keep the most recently used files that fit in `max_bytes`."""
     total = 0
-    for _, size, path in _files():
+    for _, size, path in cached_files():
         total += size
         if total > max_bytes:
             Path(path).unlink(missing_ok=True)
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("action", nargs="?", choices=("show", "clear"), default="show")
-
-
-def run(args: argparse.Namespace) -> int:
-    files = _files()
-    text = f"{len(files):,} files, {sum(size for _, size, _ in files) / 1e6:,.1f} MB, in {responses_dir()}"
-    if args.action == "clear":
-        trim(-1)
-        text = f"Removed {text}"
-    print(text)
-    return 0

@@ -10,6 +10,8 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
+from mlcbench.config.methods import build_estimator, check_method
+from mlcbench.config.overrides import Node
 from mlcbench.corrections import Validation
 from mlcbench.datasets import Dataset
 from mlcbench.learners.table import Table
@@ -20,8 +22,6 @@ from mlcbench.multilabel.preparation import squeezed_columns
 from mlcbench.multilabel.responses import Resampling, Responses, Stage
 from mlcbench.numerics import Array
 from mlcbench.runner import diagnostics
-from mlcbench.runner.methods import build_estimator, check_method
-from mlcbench.runner.overrides import Node
 
 __all__ = ["FoldResult", "ResponseCache", "check_method", "evaluate_fold"]
 

@@ -14,11 +14,11 @@ from pathlib import Path
 import pyarrow as pa
 
 import mlcbench
+from mlcbench.config.choices import AXES
+from mlcbench.config.overrides import Node
 from mlcbench.files import write_json
 from mlcbench.results.schema import FORMAT_VERSION
 from mlcbench.results.tables import write_parquet
-from mlcbench.runner.choices import AXES
-from mlcbench.runner.overrides import Node
 from mlcbench.runner.plan import Wanted
 
 

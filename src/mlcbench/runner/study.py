@@ -8,15 +8,17 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
+from mlcbench.config.cells import Cell
+from mlcbench.config.methods import working_directory_importable
+from mlcbench.config.overrides import Node
 from mlcbench.results.schema import Row
 from mlcbench.results.store import Store, outdated_by
 from mlcbench.runner.backends import check_backend, execute
-from mlcbench.runner.cells import Cell
 from mlcbench.runner.display import Display
-from mlcbench.runner.methods import working_directory_importable
-from mlcbench.runner.overrides import Node
-from mlcbench.runner.plan import Source, Wanted, current_folds, load_sources, make_tasks, wanted_rows
+from mlcbench.runner.plan import Wanted, current_folds, wanted_rows
 from mlcbench.runner.provenance import record_run
+from mlcbench.runner.schedule import make_tasks
+from mlcbench.runner.sources import Source, load_sources
 from mlcbench.runner.tasks import Outcome, Task
 
 _MAX_WARNINGS = 20

@@ -2,19 +2,19 @@
 
 import traceback
 import warnings
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from mlcbench.config.overrides import Node
 from mlcbench.datasets import Dataset
 from mlcbench.errors import InputError
 from mlcbench.results.schema import Row
 from mlcbench.runner import evaluate
 from mlcbench.runner.cache import DiskCache
 from mlcbench.runner.keys import code_fingerprints
-from mlcbench.runner.overrides import Node
 from mlcbench.versions import VERSIONS
 
 
@@ -49,6 +49,9 @@ class Outcome:
     results: dict[int, evaluate.FoldResult] = field(default_factory=dict)
     errors: dict[int, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+
+
+Outcomes = Generator[tuple[Task, Outcome], None, None]
 
 
 def failed(task: Task, message: str) -> Outcome:

@@ -6,7 +6,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlcbench.analysis.page.document import Table, label
+from mlcbench.analysis.page.document import ReportTable, label
 from mlcbench.analysis.page.export import file_keys, latex_text, to_csv, to_latex
 
 
@@ -23,7 +23,7 @@ def test_latex_commands_become_text():
 
 def test_a_long_table_is_cut_between_its_blocks_and_loses_no_row():
     rows = [[label(f"row{i}", first=i % 30 == 0)] for i in range(90)]
-    pages = to_latex(Table("t", "caption", [[label("head")]], rows, pd.DataFrame()), "t").split(
+    pages = to_latex(ReportTable("t", "caption", [[label("head")]], rows, pd.DataFrame()), "t").split(
         r"\end{table}"
     )[:-1]
     assert [re.findall(r"row(\d+)", page) for page in pages] == [

@@ -14,7 +14,7 @@ NO_VALUE = "–"
 
 
 @dataclass(frozen=True)
-class Cell:
+class Entry:
     """A table cell. `style` holds CSS classes, of which LaTeX follows `text` (left) and `strong` (bold)."""
 
     text: str = ""
@@ -24,7 +24,7 @@ class Cell:
 
 
 @dataclass(eq=False)
-class Table:
+class ReportTable:
     """A table as readers see it, and `data`, its unrounded numbers for the CSV file.
 
     `name` suggests the file's name. A rule is drawn above a row whose first cell has the style `first`.
@@ -33,8 +33,8 @@ class Table:
     kind: ClassVar[str] = "table"
     name: str
     caption: str
-    header: Sequence[Sequence[Cell]]
-    rows: Sequence[Sequence[Cell]]
+    header: Sequence[Sequence[Entry]]
+    rows: Sequence[Sequence[Entry]]
     data: pd.DataFrame
 
 
@@ -68,9 +68,9 @@ class Section:
     layout: str = "stack"
 
     @cached_property
-    def exhibits(self) -> list[Table | Plot]:
+    def exhibits(self) -> list[ReportTable | Plot]:
         """Every table and plot in the section, at any depth."""
-        found: list[Table | Plot] = []
+        found: list[ReportTable | Plot] = []
         for part in self.parts:
             if isinstance(part, Section):
                 found += part.exhibits
@@ -79,7 +79,7 @@ class Section:
         return found
 
 
-Part = Table | Plot | Text | Section
+Part = ReportTable | Plot | Text | Section
 
 
 def tabs(title: str, panels: Sequence[Section]) -> Section:
@@ -88,9 +88,9 @@ def tabs(title: str, panels: Sequence[Section]) -> Section:
     return Section(title, filled, "tabs") if len(filled) > 1 else Section(title, filled and filled[0].parts)
 
 
-def label(text: object, *, first: bool = False) -> Cell:
+def label(text: object, *, first: bool = False) -> Entry:
     """A left-aligned cell; with `first`, the start of a block of rows."""
-    return Cell(str(text), "text" + (" first" if first else "") + (" long" if len(str(text)) > 36 else ""))
+    return Entry(str(text), "text" + (" first" if first else "") + (" long" if len(str(text)) > 36 else ""))
 
 
 def decimals(values: ArrayLike) -> int:
@@ -118,13 +118,13 @@ def sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def plain_table(name: str, caption: str, data: pd.DataFrame, digits: Sequence[int | None]) -> Table:
+def plain_table(name: str, caption: str, data: pd.DataFrame, digits: Sequence[int | None]) -> ReportTable:
     """A frame as it stands. `digits` has the decimals of each column, or None for text."""
     header = [
-        label(title) if n is None else Cell(title) for title, n in zip(data.columns, digits, strict=True)
+        label(title) if n is None else Entry(title) for title, n in zip(data.columns, digits, strict=True)
     ]
     rows = [
-        [label(value) if n is None else Cell(number(value, n)) for value, n in zip(row, digits, strict=True)]
+        [label(value) if n is None else Entry(number(value, n)) for value, n in zip(row, digits, strict=True)]
         for row in data.itertuples(index=False)
     ]
-    return Table(name, caption, [header], rows, data)
+    return ReportTable(name, caption, [header], rows, data)

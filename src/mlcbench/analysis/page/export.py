@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from mlcbench.analysis.page.document import Cell, Table
+from mlcbench.analysis.page.document import Entry, ReportTable
 from mlcbench.files import inert
 
 PAGE_LINES = 44
@@ -63,7 +63,7 @@ def _latex_character(character: str, before: str) -> str:
     return f"{{[}}U+{ord(character):04X}{{]}}"
 
 
-def to_latex(table: Table, key: str) -> str:
+def to_latex(table: ReportTable, key: str) -> str:
     """A booktabs table labelled `tab:KEY`. A wide one shrinks to the line; a long one is cut into pages."""
     styles = [[cell.style.split() for cell in row for _ in range(cell.span)] for row in table.rows]
     columns = "".join(_column_type(column) for column in zip(*styles, strict=True))
@@ -88,7 +88,7 @@ def _column_type(styles: Sequence[list[str]]) -> str:
     return "l" if any("text" in style for style in styles) else "r"
 
 
-def _pages(rows: Sequence[Sequence[Cell]]) -> Iterator[Sequence[Sequence[Cell]]]:
+def _pages(rows: Sequence[Sequence[Entry]]) -> Iterator[Sequence[Sequence[Entry]]]:
     """Runs of rows that fit on a page, cut between blocks where a block is short enough."""
     while rows:
         heights = np.cumsum([1 + max(len(cell.text) for cell in row) // LONG_COLUMN_LETTERS for row in rows])
@@ -99,7 +99,7 @@ def _pages(rows: Sequence[Sequence[Cell]]) -> Iterator[Sequence[Sequence[Cell]]]
         rows = rows[end:]
 
 
-def _latex_row(cells: Sequence[Cell]) -> str:
+def _latex_row(cells: Sequence[Entry]) -> str:
     texts = []
     for cell in cells:
         text = latex_text(cell.text)

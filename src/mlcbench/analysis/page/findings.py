@@ -6,8 +6,8 @@ import pandas as pd
 
 from mlcbench.analysis import statistics
 from mlcbench.analysis.comparison import Comparison
-from mlcbench.analysis.names import Criterion, counted, level_title, levels_title, listing
-from mlcbench.analysis.page.document import Text, decimals, number, sentence_case
+from mlcbench.analysis.names import Criterion, counted, levels_title, listing
+from mlcbench.analysis.page.document import Text, decimals, number
 from mlcbench.analysis.statistics import ALPHA, MIN_DATASETS
 from mlcbench.analysis.study import Study
 
@@ -212,38 +212,3 @@ def _best_mean(study: Study, comparison: Comparison, *, alone: bool) -> str:
     if (baseline := study.baseline_of(comparison)) and baseline not in best:
         text += f"; the baseline ({titles[baseline]}) has {number(means[baseline], digits)}"
     return f"{text}."
-
-
-def gain_finding(study: Study, gains: pd.DataFrame) -> list[Text]:
-    """How much of the published LPW gain the thresholds give alone."""
-    if gains.empty:
-        return []
-    rows = gains[(gains["transformation"] == "lpw") & (gains["criterion"] == study.headline.name)]
-    if rows.empty:
-        return []
-    total, thresholds, corrected = rows[["total", "thresholds", "corrected"]].mean()
-    corrections = listing(level_title("correction", name) for name in rows["correction"].unique())
-    text = (
-        f"As published, the corrected classifiers ({corrections}) differ from the uncorrected one by "
-        f"{number(-total + 0.0, signed=True)} in {study.headline.title}, as a mean over datasets and base "
-        f"classifiers. Of that, {number(-thresholds + 0.0, signed=True)} comes from S-Cut alone and "
-        f"{number(-corrected + 0.0, signed=True)} from the correction."
-    )
-    return [Text(text, "LPW: thresholds or correction?", "finding")]
-
-
-def agreement_finding(agreements: dict[str, pd.DataFrame]) -> list[Text]:
-    """How many of the paper's decisions each view reproduces."""
-    sentences = []
-    for view, agreement in agreements.items():
-        parts = [
-            f"{rows['agrees'].sum()} of {len(rows)} for {level_title('transformation', str(name))}"
-            for name, rows in agreement.groupby("transformation")
-        ]
-        split = f" ({listing(parts)})" if len(parts) > 1 else ""
-        opposite = (agreement["decision"] * agreement["decision_paper"] < 0).sum()
-        sentences.append(
-            f"{sentence_case(view)}, {agreement['agrees'].sum()} of {len(agreement)} pairwise decisions "
-            f"agree with the paper's{split}. Significant in the opposite direction: {opposite or 'none'}."
-        )
-    return [Text("\n".join(sentences), "Against the paper", "finding")] if sentences else []

@@ -9,7 +9,7 @@ import pandas as pd
 from mlcbench.analysis import statistics
 from mlcbench.analysis.comparison import Comparison
 from mlcbench.analysis.names import Criterion, counted, directions
-from mlcbench.analysis.page.document import Cell, Table, decimals, label, number, p_value
+from mlcbench.analysis.page.document import Entry, ReportTable, decimals, label, number, p_value
 from mlcbench.analysis.statistics import ALPHA
 from mlcbench.analysis.study import Study
 
@@ -25,10 +25,10 @@ def place(view: str, comparison: Comparison) -> str:
     return ", ".join(filter(None, [comparison.title, view]))
 
 
-def _p_cell(pair: Any) -> Cell:
+def _p_cell(pair: Any) -> Entry:
     if pair.significant:
-        return Cell(p_value(pair.p_holm), "strong")
-    return Cell(f"† {p_value(pair.p_holm)}" if pair.decision else p_value(pair.p_holm))
+        return Entry(p_value(pair.p_holm), "strong")
+    return Entry(f"† {p_value(pair.p_holm)}" if pair.decision else p_value(pair.p_holm))
 
 
 def _best(losses: np.ndarray) -> np.ndarray:
@@ -43,7 +43,7 @@ def _titled(comparison: Comparison, data: pd.DataFrame) -> pd.DataFrame:
     return data.assign(criterion=data["criterion"].str.removeprefix("score:"), n_datasets=n_datasets)
 
 
-def tests_table(view: str, comparison: Comparison) -> Table:
+def tests_table(view: str, comparison: Comparison) -> ReportTable:
     """Friedman p-values, average ranks and pairwise Wilcoxon p-values, laid out as in the paper."""
     methods, k = comparison.methods, len(comparison.methods)
     pairs = {(pair.criterion, pair.a, pair.b): pair for pair in comparison.pairs.itertuples()}
@@ -56,23 +56,23 @@ def tests_table(view: str, comparison: Comparison) -> Table:
         for criterion in comparison.criteria[start : start + per_block]:
             p = comparison.friedman.loc[criterion.name, "p_holm"]
             ranks = comparison.ranks.loc[criterion.name].to_numpy()
-            block[0].append(Cell(criterion.title, "heading edge", k))
+            block[0].append(Entry(criterion.title, "heading edge", k))
             block[1].append(
-                Cell(f"{p:.3e}" if p < 0.001 else number(p), "edge" + (" strong" if p < ALPHA else ""), k)
+                Entry(f"{p:.3e}" if p < 0.001 else number(p), "edge" + (" strong" if p < ALPHA else ""), k)
             )
             for j, best in enumerate(_best(ranks[None])[0]):
                 block[2].append(
-                    Cell(number(ranks[j]), ("edge " if j == 0 else "") + ("best" if best else ""))
+                    Entry(number(ranks[j]), ("edge " if j == 0 else "") + ("best" if best else ""))
                 )
             for i, a in enumerate(methods):
                 tested = [_p_cell(pairs[criterion.name, a, b]) for b in methods[i + 1 :]]
-                block[3 + i] += [Cell(style="edge"), *[Cell()] * i, *tested]
+                block[3 + i] += [Entry(style="edge"), *[Entry()] * i, *tested]
         spare = k * (per_block + 1 - len(block[0]))
-        rows += [row + [Cell()] * spare for row in block[:-1]]
+        rows += [row + [Entry()] * spare for row in block[:-1]]
     header = [
         [
             label("Method"),
-            *(Cell(str(j + 1), ("edge" if j == 0 else "")) for _ in range(per_block) for j in range(k)),
+            *(Entry(str(j + 1), ("edge" if j == 0 else "")) for _ in range(per_block) for j in range(k)),
         ]
     ]
     key = ", ".join(f"{i} = {title}" for i, title in enumerate(comparison.titles.values(), 1))
@@ -87,15 +87,18 @@ def tests_table(view: str, comparison: Comparison) -> Table:
         f"rank_{side}": [rank[key] for key in zip(data["criterion"], data[side], strict=True)]
         for side in "ab"
     }
-    return Table(
+    return ReportTable(
         f"tests {view} {comparison.title}", caption, header, rows, _titled(comparison, data.assign(**ranked))
     )
 
 
-def effects_table(view: str, comparison: Comparison) -> Table:
+def effects_table(view: str, comparison: Comparison) -> ReportTable:
     """Wins, ties and losses and the median difference, for every criterion and pair."""
-    header = [label("Criterion"), label("Method"), label("Against"), Cell("Win / tie / loss")]
-    header += [Cell("Median difference"), *[Cell("95% interval"), Cell("Wilcoxon p")] * comparison.testable]
+    header = [label("Criterion"), label("Method"), label("Against"), Entry("Win / tie / loss")]
+    header += [
+        Entry("Median difference"),
+        *[Entry("95% interval"), Entry("Wilcoxon p")] * comparison.testable,
+    ]
     rows = []
     for criterion in comparison.criteria:
         digits = decimals(comparison.losses(criterion)) + 1
@@ -104,8 +107,8 @@ def effects_table(view: str, comparison: Comparison) -> Table:
             low, high = (number(end, digits, signed=True) for end in (pair.low, pair.high))
             row = [label("" if i else criterion.title, first=not i)]
             row += [label(comparison.titles[pair.b]), label(comparison.titles[pair.a])]
-            row += [Cell(f"{pair.wins} / {pair.ties} / {pair.losses}"), _change_cell(pair, digits)]
-            rows.append(row + [Cell(f"{low} to {high}"), _p_cell(pair)] * comparison.testable)
+            row += [Entry(f"{pair.wins} / {pair.ties} / {pair.losses}"), _change_cell(pair, digits)]
+            rows.append(row + [Entry(f"{low} to {high}"), _p_cell(pair)] * comparison.testable)
     caption = (
         f"{place(view, comparison)}: the size of each difference over "
         f"{counted(comparison.n_datasets, 'dataset')}. A win is a dataset on which the method did better "
@@ -114,27 +117,27 @@ def effects_table(view: str, comparison: Comparison) -> Table:
     )
     if comparison.testable:
         caption += f" Intervals are bootstrapped over datasets and not adjusted. ✓ better, ✗ worse. {MARKS}"
-    return Table(
+    return ReportTable(
         f"effects {view} {comparison.title}", caption, [header], rows, _titled(comparison, comparison.pairs)
     )
 
 
-def _change_cell(pair: Any, digits: int) -> Cell:
+def _change_cell(pair: Any, digits: int) -> Entry:
     change = number(pair.median, digits, signed=True)
     hint = f"win / tie / loss: {pair.wins} / {pair.ties} / {pair.losses}"
     if not pair.significant:
-        return Cell(f"† {change}" if pair.decision else change, hint=hint)
+        return Entry(f"† {change}" if pair.decision else change, hint=hint)
     mark, style = ("✓", "better") if pair.decision > 0 else ("✗", "worse")
-    return Cell(f"{mark} {change}", f"strong {style}", hint=hint)
+    return Entry(f"{mark} {change}", f"strong {style}", hint=hint)
 
 
-def _mean_cells(comparison: Comparison, criterion: Criterion) -> list[list[Cell]]:
+def _mean_cells(comparison: Comparison, criterion: Criterion) -> list[list[Entry]]:
     """Mean ± sd as (n_datasets, n_methods), with each dataset's best marked."""
     means, sds = (table[criterion.name].to_numpy() for table in (comparison.means, comparison.sds))
     digits = decimals(means)
     return [
         [
-            Cell(
+            Entry(
                 number(mean, digits) + (f" ± {number(sd, digits)}" if np.isfinite(sd) else ""),
                 ("strong best" if best else ""),
             )
@@ -166,29 +169,29 @@ def _spread(comparison: Comparison) -> str:
     return "Mean ± standard deviation over folds and seeds. " if comparison.n_folds.max() > 1 else ""
 
 
-def means_table(view: str, comparison: Comparison, criterion: Criterion) -> Table:
+def means_table(view: str, comparison: Comparison, criterion: Criterion) -> ReportTable:
     """One criterion, with a row per dataset and a column per method."""
     folded = bool(comparison.n_folds.max() > 1)
-    header = [label("Dataset"), *[Cell("Folds")] * folded, *map(Cell, comparison.titles.values())]
+    header = [label("Dataset"), *[Entry("Folds")] * folded, *map(Entry, comparison.titles.values())]
     rows = [
-        [label(dataset), *[Cell(str(n_folds))] * folded, *cells]
+        [label(dataset), *[Entry(str(n_folds))] * folded, *cells]
         for (dataset, n_folds), cells in zip(
             comparison.counts[criterion.name].items(), _mean_cells(comparison, criterion), strict=True
         )
     ]
-    ranks = (Cell(number(rank, 2)) for rank in comparison.ranks.loc[criterion.name])
-    rows.append([label("Average rank", first=True), *[Cell()] * folded, *ranks])
+    ranks = (Entry(number(rank, 2)) for rank in comparison.ranks.loc[criterion.name])
+    rows.append([label("Average rank", first=True), *[Entry()] * folded, *ranks])
     caption = (
         f"{place(view, comparison)}: {criterion.title} ({criterion.direction}). {_spread(comparison)}"
         "The best of each row, before rounding, is bold."
     )
     name = f"means {view} {comparison.title} {criterion.title}"
-    return Table(name, caption, [header], rows, _mean_data(comparison, [criterion]))
+    return ReportTable(name, caption, [header], rows, _mean_data(comparison, [criterion]))
 
 
-def single_dataset_table(view: str, comparison: Comparison) -> Table:
+def single_dataset_table(view: str, comparison: Comparison) -> ReportTable:
     """A comparison on one dataset, with a row per method and a column per criterion."""
-    header = [label("Method"), *(Cell(criterion.title) for criterion in comparison.criteria)]
+    header = [label("Method"), *(Entry(criterion.title) for criterion in comparison.criteria)]
     columns = [_mean_cells(comparison, criterion)[0] for criterion in comparison.criteria]
     rows = [
         [label(title), *cells] for title, *cells in zip(comparison.titles.values(), *columns, strict=True)
@@ -199,10 +202,10 @@ def single_dataset_table(view: str, comparison: Comparison) -> Table:
         f"bold. {directions(comparison.criteria)}"
     )
     data = _mean_data(comparison, comparison.criteria)
-    return Table(f"means {view} {comparison.title}", caption, [header], rows, data)
+    return ReportTable(f"means {view} {comparison.title}", caption, [header], rows, data)
 
 
-def changes_overview(study: Study, view: str, comparisons: Sequence[Comparison]) -> Table:
+def changes_overview(study: Study, view: str, comparisons: Sequence[Comparison]) -> ReportTable:
     """Each method's median change from its baseline, which comes first in every comparison given."""
     rows, frames = [], []
     for comparison in comparisons:
@@ -225,7 +228,7 @@ def changes_overview(study: Study, view: str, comparisons: Sequence[Comparison])
     return _overview(study, f"changes {view}", caption, rows, frames)
 
 
-def ranks_overview(study: Study, view: str, comparisons: Sequence[Comparison]) -> Table:
+def ranks_overview(study: Study, view: str, comparisons: Sequence[Comparison]) -> ReportTable:
     """Each method's average rank on each criterion."""
     rows, frames = [], []
     for comparison in comparisons:
@@ -234,7 +237,7 @@ def ranks_overview(study: Study, view: str, comparisons: Sequence[Comparison]) -
         best = _best(ranks.to_numpy())
         for i, method in enumerate(comparison.methods):
             cells = [
-                Cell(number(rank, 2), ("strong best" if is_best else ""))
+                Entry(number(rank, 2), ("strong best" if is_best else ""))
                 for rank, is_best in zip(ranks[method], best[:, i], strict=True)
             ]
             rows.append(_overview_start(comparison, method, i) + cells)
@@ -245,16 +248,16 @@ def ranks_overview(study: Study, view: str, comparisons: Sequence[Comparison]) -
     return _overview(study, f"ranks {view}", caption, rows, frames)
 
 
-def _overview_start(comparison: Comparison, method: str, position: int) -> list[Cell]:
+def _overview_start(comparison: Comparison, method: str, position: int) -> list[Entry]:
     group, n = ("", "") if position else (comparison.title, str(comparison.n_datasets))
-    start = [label(group, first=not position), Cell(n), label(comparison.titles[method])]
-    return start if comparison.group else [start[2], Cell(str(comparison.n_datasets))]
+    start = [label(group, first=not position), Entry(n), label(comparison.titles[method])]
+    return start if comparison.group else [start[2], Entry(str(comparison.n_datasets))]
 
 
 def _overview(
-    study: Study, name: str, caption: str, rows: list[list[Cell]], frames: list[pd.DataFrame]
-) -> Table:
+    study: Study, name: str, caption: str, rows: list[list[Entry]], frames: list[pd.DataFrame]
+) -> ReportTable:
     grouped = len(rows[0]) == len(study.criteria) + 3
-    start = [label("Group"), Cell("n"), label("Method")] if grouped else [label("Method"), Cell("n")]
-    header = [*start, *(Cell(criterion.title) for criterion in study.criteria)]
-    return Table(f"overview {name}", caption, [header], rows, pd.concat(frames))
+    start = [label("Group"), Entry("n"), label("Method")] if grouped else [label("Method"), Entry("n")]
+    header = [*start, *(Entry(criterion.title) for criterion in study.criteria)]
+    return ReportTable(f"overview {name}", caption, [header], rows, pd.concat(frames))

@@ -9,7 +9,7 @@ from typing import TypeVar
 import jinja2
 
 from mlcbench import __version__
-from mlcbench.analysis.page.document import Plot, Section, Table
+from mlcbench.analysis.page.document import Plot, ReportTable, Section
 from mlcbench.analysis.page.export import file_keys, latex_document, to_csv, to_latex
 from mlcbench.analysis.plots.style import render
 from mlcbench.errors import InputError
@@ -18,7 +18,7 @@ from mlcbench.errors import InputError
 MANIFEST = ".mlcbench-report"
 PIXELS_PER_POINT = 1.45
 
-Exhibit = TypeVar("Exhibit", Table, Plot)
+Exhibit = TypeVar("Exhibit", ReportTable, Plot)
 
 
 def check_destination(folder: Path) -> None:
@@ -33,7 +33,7 @@ def check_destination(folder: Path) -> None:
 def write_page(folder: Path, title: str, summary: str, sections: Sequence[Section]) -> Path:
     """Write all files, in place of those of an earlier report. Returns the path of index.html."""
     exhibits = Section("", sections).exhibits
-    tables = _keyed([exhibit for exhibit in exhibits if isinstance(exhibit, Table)])
+    tables = _keyed([exhibit for exhibit in exhibits if isinstance(exhibit, ReportTable)])
     plots = _keyed([exhibit for exhibit in exhibits if isinstance(exhibit, Plot)])
     files = {"tables/all.tex": latex_document(tables.values()).encode()}
     for table, key in tables.items():

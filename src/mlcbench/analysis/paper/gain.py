@@ -1,0 +1,101 @@
+"""The paper's two views in a report, and the split of its gain into thresholds and correction."""
+
+from functools import partial
+
+import pandas as pd
+
+from mlcbench.analysis.comparison import level_sets, rows_at
+from mlcbench.analysis.names import AXES, key_criteria, level_title, levels_title, listing
+from mlcbench.analysis.page.document import (
+    Entry,
+    Plot,
+    ReportTable,
+    Section,
+    Text,
+    label,
+    number,
+    sentence_case,
+    tabs,
+)
+from mlcbench.analysis.paper.views import AS_PUBLISHED, LIKE_FOR_LIKE
+from mlcbench.analysis.plots.study import gain_bars
+from mlcbench.analysis.study import Study
+
+
+def views_note(study: Study) -> list[Text]:
+    """What the two views are, if the study has them."""
+    if AS_PUBLISHED not in study.views:
+        return []
+    br = "a fixed 0.5" if study.br_threshold == "fixed" else "S-Cut"
+    text = (
+        f"{sentence_case(LIKE_FOR_LIKE)}, every method gets thresholds tuned by S-Cut. "
+        f"{sentence_case(AS_PUBLISHED)} is the setting that the paper's numbers suggest, though its text "
+        "names S-Cut throughout: uncorrected LPW at a fixed 0.5 against corrected LPW with S-Cut, and all "
+        f"of BR with {br}."
+    )
+    return [Text(text, "Two views.", "aside")]
+
+
+def gain_finding(study: Study, gains: pd.DataFrame) -> list[Text]:
+    """How much of the published LPW gain the thresholds give alone."""
+    if gains.empty:
+        return []
+    rows = gains[(gains["transformation"] == "lpw") & (gains["criterion"] == study.headline.name)]
+    if rows.empty:
+        return []
+    total, thresholds, corrected = rows[["total", "thresholds", "corrected"]].mean()
+    corrections = listing(level_title("correction", name) for name in rows["correction"].unique())
+    text = (
+        f"As published, the corrected classifiers ({corrections}) differ from the uncorrected one by "
+        f"{number(-total + 0.0, signed=True)} in {study.headline.title}, as a mean over datasets and base "
+        f"classifiers. Of that, {number(-thresholds + 0.0, signed=True)} comes from S-Cut alone and "
+        f"{number(-corrected + 0.0, signed=True)} from the correction."
+    )
+    return [Text(text, "LPW: thresholds or correction?", "finding")]
+
+
+def gain_section(study: Study, gains: pd.DataFrame) -> Section:
+    """The split of `views.split_gain` as a plot and a table for each transformation, LPW first."""
+    title = "Thresholds or correction?"
+    if gains.empty:
+        return Section(title)
+    intro = Text(
+        "Going from the uncorrected classifier at 0.5 to a corrected one with S-Cut changes two things. "
+        "The first step gives the uncorrected classifier S-Cut, and the second adds the correction. For "
+        "LPW, the two steps add up to the gain in the as-published view; for both, the second is the gain "
+        "like for like."
+    )
+    panels = []
+    for name in sorted(gains["transformation"].unique(), reverse=True):
+        shown = level_title("transformation", name)
+        rows = gains[gains["transformation"] == name]
+        axes = [axis for axis in AXES[1:] if axis in rows]
+        titled = rows.assign(title=[levels_title(levels) for levels in rows[axes].to_dict("records")])
+        caption = f"{shown}: the mean fall in each loss over datasets. Bars to the right are gains."
+        plot = Plot(f"gain {name}", caption, partial(gain_bars, titled, key_criteria(study.criteria)))
+        numbers = Section("Table of all criteria", [_gain_table(study, shown, rows, axes)])
+        panels.append(Section(shown, [tabs("", [Section("Plot", [plot]), numbers])]))
+    return Section(title, [intro, tabs("", panels)])
+
+
+def _gain_table(study: Study, transformation: str, gains: pd.DataFrame, axes: list[str]) -> ReportTable:
+    rows = []
+    for levels in level_sets(gains, axes):
+        values = rows_at(gains, levels)
+        for column, step in (("thresholds", "thresholds"), ("corrected", "correction")):
+            first = column == "thresholds"
+            start = [
+                label(levels_title(levels) if first else "", first=first),
+                Entry(str(values["n_datasets"].iloc[0]) if first else ""),
+            ]
+            rows.append(
+                [*start, label(step), *(Entry(number(value, signed=True)) for value in values[column])]
+            )
+    header = [
+        label("Method"),
+        Entry("n"),
+        label("Step"),
+        *(Entry(criterion.title) for criterion in study.criteria),
+    ]
+    caption = f"{transformation}: the mean fall in each loss over n datasets, by step. Positive is a gain."
+    return ReportTable(f"gain {transformation}", caption, [header], rows, gains)

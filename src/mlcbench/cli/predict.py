@@ -1,0 +1,75 @@
+"""`mlcbench predict`."""
+
+import argparse
+import sys
+import warnings
+from collections import Counter
+from pathlib import Path
+
+from mlcbench.config.choices import Choices
+from mlcbench.config.sweep import single_cell
+from mlcbench.errors import InputError
+
+_EXAMPLE = """\
+example:
+  mlcbench predict new.csv -o out.csv dataset=file dataset.path=train.csv 'dataset.labels=[a,b]' base=forest
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.formatter_class, parser.epilog = argparse.RawDescriptionHelpFormatter, _EXAMPLE
+    parser.add_argument("file", type=Path, help="the rows to label; its columns are matched by name")
+    parser.add_argument(
+        "overrides", nargs="*", metavar="KEY=VALUE", help="the dataset and method, as for run"
+    )
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT.csv", help="default: standard output")
+    parser.add_argument("-cd", "--config-dir", type=Path, help="a folder like conf/, with your own choices")
+
+
+def run(args: argparse.Namespace) -> int:
+    if not any(text.startswith("dataset=") for text in args.overrides):
+        raise InputError("Name the rows to fit on, such as: dataset=file dataset.path=train.csv.")
+    cell = single_cell(args.overrides, Choices(args.config_dir))
+    if args.output is not None:
+        _check_output(args.output, [args.file, *map(cell.config["dataset"].get, ("path", "test_path"))])
+
+    # Imported late, so that help and a mistyped name do not wait for scikit-learn and numba.
+    import pandas as pd
+
+    from mlcbench.config.methods import check_method, load_data, working_directory_importable
+    from mlcbench.datasets.coder import read_new_rows
+    from mlcbench.files import atomic, inert
+    from mlcbench.hashing import fold_seed
+
+    with working_directory_importable(), warnings.catch_warnings(record=True) as caught:
+        data = load_data(cell.config)
+        estimator = check_method(cell.method, data, fold_seed(cell.config["seed"], 0))
+        labels = list(range(len(data.label_names)) if estimator.target is None else estimator.target)
+        names = [data.label_names[j] for j in labels]
+        header = [*map(inert, names), *(f"score_{name}" for name in names)]
+        if twice := [name for name, count in Counter(header).items() if count > 1]:
+            raise InputError(f"Two columns of the output would be called {twice[0]!r}. Rename that label.")
+        X = read_new_rows(args.file, data, cell.config["dataset"])  # before the fit, which may be long
+        estimator.fit(data.X, data.Y)
+        parts = [
+            pd.DataFrame(answer(X)[:, labels]) for answer in (estimator.predict, estimator.predict_proba)
+        ]
+    for text in dict.fromkeys(str(warning.message).partition("\n")[0] for warning in caught):
+        print(f"Warning: {text}", file=sys.stderr)
+    content = pd.concat(parts, axis="columns").to_csv(header=header, index=False)
+    if args.output is None:
+        sys.stdout.write(content)
+    else:
+        with atomic(args.output) as file:
+            file.write(content.encode())
+        print(f"{cell.name}, fitted on {len(data.Y):,} rows, labelled {X.shape[0]:,} rows in {args.output}.")
+    return 0
+
+
+def _check_output(output: Path, inputs: list[object]) -> None:
+    if output.is_dir():
+        raise InputError(f"{output} is a folder. Name a CSV file with -o.")
+    if output.suffix.lower() != ".csv":
+        raise InputError(f"The output is a CSV file, so its name must end in .csv, unlike {output}.")
+    if any(path and Path(str(path)).expanduser().resolve() == output.resolve() for path in inputs):
+        raise InputError(f"{output} is one of the input files. Name another with -o.")

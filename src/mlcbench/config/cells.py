@@ -1,0 +1,169 @@
+"""A cell is one resolved config: its checks, and the name of its method."""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from typing import Any
+
+from mlcbench.config.choices import GROUPS, METHOD_AXES
+from mlcbench.config.implied import declared, hashed
+from mlcbench.config.overrides import Node, flatten, listing
+from mlcbench.errors import InputError
+from mlcbench.hashing import digest
+
+STRATEGIES = ("auto", "iterative", "shuffle", "split")
+REMOVED = "<removed>"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One method on one dataset with one seed.
+
+    Attributes
+    ----------
+    config : dict
+        The resolved config.
+    choices : dict
+        The name of the file taken from each group.
+    variant : dict
+        The method's settings that differ from those files, by dotted key.
+    files : dict
+        A hash of each of the method's files, by group.
+    name : str
+        The method's readable name.
+    optional : bool
+        Whether only an experiment's grid asks for the dataset, so that it may be skipped.
+    data_suffix : str
+        Ends the dataset's name where one command runs it in several forms, such as " [max_rows=500]".
+    """
+
+    config: Node
+    choices: dict[str, str]
+    variant: Node
+    files: dict[str, str]
+    name: str
+    optional: bool
+    data_suffix: str = ""
+
+    @property
+    def data_settings(self) -> Node:
+        """What decides the rows and their folds, but for the seed."""
+        cv = {key: self.config["cv"][key] for key in ("strategy", "folds")}
+        return {"dataset": self.config["dataset"], "max_rows": self.config["max_rows"], "cv": cv}
+
+    @property
+    def method(self) -> Node:
+        """The method, as `evaluate_fold` takes it."""
+        return {axis: self.config[axis] for axis in METHOD_AXES} | {
+            "inner_folds": self.config["cv"]["inner_folds"],
+            "validation_folds": self.config["cv"]["validation_folds"],
+            "target_group": self.config["target_group"],
+        }
+
+
+def make_cell(config: Node, choices: dict[str, str], defaults: Node, optional: bool) -> Cell:
+    """Check a resolved config, and name its method by how it differs from `defaults`."""
+    _check(config, defaults)
+    if declared(config["transformation"])["needs"] == "none" and choices["base"] != "none":
+        raise InputError(
+            "`needs: none` belongs in a transformation's own file. For a class that takes no base, it is "
+            "simpler to write: transformation=native base=sklearn base.estimator._target_=CLASS."
+        )
+    ours, theirs = _method_settings(config), _method_settings(defaults)
+    variant = {
+        key: ours.get(key, REMOVED)
+        for key in sorted(ours | theirs)
+        # By repr, as 1 and 1.0 mean different things to scikit-learn.
+        if repr(ours.get(key, REMOVED)) != repr(theirs.get(key, REMOVED))
+    }
+    name = "/".join(choices[axis] for axis in METHOD_AXES).removesuffix(
+        "/none" * (choices["rules"] == "none")
+    )
+    if variant:
+        uses = Counter(key.rpartition(".")[2] for key in ours | theirs)
+        name += suffix({_short(key, uses, theirs): value for key, value in variant.items()})
+    files = {axis: digest(hashed(axis, defaults[axis])) for axis in METHOD_AXES}
+    return Cell(config, choices, variant, files, name, optional)
+
+
+def tell_datasets_apart(jobs: list[list[Cell]]) -> list[list[Cell]]:
+    """Name each form in which a sweep runs one dataset, or each would supersede the one before."""
+
+    def origin(cell: Cell) -> str:
+        node = cell.config["dataset"]
+        return repr((cell.config["output"], cell.choices["dataset"], node["name"], node.get("path")))
+
+    forms: dict[str, dict[str, Node]] = defaultdict(dict)
+    for job in jobs:
+        for cell in job:
+            forms[origin(cell)][repr(cell.data_settings)] = flatten(cell.data_settings)
+
+    def named(cell: Cell) -> Cell:
+        ours, others = flatten(cell.data_settings), forms[origin(cell)].values()
+        differing = {
+            key.removeprefix("dataset."): value
+            for key, value in ours.items()
+            if any(repr(other.get(key, REMOVED)) != repr(value) for other in others)
+        }
+        return replace(cell, data_suffix=suffix(differing)) if differing else cell
+
+    return [[named(cell) for cell in job] for job in jobs]
+
+
+def suffix(settings: Node) -> str:
+    """Settings as the end of a name.
+
+    >>> suffix({"beta": [2, 3], "variant": "printed", "solver": "1"})
+    ' [beta=[2,3], variant=printed, solver="1"]'
+    """
+    return f" [{', '.join(f'{key}={_text(value)}' for key, value in settings.items())}]"
+
+
+def _text(value: Any) -> str:
+    is_word = isinstance(value, str) and value[:1].isalpha() and value not in ("true", "false", "null")
+    return value if is_word else json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+def _short(key: str, uses: Counter[str], known: Node) -> str:
+    """The last part of a key, unless that could stand for another setting too."""
+    if key == "base.estimator._target_":
+        return "estimator"
+    parent, _, last = key.rpartition(".")
+    return last if uses[last] == 1 and (key in known or parent == "base.estimator") else key
+
+
+def _method_settings(config: Node) -> Node:
+    cv = {key: config["cv"][key] for key in ("inner_folds", "validation_folds")}
+    return flatten({key: config[key] for key in (*METHOD_AXES, "target_group")} | {"cv": cv})
+
+
+def _check(config: Node, defaults: Node) -> None:
+    """Check the runner's own keys. Those of a dataset or a method are checked where they are used."""
+    valid = flatten({key: value for key, value in defaults.items() if key not in (*GROUPS, "grids")})
+    given = flatten({key: value for key, value in config.items() if key not in GROUPS})
+    for key in sorted(given.keys() ^ valid.keys(), key=lambda key: key in valid):
+        problem = f"The key {key!r} is needed" if key in valid else f"Unknown key {key!r}"
+        raise InputError(f"{problem}. Valid keys: {listing([*valid, *GROUPS, 'experiment'])}.")
+    for group in GROUPS:
+        if "name" not in config[group]:
+            raise InputError(f"The key '{group}.name' is needed.")
+
+    def require(key: str, holds: bool, wanted: str) -> None:
+        if not holds:
+            raise InputError(f"{key} must be {wanted}, not {given[key]!r}.")
+
+    def is_whole(key: str, least: float) -> bool:
+        return type(given[key]) is int and least <= given[key] < 2**63
+
+    for key in ("cv.folds", "cv.inner_folds", "cv.validation_folds"):
+        require(key, is_whole(key, 2), "a whole number of at least 2")
+    for key in ("save_predictions", "save_diagnostics", "dry_run"):
+        require(key, isinstance(given[key], bool), "true or false")
+    size = given["cache.size_gb"]
+    require("seed", is_whole("seed", 0), "a whole number of at least 0")
+    require("n_jobs", is_whole("n_jobs", -(2**63)) and given["n_jobs"] != 0, "a number of workers, or -1")
+    require("max_rows", given["max_rows"] is None or is_whole("max_rows", 2), "null or at least 2")
+    require("cv.strategy", given["cv.strategy"] in STRATEGIES, f"one of {', '.join(STRATEGIES)}")
+    require("output", type(given["output"]) in (str, int) and given["output"] != "", "a folder's path")
+    require("target_group", isinstance(given["target_group"], str | None), "null or a label group's name")
+    require("cache.size_gb", type(size) in (int, float) and size >= 0, "a number of at least 0")

@@ -1,0 +1,225 @@
+"""From a method's resolved config to its estimator: the one place where a method is assembled."""
+
+import os
+import sys
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from hydra.errors import InstantiationException
+from hydra.utils import instantiate
+
+from mlcbench.config.choices import Choices
+from mlcbench.config.implied import declared
+from mlcbench.config.overrides import Node
+from mlcbench.config.sweep import single_cell
+from mlcbench.datasets import Dataset, load_config, subsample
+from mlcbench.errors import InputError, check_choice
+from mlcbench.hashing import derive_seed, fold_seed
+from mlcbench.multilabel.base import NEEDS, UnfitBase, make_base
+from mlcbench.multilabel.decide import Decider
+from mlcbench.multilabel.native import Wrapper
+from mlcbench.multilabel.preparation import SCALINGS, Preparation
+from mlcbench.multilabel.thresholds import THRESHOLDS
+from mlcbench.multilabel.transformation import Transformation
+from mlcbench.multilabel.whole import MultiLabelMethod
+
+
+def make_estimator(
+    *overrides: str, fold: int = 0, data: Dataset | None = None, config_dir: str | Path | None = None
+) -> MultiLabelMethod:
+    """The method that `mlcbench run` would run, as a scikit-learn estimator for raw rows.
+
+    Parameters
+    ----------
+    *overrides : str
+        As on the command line, such as ``"transformation=lpw"``.
+    fold : int, default=0
+        The estimator gets the seed that the runner uses in this fold, so it gives the same scores there.
+    data : Dataset, optional
+        The dataset that the rows will come from, for what it declares about its columns and labels. By
+        default the one that the overrides name, if any.
+    config_dir : path, optional
+        A folder of your own choices, as for ``--config-dir``.
+
+    Examples
+    --------
+    >>> make_estimator("transformation=lpw", "correction=scm").transformation
+    LPW(votes='crisp')
+    """
+    cell = single_cell(overrides, Choices(None if config_dir is None else Path(config_dir)))
+    if data is None and any(text.startswith("dataset=") for text in overrides):
+        data = load_data(cell.config)
+    with working_directory_importable():
+        return check_method(cell.method, data, fold_seed(cell.config["seed"], fold))
+
+
+def load_data(config: Node, say: Callable[[str], None] = lambda text: None) -> Dataset:
+    """A config's dataset, cut to `max_rows`."""
+    data = load_config(config["dataset"])
+    if config["max_rows"] is None or len(data.Y) <= config["max_rows"]:
+        return data
+    say(f"max_rows keeps {config['max_rows']:,} of its {len(data.Y):,} rows.")
+    # The same sample under every seed, so that repetitions are of one dataset.
+    return replace(subsample(data, config["max_rows"], derive_seed(0, "max_rows")), match="capped")
+
+
+@contextmanager
+def working_directory_importable() -> Iterator[None]:
+    """Let `_target_` name a module in the working directory. Local workers inherit the path."""
+    folder = os.getcwd()
+    sys.path.append(folder)  # last, so that a stray numpy.py cannot hide the real one
+    try:
+        yield
+    finally:
+        sys.path.remove(folder)
+
+
+def build_estimator(method: Node, seed: int, data: Dataset | None = None) -> MultiLabelMethod:
+    """The estimator of a method's config. Its steps are checked one by one, not against each other."""
+    transformation, options = build_transformation(method["transformation"])
+    if transformation.needs != "none":
+        with _options(
+            "base", method["base"], ("estimator", "scaling", "select_features", "retune")
+        ) as options:
+            options["estimator"] = _create(options.get("estimator"), "estimator")
+            check_choice("scaling", options.setdefault("scaling", "standard"), SCALINGS)
+    preparation = Preparation(options.pop("scaling"), term_counts=data is not None and data.term_counts)
+    decider = _decider(method)
+    source, target = (None, None) if data is None else rule_columns(method, data)
+    return MultiLabelMethod(
+        transformation,
+        preparation=preparation,
+        correction=decider.correction,
+        threshold=decider.threshold,
+        beta=decider.beta,
+        neighbourhood=decider.neighbourhood,
+        optional=decider.optional,
+        rules=_rules(method["rules"]),
+        source=source,
+        target=target,
+        inner_folds=method["inner_folds"],
+        validation_folds=method["validation_folds"],
+        random_state=seed,
+        **options,
+    )
+
+
+def check_method(method: Node, data: Dataset | None = None, seed: int = 0) -> MultiLabelMethod:
+    """The estimator; or, with no fit, an InputError for a method that cannot run, or not on this dataset."""
+    estimator = build_estimator(method, seed, data)
+    chosen = f"transformation={method['transformation']['name']} base={method['base']['name']}"
+    try:
+        estimator._method()
+    except UnfitBase as error:
+        able = ", ".join(_able_bases(estimator.transformation.needs))
+        raise InputError(
+            f"{chosen}: {error}. Bases that can serve: {able}, or a class of your own with base=sklearn "
+            "base.estimator._target_=my_module.MyClassifier."
+        ) from None
+    except InputError as error:
+        raise InputError(f"{chosen}: {error}") from None
+    if data is not None:
+        estimator.transformation.n_problems(data.Y.shape[1])
+    return estimator
+
+
+def build_transformation(node: Node) -> tuple[Transformation, Node]:
+    """The transformation; and the scaling, which one without a base sets itself."""
+    name, node = node["name"], declared(node)
+    if "_target_" not in node:
+        raise InputError(f"transformation={name} needs a _target_, the dotted name of a class")
+    with _options("transformation", node, node) as options:
+        needs = options.pop("needs")
+        check_choice("needs", needs, NEEDS)
+        own = {"scaling": options.pop("scaling", "standard")} if needs == "none" else {}
+        check_choice("scaling", own.get("scaling", "standard"), SCALINGS)
+        make = _create(options | {"_partial_": True}, "transformation")
+    if not (isinstance(make.func, type) and issubclass(make.func, Transformation)):
+        return Wrapper(needs, make=make), own
+    with _options("transformation", make.keywords | {"name": name}, [f.name for f in fields(make.func)]):
+        if make.func.needs != needs:
+            raise InputError(
+                f"{make.func.__name__} needs {NEEDS[make.func.needs]} base: set needs={make.func.needs}"
+            )
+        return make(), own
+
+
+@contextmanager
+def _options(group: str, node: Node, valid: Collection[str]) -> Iterator[Node]:
+    """The node's keys but its name. An error in them is said to be of that group."""
+    for key in node:
+        if key != "name" and key not in valid:
+            raise InputError(
+                f"{group}.{key} is not a key of {group}={node['name']}; valid: {', '.join(valid) or 'none'}"
+            )
+    try:
+        yield {key: value for key, value in node.items() if key != "name"}
+    except InputError as error:
+        raise InputError(f"{group}={node['name']}: {error}") from None
+
+
+def _create(node: Any, key: str) -> Any:
+    if not isinstance(node, dict) or "_target_" not in node:
+        raise InputError(f"{key} needs a _target_, the dotted name of a class")
+    try:
+        return instantiate(node, _convert_="all")
+    except InstantiationException as error:
+        root: BaseException = error
+        while root.__cause__ is not None:
+            root = root.__cause__
+        cause = f"{type(root).__name__}: {root}".splitlines()[0]
+        if isinstance(root, ModuleNotFoundError):
+            cause += "; install it with pip, or run from the folder that holds it"
+        raise InputError(f"cannot create {node['_target_']}: {cause}") from None
+
+
+def _able_bases(needs: str) -> Iterator[str]:
+    choices = Choices()
+    for name in choices.names["base"]:
+        node = choices.node("base", name)
+        with suppress(InputError):
+            make_base(_create(node["estimator"], "estimator"), needs, 0, node["select_features"])
+            yield name
+
+
+def _decider(method: Node) -> Decider:
+    node = method["threshold"]
+    check_choice("threshold.name", node["name"], THRESHOLDS)
+    rule = THRESHOLDS[node["name"]]
+    with _options("threshold", node, [field.name for field in fields(rule)]) as options:
+        threshold = rule(**options)
+    node = method["correction"]
+    if node["name"] == "none":
+        with _options("correction", node, ()):
+            return Decider(threshold)
+    with _options("correction", node, ("method", "beta", "neighbourhood", "optional")) as options:
+        return Decider(threshold, _create(options.pop("method", None), "method"), **options)
+
+
+def _rules(node: Node) -> Any:
+    """An object with a `mine` method, or None."""
+    with _options("rules", node, () if node["name"] == "none" else ("method", "scope")) as options:
+        check_choice("scope", options.get("scope", "across"), ("across", "within"))
+        return None if node["name"] == "none" else _create(options.get("method"), "method")
+
+
+def rule_columns(method: Node, data: Dataset) -> tuple[list[int] | None, list[int] | None]:
+    """The labels that rules may start from, and those that are corrected and scored. None means all."""
+    group = method.get("target_group")
+    if group is None:
+        return None, None
+    if group not in data.label_groups:
+        valid = ", ".join(data.label_groups) or "none; declare them in dataset.label_groups"
+        raise InputError(f"target_group={group} is not a label group of {data.name}; its groups: {valid}")
+    target = list(data.label_groups[group])
+    if method["rules"]["name"] == "none" or method["rules"].get("scope") == "within":
+        return target, target
+    source = sorted({label for labels in data.label_groups.values() for label in labels} - set(target))
+    if not source:
+        raise InputError(
+            f"{data.name} has no label group but {group} to mine rules from; set rules.scope=within"
+        )
+    return source, target

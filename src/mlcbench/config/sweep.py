@@ -1,0 +1,181 @@
+"""Expand a command line and its experiment into cells: one dataset, one method and one seed each."""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from itertools import product
+from typing import Any, cast
+
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from mlcbench.config.cells import Cell, make_cell, tell_datasets_apart
+from mlcbench.config.choices import AXES, GROUPS, Choices, one_line
+from mlcbench.config.implied import declared
+from mlcbench.config.overrides import Node, Override, apply, flatten, listing, parse
+from mlcbench.errors import InputError
+
+
+def expand(arguments: Sequence[str], choices: Choices, multirun: bool = False) -> list[list[Cell]]:
+    """The cells of each job of a sweep; without `multirun` there is one job.
+
+    An override reaches the cells that have its key. One that reaches none is refused.
+    """
+    alternatives = [parse(text, choices.names) for text in arguments]
+    keys = [options[0].key for options in alternatives]
+    for text, key, options in zip(arguments, keys, alternatives, strict=True):
+        if len(options) > 1 and not multirun:
+            raise InputError(f"{text} lists several values. Add -m to sweep them, or write a list as [a,b].")
+        if keys.count(key) > 1:
+            raise InputError(f"{key} is given twice. To run both values, write -m {key}=A,B.")
+    expansion = _Expansion(choices)
+    jobs = [list(expansion.job(overrides)) for overrides in product(*alternatives)]
+    if not any(jobs):
+        named = [text for text, key in zip(arguments, keys, strict=True) if key in AXES]
+        raise InputError(f"No grid of the experiment has {' together with '.join(named)}.")
+    for options in alternatives:
+        expansion.require_used(options)
+    return tell_datasets_apart([job for job in jobs if job])
+
+
+def single_cell(arguments: Sequence[str], choices: Choices) -> Cell:
+    """The one method that these overrides name."""
+    if swept := [text for text in arguments if len(parse(text, choices.names)) > 1]:
+        raise InputError(f"{swept[0]} lists several values, and one method is needed. Write a list as [a,b].")
+    (cells,) = expand(arguments, choices)
+    if len(cells) > 1:
+        raise InputError(f"The experiment has {len(cells)} such cells, and one is needed. Name its choices.")
+    return cells[0]
+
+
+class _Expansion:
+    def __init__(self, choices: Choices) -> None:
+        self.choices = choices
+        self.defaults, self.default_choices = choices.compose()
+        self.experiments: dict[str | None, tuple[Node, dict[str, str], list[Node]]] = {}
+        self.used: set[str] = set()
+        self.valid_keys: set[str] = set()
+        self.without_base: set[str] = set()
+        self.resolved = OmegaConf.create()
+
+    def job(self, overrides: Sequence[Override]) -> Iterator[Cell]:
+        picks = {o.key: o.value for o in overrides if o.key in self.choices.names}
+        values = [o for o in overrides if o.key not in picks]
+        experiment = picks.pop("experiment", None)
+        for group, name in picks.items():
+            self.choices.check(group, name)
+        settings, chosen, grids = self.experiment(experiment)
+        for grid in _narrow(grids, picks):
+            for config, names, own in self.configs(settings, chosen, grid | picks):
+                self.used.update(o.text for o in own if apply(config, o))
+                self.used.update(o.text for o in values if apply(config, o))
+                self.used.update(
+                    o.text for o in overrides if o.key == "experiment" or names.get(o.key, ()) == o.value
+                )
+                files = {axis: self.node(axis, names) for axis in AXES}
+                optional = "dataset" in grid and "dataset" not in picks
+                yield make_cell(self.resolve(config), names, self.defaults | files, optional)
+
+    def experiment(self, name: str | None) -> tuple[Node, dict[str, str], list[Node]]:
+        """The top-level settings, the default choices and the checked grids of an experiment."""
+        if name not in self.experiments:
+            config, chosen = self.defaults, self.default_choices
+            if name is not None:
+                self.choices.check("experiment", name)
+                config, chosen = self.choices.compose([f"experiment={name}"])
+            if "experiment" in config:
+                raise InputError(f"The first line of experiment {name} must be: # @package _global_")
+            for group in GROUPS:
+                node = config[group]
+                if not isinstance(node, dict) or (
+                    {"name": chosen[group]} | node != self.choices.node(group, chosen[group])
+                ):
+                    raise InputError(
+                        f"Experiment {name} sets `{group}` at its top level. List choices in one of its "
+                        "`grids`, and their settings in that grid's `overrides`."
+                    )
+            settings = {key: value for key, value in config.items() if key not in (*GROUPS, "grids")}
+            grids = [self.grid(grid, settings, chosen) for grid in _as_list(config["grids"]) or [{}]]
+            self.experiments[name] = settings, chosen, grids
+        return self.experiments[name]
+
+    def grid(self, grid: Any, settings: Node, chosen: dict[str, str]) -> Node:
+        """Check a grid as it is written, before the command line narrows it."""
+        if not isinstance(grid, dict) or not set(grid) <= {*AXES, "overrides"} or [] in map(grid.get, AXES):
+            raise InputError(f"A grid holds lists for {', '.join(AXES)} and overrides, but one is {grid}.")
+        texts = _as_list(grid.get("overrides") or [])
+        overrides = [parse(str(text), self.choices.names) for text in texts]
+        if any(options[0].key in self.choices.names for options in overrides):
+            raise InputError(f"List a grid's choices beside its overrides, not among them: {texts}.")
+        grid = {axis: _as_list(grid[axis]) for axis in AXES if axis in grid} | {"overrides": overrides}
+        if overrides:
+            self.used -= {o.text for options in overrides for o in options}
+            for config, _, own in self.configs(settings, chosen, grid):
+                self.used.update(o.text for o in own if apply(config, o))
+            for options in overrides:
+                self.require_used(options)
+        return grid
+
+    def configs(
+        self, settings: Node, chosen: dict[str, str], grid: Node
+    ) -> Iterator[tuple[Node, dict[str, str], tuple[Override, ...]]]:
+        """For each cell of a grid: a config of its own, its choices and the grid's overrides for it."""
+        for combination in product(*(_as_list(grid.get(group, chosen[group])) for group in GROUPS)):
+            names = dict(zip(GROUPS, combination, strict=True))
+            if self.needs_no_base(names):
+                names["base"] = "none"
+                self.without_base.add(names["transformation"])
+            config = settings | {group: self.node(group, names) for group in GROUPS}
+            self.valid_keys.update(flatten(config))
+            for own in product(*grid["overrides"]):
+                yield deepcopy(config), names, own
+
+    def node(self, group: str, names: dict[str, str]) -> Node:
+        if group == "base" and names[group] == "none" and self.needs_no_base(names):
+            return {"name": "none"}
+        return self.choices.node(group, names[group])
+
+    def needs_no_base(self, names: dict[str, str]) -> bool:
+        return declared(self.node("transformation", names))["needs"] == "none"
+
+    def resolve(self, config: Node) -> Node:
+        text = str(config)
+        if "${" not in text and "???" not in text:
+            return config
+        try:
+            node = OmegaConf.create(config)
+            OmegaConf.copy_cache(self.resolved, node)  # so that ${now:...} is the same in every cell
+            self.resolved = node
+            return cast(Node, OmegaConf.to_container(node, resolve=True, throw_on_missing=True))
+        except OmegaConfBaseException as error:
+            raise InputError(f"Cannot resolve {error.full_key}: {one_line(error)}") from error
+
+    def require_used(self, overrides: Sequence[Override]) -> None:
+        for override in overrides:
+            if override.text in self.used:
+                continue
+            if override.key in AXES:
+                note = (
+                    f" ({listing(self.without_base)} uses no base classifier)"
+                    if override.key == "base"
+                    else ""
+                )
+                raise InputError(f"{override.text} fits none of the other choices{note}. Leave it out.")
+            root = override.key.split(".")[0]
+            valid = [key for key in self.valid_keys if key.startswith(f"{root}.")]
+            valid = valid or [*(key.split(".")[0] for key in self.valid_keys), "experiment"]
+            is_argument = (
+                override.key.startswith(("base.estimator.", "transformation.")) and not override.prefix
+            )
+            hint = f" To add an argument, write +{override.text}." if is_argument else ""
+            hint += " To use a file of your own, add dataset=file." if override.key == "dataset.path" else ""
+            raise InputError(f"Unknown key {override.key!r}. Valid here: {listing(valid)}.{hint}")
+
+
+def _narrow(grids: list[Node], picks: Node) -> list[Node]:
+    """The grids that allow the choices of the command line. A choice that none lists goes into all."""
+    listed = {axis: name for axis, name in picks.items() if any(name in grid.get(axis, ()) for grid in grids)}
+    return [grid for grid in grids if all(name in grid.get(axis, [name]) for axis, name in listed.items())]
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

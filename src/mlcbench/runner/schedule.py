@@ -1,0 +1,79 @@
+"""Group the missing rows into tasks that share their fits, and put those in order."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from mlcbench.config.methods import build_transformation
+from mlcbench.hashing import digest, fold_seed
+from mlcbench.multilabel.preparation import SPARSE_BELOW
+from mlcbench.multilabel.transformation import Transformation
+from mlcbench.results.schema import Row
+from mlcbench.runner import evaluate
+from mlcbench.runner.keys import source_hash
+from mlcbench.runner.plan import Wanted
+from mlcbench.runner.tasks import Task
+from mlcbench.versions import VERSIONS
+
+
+def make_tasks(missing: Sequence[Wanted]) -> list[Task]:
+    """Group rows that share their base fits. The cheapest dataset is first, and in it the cheapest base."""
+    groups = defaultdict(list)
+    for entry in missing:
+        row, method = entry.row, entry.cell.method
+        shared = [method[key] for key in ("transformation", "base", "inner_folds", "validation_folds")]
+        groups[row["dataset"], row["seed"], row["fold"], repr(shared)].append(entry)
+    # A cached fit is only ever a shortcut, so any edit of mlcbench itself may as well void it.
+    package = source_hash(Path(evaluate.__file__).parents[1])
+    tasks = [_task(group, package) for group in groups.values()]
+    totals: Counter[str] = Counter()
+    for task in tasks:
+        totals[task.rows[0]["dataset"]] += task.cost
+    return sorted(
+        tasks, key=lambda task: (totals[task.rows[0]["dataset"]], task.rows[0]["dataset"], task.cost)
+    )
+
+
+def _task(group: list[Wanted], package: str) -> Task:
+    first = group[0]
+    row, method, data = first.row, first.cell.method, first.source.data
+    seed = fold_seed(row["seed"], row["fold"])
+    transformation, _ = build_transformation(method["transformation"])
+    scope = [
+        [row["data_hash"], row["folds_hash"], row["fold"], seed],
+        {
+            key: value
+            for key, value in method["transformation"].items()
+            if key not in transformation.after_fits
+        },
+        [method["base"], method["inner_folds"], method["validation_folds"]],
+        [first.code["transformation"], first.code["base"]],
+        [VERSIONS, package],
+    ]
+    return Task(
+        data=data,
+        is_test=first.source.folds(row["seed"]) == row["fold"],
+        methods=[entry.cell.method for entry in group],
+        rows=[entry.row for entry in group],
+        seed=seed,
+        tables=sorted(set().union(*(entry.tables for entry in group))),
+        code={
+            name: value for entry in group for found in entry.code.values() for name, value in found.items()
+        },
+        versions={part: version for entry in group for part, version in entry.versions.items()},
+        cache_scope=digest(scope),
+        cache_bytes=int(first.cell.config["cache"]["size_gb"] * 1e9),
+        cost=estimate_cost(row, transformation, method["base"]["name"], first.source.n_values),
+    )
+
+
+def estimate_cost(row: Row, transformation: Transformation, base: str, n_values: int) -> int:
+    """A task's rough cost in nanoseconds, good enough for the order of work and the time left."""
+    n, n_labels = row["n_rows"], row["n_labels"]
+    problems = transformation.n_problems(n_labels)
+    rows = n * transformation.share_of_rows(row["cardinality"] / n_labels)
+    per_value, per_pair = {"svm": (40, 80), "knn": (40, 6), "nb": (100, 0)}.get(base, (350, 0))
+    if n_values < SPARSE_BELOW * n * row["n_features"]:
+        per_pair //= 20  # after feature selection, most rows of text repeat
+    fits = problems * (1e6 + 500 * n + rows * (per_value * n_values / n + per_pair * rows))
+    return int(1e8 + fits + 30 * n * n)
