@@ -54,6 +54,15 @@ class Dataset:
         return f"Dataset({self.name!r}, {n_rows} rows, {n_features} features, {self.Y.shape[1]} labels)"
 
     @cached_property
+    def nominal(self) -> np.ndarray:
+        """For each feature, whether it is a nominal column of two values. Those with more are coded as numbers."""
+        names = set()
+        for column, levels in self.categories.items():
+            if len(levels) == 2:
+                names |= {column, f"{column}={levels[1]}"}
+        return np.array([name in names for name in self.feature_names], bool)
+
+    @cached_property
     def content_hash(self) -> str:
         """SHA-256 of all that a result depends on: the values, groups and split, but no names."""
         test_rows = None if self.test_rows is None else np.asarray(self.test_rows).tolist()

@@ -59,22 +59,32 @@ class Preparation(TransformerMixin, BaseEstimator):
     scaling : {"standard", "minmax", "none"}, default="standard"
     term_counts : bool, default=False
         The columns are raw counts of terms. The most frequent are kept, and weighted by tf-idf.
+    nominal : array-like of bool, shape (n_features,), optional
+        The two-valued nominal columns. They are prepared like the others.
+
+    Attributes
+    ----------
+    nominal_ : ndarray of bool
+        Which of the prepared columns are nominal.
     """
 
-    def __init__(self, scaling: str = "standard", *, term_counts: bool = False) -> None:
+    def __init__(self, scaling: str = "standard", *, term_counts: bool = False, nominal: Any = None) -> None:
         self.scaling = scaling
         self.term_counts = term_counts
+        self.nominal = nominal
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Take every statistic from X, of shape (n_samples, n_features), dense or sparse."""
         check_choice("scaling", self.scaling, SCALINGS)
         X = self._validated(X, reset=True)
+        self.nominal_ = np.zeros(X.shape[1], bool) if self.nominal is None else np.asarray(self.nominal, bool)
         if self.term_counts:
             totals = np.asarray(X.sum(axis=0)).ravel()
             self.terms_ = np.sort(
                 np.argsort(-totals, kind="stable")[: min(N_TERMS, np.count_nonzero(totals))]
             )
             self.weights_ = TfidfTransformer().fit(X[:, self.terms_])
+            self.nominal_ = self.nominal_[self.terms_]
         X = self._weighted(X)
         self.is_sparse_ = bool((X != 0).sum() < SPARSE_BELOW * X.shape[0] * X.shape[1])
         X = self._stored(X)
