@@ -1,6 +1,6 @@
 """A version for each part that computes numbers. Raising one supersedes the stored rows that used it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 # Raise a part's version with any change that can alter one of its numbers; tests/golden holds us to that.
@@ -49,6 +49,8 @@ _CLASSES = {
     "LRwAR": ["lrwar"],
 }
 
+NOMINAL_READERS: set[str] = set()  # the parts that treat a nominal feature unlike a numeric one
+
 
 def targets(node: Any) -> Iterator[str]:
     """Every `_target_` in a config."""
@@ -78,6 +80,14 @@ def versions_of(method: dict[str, Any], calls_us: bool = False) -> dict[str, int
         else:
             parts.add("adapter")
     return {part: version for part, version in VERSIONS.items() if calls_us or part in parts}
+
+
+def nominal_mark(parts: Collection[str], declared: str) -> str:
+    """What a method reads of nominal features; "" if it would give the same numbers without them.
+
+    `declared` is a hash of those that its dataset has, or "".
+    """
+    return declared * (not NOMINAL_READERS.isdisjoint(parts))
 
 
 def stamp(versions: dict[str, int]) -> dict[str, int] | int:

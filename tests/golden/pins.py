@@ -26,7 +26,7 @@ def compute(output):
         numbers = [own @ np.sin(np.arange(len(own))), row.hamming_loss, row.macro_f1_loss, row.example_fdr]
         found[f"{row.dataset} {row.method}"] = {
             "key": row.key,
-            "raised": {k: v for k, v in parts.items() if k.startswith("version/") and v != "1"},
+            "raised": {k: v for k, v in parts.items() if k.startswith(("version/", "nominal")) and v != "1"},
             "libraries": {k: v for k, v in parts.items() if k.startswith("code/")},
             "numbers": [round(float(number), 9) for number in numbers],
         }

@@ -86,7 +86,8 @@ def build_estimator(method: Node, seed: int, data: Dataset | None = None) -> Mul
         ) as options:
             options["estimator"] = _create(options.get("estimator"), "estimator")
             check_choice("scaling", options.setdefault("scaling", "standard"), SCALINGS)
-    preparation = Preparation(options.pop("scaling"), term_counts=data is not None and data.term_counts)
+    columns: Node = {} if data is None else {"term_counts": data.term_counts, "nominal": data.nominal}
+    preparation = Preparation(options.pop("scaling"), **columns)
     decider = _decider(method)
     source, target = (None, None) if data is None else rule_columns(method, data)
     return MultiLabelMethod(

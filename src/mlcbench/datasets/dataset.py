@@ -55,7 +55,7 @@ class Dataset:
 
     @cached_property
     def nominal(self) -> np.ndarray:
-        """For each feature, whether it is a nominal column of two values. Those with more are coded as numbers."""
+        """For each feature, whether it is nominal with two values. Those with more are coded as numbers."""
         names = set()
         for column, levels in self.categories.items():
             if len(levels) == 2:

@@ -24,15 +24,18 @@ from mlcbench.results.schema import (
     identity,
 )
 from mlcbench.results.tables import MetricsFolder, TableFolder, write_parquet
-from mlcbench.versions import VERSIONS
+from mlcbench.versions import VERSIONS, nominal_mark
 
 _ONLY_SOMETIMES = {"rule_scores"}
 
 
-def outdated_by(planned: Sequence[Row], folds: dict[tuple[str, int], str]) -> Callable[[Row], bool]:
+def outdated_by(
+    planned: Sequence[Row], folds: dict[tuple[str, int], str], nominal: dict[str, str]
+) -> Callable[[Row], bool]:
     """A test for the stored rows that no longer hold.
 
-    `planned` are the rows that a command asks for; `folds` has its folds' hashes by dataset and seed.
+    `planned` are the rows that a command asks for; `folds` has its folds' hashes by dataset and seed, and
+    `nominal` the hash of each dataset's nominal features.
     """
     keys = {identity(row): row["key"] for row in planned}
     data = {row["dataset"]: row["data_hash"] for row in planned}
@@ -44,12 +47,14 @@ def outdated_by(planned: Sequence[Row], folds: dict[tuple[str, int], str]) -> Ca
     def is_outdated(row: Row) -> bool:
         if identity(row) in keys:
             return keys[identity(row)] != row["key"]
+        stored = json.loads(row["parts"])
+        mark = stored.pop("nominal", "")
+        used = [name.removeprefix("version/") for name in stored]
         return (
-            data.get(row["dataset"], row["data_hash"]) != row["data_hash"]
+            (row["dataset"] in nominal and mark != nominal_mark(used, nominal[row["dataset"]]))
+            or data.get(row["dataset"], row["data_hash"]) != row["data_hash"]
             or folds.get((row["dataset"], row["seed"]), row["folds_hash"]) != row["folds_hash"]
-            or any(
-                name in parts and value not in parts[name] for name, value in json.loads(row["parts"]).items()
-            )
+            or any(name in parts and value not in parts[name] for name, value in stored.items())
         )
 
     return is_outdated

@@ -17,7 +17,7 @@ from mlcbench.results.schema import FORMAT_VERSION, OPTIONS, Row, identity
 from mlcbench.runner.folds import NEVER_TESTED
 from mlcbench.runner.keys import code_fingerprints, imports_mlcbench
 from mlcbench.runner.sources import Source
-from mlcbench.versions import stamp, versions_of
+from mlcbench.versions import nominal_mark, stamp, versions_of
 
 
 @dataclass
@@ -43,6 +43,7 @@ def wanted_rows(sources: Sequence[Source]) -> list[Wanted]:
             seed, method = cell.config["seed"], cell.method
             codes = {axis: fingerprints(json.dumps(method[axis])) for axis in METHOD_AXES}
             versions = versions_of(method, any(calls_us(tuple(found)) for found in codes.values()))
+            nominal = nominal_mark(versions, source.nominal_hash)
             sizes = np.bincount(source.folds(seed)[source.folds(seed) != NEVER_TESTED]).tolist()
             shared = source.summary | {
                 "dataset": source.name,
@@ -53,7 +54,7 @@ def wanted_rows(sources: Sequence[Source]) -> list[Wanted]:
                 "n_folds": len(sizes),
                 "data_hash": source.data_hash,
                 "folds_hash": hashes[seed],
-                "parts": _parts(cell, codes, versions),
+                "parts": _parts(cell, codes, versions, nominal),
                 "format_version": FORMAT_VERSION,
             }
             stem = digest(
@@ -61,6 +62,7 @@ def wanted_rows(sources: Sequence[Source]) -> list[Wanted]:
                 method | {axis: hashed(axis, method[axis]) for axis in METHOD_AXES},
                 codes,
                 stamp(versions),
+                *filter(None, [nominal]),
             )
             for fold, size in enumerate(sizes):
                 key = digest(stem, fold)
@@ -92,7 +94,7 @@ def current_folds(sources: Sequence[Source], stored: Iterable[Row]) -> dict[tupl
     return hashes
 
 
-def _parts(cell: Cell, codes: dict[str, dict[str, str]], versions: dict[str, int]) -> str:
+def _parts(cell: Cell, codes: dict[str, dict[str, str]], versions: dict[str, int], nominal: str) -> str:
     """A hash of each file and piece of code behind a method.
 
     When one changes, this finds the stored rows of other methods that used its old form.
@@ -100,4 +102,4 @@ def _parts(cell: Cell, codes: dict[str, dict[str, str]], versions: dict[str, int
     parts = {f"version/{part}": str(version) for part, version in versions.items()}
     parts |= {f"{axis}/{cell.choices[axis]}": cell.files[axis] for axis in METHOD_AXES}
     parts |= {f"code/{name}": value for found in codes.values() for name, value in found.items()}
-    return json.dumps(parts)
+    return json.dumps(parts | ({"nominal": nominal} if nominal else {}))

@@ -40,7 +40,7 @@ def _task(group: list[Wanted], package: str) -> Task:
     seed = fold_seed(row["seed"], row["fold"])
     transformation, _ = build_transformation(method["transformation"])
     scope = [
-        [row["data_hash"], row["folds_hash"], row["fold"], seed],
+        [row["data_hash"], row["folds_hash"], row["fold"], seed, first.source.nominal_hash],
         {
             key: value
             for key, value in method["transformation"].items()

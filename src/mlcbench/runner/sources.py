@@ -1,6 +1,7 @@
 """Load the datasets of a run, deal their folds, and check each method against them."""
 
 import os
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -35,6 +36,11 @@ class Source:
     @cached_property
     def n_values(self) -> int:
         return int((self.data.X != 0).sum())
+
+    @cached_property
+    def nominal_hash(self) -> str:
+        """Apart from `data_hash`, as most methods do not depend on it; "" if no feature is nominal."""
+        return digest(np.flatnonzero(self.data.nominal).tolist()) if self.data.nominal.any() else ""
 
     def folds(self, seed: int) -> np.ndarray:
         """The test fold of each row."""
@@ -83,8 +89,11 @@ def _load(cells: list[Cell], say: Callable[[str], None]) -> Source:
         say(f"{name}: one fold, which tests on the dataset's own {len(data.test_rows):,} test rows.")
     elif has_test_file:
         say(f"{name}: cv.strategy={strategy} pools the training and the test file.")
-    for cell in {cell.name: cell for cell in cells}.values():
-        check_method(cell.method, data)
+    with warnings.catch_warnings(record=True) as caught:
+        for cell in {cell.name: cell for cell in cells}.values():
+            check_method(cell.method, data)
+    for text in dict.fromkeys(str(warning.message) for warning in caught):
+        say(f"Warning: {text}")
     summary = summarise(data)
     summary = {key: summary[key] for key in _SUMMARY} | {"match": data.match}
     own_choice = {cells[0].choices["dataset"]} - {"file", data.name}

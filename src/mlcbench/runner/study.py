@@ -82,7 +82,7 @@ def _name(store: Store, sources: Sequence[Source], display: Display, keep: bool)
 
 def _outdated(store: Store, sources: Sequence[Source], wanted: Sequence[Wanted]) -> Callable[[Row], bool]:
     folds = current_folds(sources, [*store.metrics, *store.plan()])
-    return outdated_by([entry.row for entry in wanted], folds)
+    return outdated_by([entry.row for entry in wanted], folds, {s.name: s.nominal_hash for s in sources})
 
 
 def _missing(store: Store, wanted: Sequence[Wanted]) -> list[Wanted]:
