@@ -85,7 +85,7 @@ def test_matches_table_2(name, request):
 
 def test_all_29_datasets_of_the_paper_have_an_entry():
     matches = Counter(catalogue.entry(name).get("match") for name in catalogue.names())
-    assert matches == {"exact": 18, "labels_exact": 3, "sampled": 2, "approximate": 6, None: 7}
+    assert matches == {"exact": 18, "labels_exact": 3, "sampled": 2, "approximate": 6, None: 20}
 
 
 def test_entries_pin_the_files_of_the_manifest(manifest):
@@ -103,6 +103,32 @@ def test_datasets_outside_the_paper(name, manifest):
     d = raw["d"] + 10 * (name == "foodtruck")  # its nominal features of 5, 5 and 3 levels
     expected = raw["n"], d, raw["L"], round(raw["cardinality"], 2), raw["unique_labelsets"]
     assert figures(load_dataset(name, sample_from_first=None)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "n_test"),
+    list(
+        {
+            "emotions_split": 202,
+            "enron_split": 579,
+            "medical_split": 645,
+            "corel5k": 500,
+            "bibtex_split": 2515,
+            "delicious": 3185,
+            "tmc2007_500_split": 7077,
+            **dict.fromkeys(["20ng", "chd_49", "eukaryote_go"], 0),
+            **dict.fromkeys(["gnegative_pseaac", "gpositive_pseaac", "virus_pseaac"], 0),
+        }.items()
+    ),
+)
+def test_sizes_and_standard_splits(name, n_test, manifest, request):
+    raw = manifest[name]["measured_raw"]
+    if raw["n"] > 5000:
+        request.getfixturevalue("slow")
+    dataset = load_dataset(name)
+    assert (*dataset.X.shape, dataset.Y.shape[1]) == (raw["n"], raw["d"], raw["L"])
+    test_rows = [] if dataset.test_rows is None else dataset.test_rows.tolist()
+    assert test_rows == list(range(raw["n"] - n_test, raw["n"]))
 
 
 def test_rcv1_leaves_out_the_half_whose_labels_are_shifted(files):
@@ -197,7 +223,7 @@ def test_a_generated_label_holds_every_point_in_its_shape():
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("yaest", {}, "neither a file nor one of the datasets: arts1"),
+        ("yaest", {}, "neither a file nor one of the datasets: 20ng, arts1"),
         ("flare", {"smaple": 3}, "dataset.smaple is not an option"),
         ("simplehc", {"drop": "x1"}, "fixed columns"),
         ("simplehc", {"generator": {"shape": "cube"}}, "exactly these keys"),
