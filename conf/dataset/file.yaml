@@ -9,6 +9,7 @@ tag_separator: null     # the default is whichever one of ; , | the tags use
 label_groups: null      # ontologies, such as {mood: [happy, sad], genre: genre_*}
 drop: []                # columns to leave out
 nominal: []             # columns whose values are categories, whatever they look like
+groups: null            # a column, such as patient, whose rows stay in one fold; it is not a feature
 
 format: null            # arff, csv, tsv, parquet or libsvm; the default goes by the suffix
 encoding: utf-8-sig

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import sys
+import warnings
 from typing import Any
 
 import yaml
@@ -99,13 +100,18 @@ def _option(argument: str) -> tuple[str, Any]:
 
 
 def _describe(source: str, options: dict[str, Any], console: Console) -> None:
-    dataset = load_dataset(source, **options)
+    with warnings.catch_warnings(record=True) as caught:
+        dataset = load_dataset(source, **options)
+    for warning in caught:
+        print(f"Warning: {warning.message}", file=sys.stderr)
     facts: dict[str, object] = {"name": dataset.name}
     for key, value in summarise(dataset).items():
         facts[_TITLES.get(key, key.replace("_", " "))] = f"{value:.3f}" if isinstance(value, float) else value
     facts["feature names"], facts["label names"] = listed(dataset.feature_names), listed(dataset.label_names)
     if dataset.label_groups:
         facts["label groups"] = ", ".join(f"{name} ({len(js)})" for name, js in dataset.label_groups.items())
+    if dataset.groups is not None:
+        facts["groups of rows"] = len(set(dataset.groups.tolist()))
     if dataset.test_rows is not None:
         facts["own test rows"] = len(dataset.test_rows)
     facts["content hash"] = dataset.content_hash[:16]

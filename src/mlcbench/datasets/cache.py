@@ -19,8 +19,9 @@ from mlcbench.datasets.options import Options
 from mlcbench.files import read_arrays, write_arrays
 from mlcbench.paths import cache_dir
 
-READERS_VERSION = 2  # raise it when the same files and options come to give another dataset
-_DESCRIPTION = ("name", "feature_names", "label_names", "label_groups", "term_counts", "categories")
+READERS_VERSION = 3  # raise it when the same files and options come to give another dataset
+_DESCRIPTION = ("name", "feature_names", "label_names", "label_groups", "term_counts", "categories", "notes")
+_ROW_ARRAYS = ("test_rows", "groups", "source_rows")
 
 
 def cached(paths: Sequence[Path], options: Options, build: Callable[[], Dataset]) -> Dataset:
@@ -45,7 +46,7 @@ def _unpack(arrays: dict[str, np.ndarray]) -> Dataset:
     if X.ndim == 1:
         shape = len(Y), len(description["feature_names"])
         X = sparse.csr_array((X, arrays["indices"], arrays["indptr"]), shape=shape)
-    return Dataset(X=X, Y=Y, test_rows=arrays.get("test_rows"), **description)
+    return Dataset(X=X, Y=Y, **description | {key: arrays.get(key) for key in _ROW_ARRAYS})
 
 
 def _pack(dataset: Dataset) -> dict[str, Any]:
@@ -54,6 +55,4 @@ def _pack(dataset: Dataset) -> dict[str, Any]:
     arrays: dict[str, Any] = {"X": X, "Y": dataset.Y, "description": np.frombuffer(description, np.uint8)}
     if sparse.issparse(X):
         arrays |= {"X": X.data, "indices": X.indices, "indptr": X.indptr}
-    if dataset.test_rows is not None:
-        arrays["test_rows"] = dataset.test_rows
-    return arrays
+    return arrays | {key: rows for key in _ROW_ARRAYS if (rows := getattr(dataset, key)) is not None}

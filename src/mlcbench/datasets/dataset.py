@@ -36,6 +36,13 @@ class Dataset:
         How closely this is the dataset of Trajdos & Kurzynski (2018), Table 2.
     categories : dict of str to list of str
         The levels of each nominal column of the file, by which further rows are coded alike.
+    groups : ndarray of shape (n_rows,) or None
+        A code for each row. Rows with the same code, such as one patient's, belong in the same fold.
+    source_rows : ndarray of shape (n_rows,) or None
+        Each row's position, from 0, among the data rows of the file; a test file continues the count.
+        None if no row was left out.
+    notes : list of str
+        What the user should know of how the file was read. Each load gives them as warnings.
     """
 
     name: str
@@ -48,6 +55,9 @@ class Dataset:
     term_counts: bool = False
     match: str = ""
     categories: dict[str, list[str]] = field(default_factory=dict)
+    groups: np.ndarray | None = None
+    source_rows: np.ndarray | None = None
+    notes: list[str] = field(default_factory=list)
 
     def __repr__(self) -> str:
         n_rows, n_features = self.X.shape
@@ -73,7 +83,10 @@ class Dataset:
             arrays = [X.indptr.astype("<i8"), X.indices.astype("<i8"), _comparable(X.data)]
         else:
             arrays = [_comparable(self.X)]
-        for array in [*arrays, self.Y.astype(np.int8)]:
+        arrays.append(self.Y.astype(np.int8))
+        if self.groups is not None:
+            arrays.append(in_order_of_appearance(self.groups).astype("<i8"))
+        for array in arrays:
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
@@ -81,6 +94,12 @@ class Dataset:
 def _comparable(values: np.ndarray) -> np.ndarray:
     """Equal numbers as equal bytes: one zero and one NaN."""
     return np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8", copy=False)
+
+
+def in_order_of_appearance(codes: np.ndarray) -> np.ndarray:
+    """The same partition of the rows, numbered from 0 whatever its parts were called."""
+    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]
 
 
 def canonical(X: Any) -> sparse.csr_array:
@@ -94,7 +113,14 @@ def canonical(X: Any) -> sparse.csr_array:
 def take_rows(dataset: Dataset, rows: np.ndarray) -> Dataset:
     test_rows = None if dataset.test_rows is None else np.flatnonzero(np.isin(rows, dataset.test_rows))
     X = canonical(dataset.X[rows]) if sparse.issparse(dataset.X) else dataset.X[rows]
-    return replace(dataset, X=X, Y=dataset.Y[rows], test_rows=test_rows)
+    groups = None if dataset.groups is None else dataset.groups[rows]
+    if dataset.source_rows is not None:
+        source_rows = dataset.source_rows[rows]
+    else:
+        source_rows = None if np.array_equal(rows, np.arange(len(dataset.Y))) else np.array(rows)
+    return replace(
+        dataset, X=X, Y=dataset.Y[rows], test_rows=test_rows, groups=groups, source_rows=source_rows
+    )
 
 
 def subsample(dataset: Dataset, n: int, seed: int) -> Dataset:

@@ -1,12 +1,14 @@
 """From files of any supported format to a dataset."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from mlcbench.datasets.dataset import Dataset
 from mlcbench.datasets.features import read_features
+from mlcbench.datasets.groups import group_column, read_groups, repeated_ids
 from mlcbench.datasets.labels import label_columns, read_labels
 from mlcbench.datasets.options import Options
 from mlcbench.datasets.readers.arff import read_arff
@@ -27,8 +29,10 @@ _ALIASES = {"tab": "tsv", "pq": "parquet", "svm": "libsvm", "svmlight": "libsvm"
 def read_files(name: str, paths: Sequence[Path], xml: Path | None, options: Options) -> Dataset:
     """Read the data files, before any recipe. In the common formats a second file is the test part."""
     has_no_table = options.generator is not None or options.format in ("reuters", "funcat_go")
-    if has_no_table and (options.labels or options.drop or options.nominal or options.bags):
-        raise InputError(f"{name} has fixed columns; leave dataset.labels, drop, nominal and bags unset.")
+    if has_no_table and (options.labels or options.drop or options.nominal or options.bags or options.groups):
+        raise InputError(
+            f"{name} has fixed columns; leave dataset.labels, drop, nominal, groups and bags unset."
+        )
     if options.generator is not None:
         return generate(name, options.generator, options.seed)
     match options.format:
@@ -50,12 +54,17 @@ def read_files(name: str, paths: Sequence[Path], xml: Path | None, options: Opti
         raise InputError(f"{table.path} has no relational attribute; leave dataset.bags unset.")
     table.blank_out([number(mark) for mark in options.missing if is_number(mark)])
     dropped = select(table.names, options.drop, "dataset.drop", table.path)
-    labels = label_columns(table, options, xml, dropped)
+    grouping = group_column(table, options)
+    labels = label_columns(table, options, xml, dropped + grouping)
     Y, label_names = read_labels(table, labels, options)
-    features = sorted(set(range(len(table.columns))).difference(labels, dropped))
+    features = sorted(set(range(len(table.columns))).difference(labels, dropped, grouping))
     X, feature_names, categories = read_features(table, features, options)
     test_rows = np.arange(table.sources[0][1], len(Y)) if len(table.sources) > 1 else None
-    return Dataset(name, X, Y, feature_names, label_names, test_rows=test_rows, categories=categories)
+    dataset = Dataset(name, X, Y, feature_names, label_names, test_rows=test_rows, categories=categories)
+    if grouping:
+        return replace(dataset, groups=read_groups(table, grouping[0], options))
+    nominal = [j for j in features if table.columns[j].name in categories]
+    return replace(dataset, notes=list(repeated_ids(table, dropped + nominal, Y)))
 
 
 def format_of(path: Path, options: Options) -> str:
@@ -81,7 +90,7 @@ def read_table(paths: Sequence[Path], options: Options, keep_empty_rows: bool = 
         elif chosen == "parquet":
             from mlcbench.datasets.readers.parquet import read_parquet  # as is pyarrow
 
-            tables.append(read_parquet(path))
+            tables.append(read_parquet(path, options.groups))
         else:
             tables.append(read_delimited(path, options, keep_empty_rows))
     return stack(*tables) if len(tables) > 1 else tables[0]

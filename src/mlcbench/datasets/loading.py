@@ -1,7 +1,6 @@
 """Load a dataset by name, by path or from a config."""
 
 import os
-import re
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -15,14 +14,13 @@ from mlcbench.datasets.cache import cached
 from mlcbench.datasets.dataset import Dataset
 from mlcbench.datasets.download import fetch, file_hash
 from mlcbench.datasets.formats import format_of, read_files
+from mlcbench.datasets.groups import ID_NAME
 from mlcbench.datasets.labels import is_xml, xml_beside
 from mlcbench.datasets.limits import check_limit
 from mlcbench.datasets.options import OPTION_KEYS, Options, parse_options
 from mlcbench.datasets.recipes import apply_recipe
 from mlcbench.datasets.text import quoted, unpacked_name
 from mlcbench.errors import InputError
-
-_ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|row)|.*[a-z]I[Dd]")
 
 
 def load_dataset(name_or_path: str | os.PathLike[str], **options: Any) -> Dataset:
@@ -98,6 +96,8 @@ def _load_file(config: dict[str, Any], options: Options) -> Dataset:
         unpacked_name(paths[0]).stem if name in (None, "file") else str(name), paths, xml, options
     )
     _warn_of_numeric_ids(dataset)
+    for note in dataset.notes:
+        warnings.warn(f"{dataset.name}: {note}", stacklevel=2)
     return dataset
 
 
@@ -119,7 +119,7 @@ def _load(name: str, paths: list[Path], xml: Path | None, options: Options) -> D
 def _warn_of_numeric_ids(dataset: Dataset) -> None:
     """Only a warning, since distinct whole numbers can be a true feature."""
     for j, name in enumerate(dataset.feature_names):
-        if _ID_NAME.fullmatch(name):
+        if ID_NAME.fullmatch(name):
             values = dataset.X[:, [j]].toarray() if sparse.issparse(dataset.X) else dataset.X[:, j]
             if len(np.unique(values)) == len(values) and (values % 1 == 0).all():
                 message = f"{dataset.name}: {quoted(name)} looks like an ID but is used as a feature"

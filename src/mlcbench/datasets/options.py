@@ -25,6 +25,7 @@ class Options:
     label_groups: dict[str, tuple[str, ...]] | None = None
     drop: tuple[str, ...] = ()
     nominal: tuple[str, ...] = ()
+    groups: str | None = None
     train_rows: int | None = None
     binarize: bool = False
     bags: str | None = None
@@ -89,6 +90,10 @@ def _checked(key: str, value: Any) -> Any:
             return value
         case "labels" | "drop" | "nominal":
             return _names(name, value)
+        case "groups":
+            if len(names := _names(name, value)) != 1:
+                raise InputError(f"{name} is {value!r}; give the name of one column")
+            return names[0]
         case "missing":
             return ("", *(mark.lower() for mark in _names(name, value)))
         case "label_groups":

@@ -39,9 +39,9 @@ def read_delimited(path: Path, options: Options, keep_empty_rows: bool = False) 
         column = [row[j] for _, row in rows]
         if name or any(column):  # spreadsheets add empty columns
             cells[j] = column
-    # A lone label column holds tags, even where they look like numbers.
+    # A lone label column holds tags, even where they look like numbers. Long IDs do not fit a float.
     tags = options.labels if isinstance(options.labels, tuple) and len(options.labels) == 1 else ()
-    typed = {j: column for j, column in cells.items() if names[j] not in tags}
+    typed = {j: column for j, column in cells.items() if names[j] not in (*tags, options.groups)}
     used = {j: column for j, column in typed.items() if names[j] not in options.drop}
     decimal = options.decimal or _decimal(used, delimiter, lines, path)
     columns, values = [], np.empty((len(rows), len(cells)))

@@ -13,7 +13,7 @@ from mlcbench.datasets.text import quoted, read_bytes
 from mlcbench.errors import InputError
 
 
-def read_parquet(path: Path) -> Sheet:
+def read_parquet(path: Path, groups: str | None = None) -> Sheet:
     """Read a Parquet file. Numbers and booleans are numeric, a list holds tags, and the rest is text."""
     content = read_bytes(path)
     try:
@@ -21,11 +21,11 @@ def read_parquet(path: Path) -> Sheet:
         sizes = file.metadata
         check_limit("rows", sizes.num_rows, path)
         check_limit("stored values", sizes.num_rows * sizes.num_columns, path)
-        groups = map(sizes.row_group, range(sizes.num_row_groups))
-        check_limit("unpacked bytes", sum(group.total_byte_size for group in groups), path)
+        parts = map(sizes.row_group, range(sizes.num_row_groups))
+        check_limit("unpacked bytes", sum(group.total_byte_size for group in parts), path)
         frame = file.read()
         parsed = [
-            _column(name, cells, path)
+            _column(name, cells, path, name == groups)
             for name, cells in zip(frame.column_names, frame.columns, strict=True)
             if not name.startswith("__index_level_")  # pandas' row index
         ]
@@ -38,9 +38,9 @@ def read_parquet(path: Path) -> Sheet:
     )
 
 
-def _column(name: str, cells: pa.ChunkedArray, path: Path) -> tuple[Column, np.ndarray]:
+def _column(name: str, cells: pa.ChunkedArray, path: Path, is_id: bool) -> tuple[Column, np.ndarray]:
     numeric = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_decimal)
-    if not any(is_kind(cells.type) for is_kind in numeric):
+    if is_id or not any(is_kind(cells.type) for is_kind in numeric):  # long IDs do not fit a float
         return text_column(name, list(map(_text, cells.to_pylist())))
     values = cells.cast(pa.float64(), safe=False).to_numpy()
     if np.isinf(values).any():
