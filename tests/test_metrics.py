@@ -131,9 +131,8 @@ def test_scores_are_checked():
 def mulan(shared, dataset, method):
     """Its truth, predictions and scores, and its own figures for them."""
     rows = pd.read_csv(shared / f"oracle/mulan/{dataset}_{method}.csv", dtype=str)
-    figures = pd.read_csv(shared / "oracle/mulan/metrics.csv").query(
-        "dataset == @dataset and method == @method"
-    )
+    figures = pd.read_csv(shared / "oracle/mulan/metrics.csv")
+    figures = figures[(figures["dataset"] == dataset) & (figures["method"] == method)]
     batch = [rows.filter(like=kind).to_numpy(float) for kind in ("truth", "pred", "score")]
     return batch, figures.set_index("metric")["value"]
 

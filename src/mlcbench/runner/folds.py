@@ -1,8 +1,9 @@
-"""The outer folds, as the number of the fold in which each row is tested."""
+"""The outer folds, as the number of the fold in which each row is tested.
+
+Each strategy imports its library when it is used, so that a run that reads stored folds needs none.
+"""
 
 import numpy as np
-from sklearn.model_selection import KFold
-from skmultilearn.model_selection import IterativeStratification
 
 from mlcbench.datasets import Dataset
 from mlcbench.errors import InputError
@@ -12,12 +13,12 @@ NEVER_TESTED = -1
 
 
 def assign_folds(data: Dataset, strategy: str, n_folds: int, seed: int) -> np.ndarray:
-    """The test fold of each row.
+    """The test fold of each row. The rows of a group share one.
 
     Parameters
     ----------
     data : Dataset
-    strategy : {"iterative", "shuffle", "split"}
+    strategy : {"stratified", "iterative", "shuffle", "split"}
         With "split", the dataset's own test rows are fold 0 and the others are `NEVER_TESTED`.
     n_folds, seed : int
 
@@ -25,36 +26,82 @@ def assign_folds(data: Dataset, strategy: str, n_folds: int, seed: int) -> np.nd
     -------
     ndarray of shape (n_rows,)
     """
-    n_rows = len(data.Y)
-    folds = np.full(n_rows, NEVER_TESTED, dtype=np.int32)
     if strategy == "split":
-        if data.test_rows is None or not 0 < len(data.test_rows) < n_rows:
-            raise InputError(f"{data.name} has no train/test split of its own. Use cv.strategy=iterative.")
-        folds[data.test_rows] = 0
-        return folds
-    if n_folds > n_rows:
-        raise InputError(f"{data.name} has {n_rows} rows, too few for {n_folds} folds. Lower cv.folds.")
-    seed = derive_seed(seed, "folds")
-    if strategy == "shuffle":
-        tests = [test for _, test in KFold(n_folds, shuffle=True, random_state=seed).split(data.Y)]
+        return _own_split(data)
+    size, unit = (len(data.Y), "rows") if data.groups is None else (len(np.unique(data.groups)), "groups")
+    if n_folds > size:
+        raise InputError(f"{data.name} has {size} {unit}, too few for {n_folds} folds. Lower cv.folds.")
+    if data.groups is None:
+        folds = _DEALERS[strategy](data.Y, n_folds, seed)
     else:
-        tests = _stratify(data.Y, n_folds, seed)
-    for fold, test in enumerate(tests):
-        if len(test) == 0:
-            raise InputError(
-                f"Stratifying {data.name} leaves a fold empty. Lower cv.folds, or use cv.strategy=shuffle."
-            )
+        folds = _grouped(data.groups, data.Y[:, :0] if strategy == "shuffle" else data.Y, n_folds, seed)
+    if len(np.unique(folds)) < n_folds:
+        raise InputError(
+            f"Stratifying {data.name} leaves a fold empty. Lower cv.folds, or use cv.strategy=shuffle."
+        )
+    return folds.astype(np.int32)
+
+
+def _own_split(data: Dataset) -> np.ndarray:
+    if data.test_rows is None or not 0 < len(data.test_rows) < len(data.Y):
+        raise InputError(f"{data.name} has no train/test split of its own. Use cv.strategy=stratified.")
+    folds = np.full(len(data.Y), NEVER_TESTED, dtype=np.int32)
+    folds[data.test_rows] = 0
+    groups = data.groups
+    if groups is not None and (shared := len(np.intersect1d(groups[folds == 0], groups[folds != 0]))):
+        raise InputError(
+            f"{data.name} has rows of {shared:,} groups in both its training and its test part. Mend the "
+            "files, or pool them with cv.strategy=stratified."
+        )
+    return folds
+
+
+def _shuffled(Y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
+    from sklearn.model_selection import KFold
+
+    splitter = KFold(n_folds, shuffle=True, random_state=derive_seed(seed, "folds"))
+    folds = np.empty(len(Y), int)
+    for fold, (_, test) in enumerate(splitter.split(Y)):
         folds[test] = fold
     return folds
 
 
-def _stratify(Y: np.ndarray, n_folds: int, seed: int) -> list[np.ndarray]:
+def _stratified(Y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
+    """The folds of `MultilabelStratifiedKFold(n_folds, shuffle=True, random_state=seed)`.
+
+    That class refuses a single label, and the function behind it does not.
+    """
+    from iterstrat.ml_stratifiers import IterativeStratification
+
+    generator = np.random.RandomState(seed % 2**32)
+    order, folds = generator.permutation(len(Y)), np.empty(len(Y), int)
+    folds[order] = IterativeStratification(Y[order].astype(bool), np.full(n_folds, 1 / n_folds), generator)
+    return folds
+
+
+def _iterative(Y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
+    from skmultilearn.model_selection import IterativeStratification
+
+    seed = derive_seed(seed, "folds")
     # scikit-multilearn takes no seed: it deals the rows in their order, and breaks ties with
     # numpy's global generator.
-    order = np.random.default_rng(seed).permutation(len(Y))
+    order, folds = np.random.default_rng(seed).permutation(len(Y)), np.empty(len(Y), int)
     state = np.random.get_state()
     np.random.seed(seed)
     try:
-        return [order[test] for _, test in IterativeStratification(n_folds).split(Y[order], Y[order])]
+        for fold, (_, test) in enumerate(IterativeStratification(n_folds).split(Y[order], Y[order])):
+            folds[order[test]] = fold
     finally:
         np.random.set_state(state)
+    return folds
+
+
+def _grouped(groups: np.ndarray, Y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
+    from mlcbench.grouped_folds import deal_groups
+
+    order, folds = np.random.default_rng(seed).permutation(len(Y)), np.empty(len(Y), int)
+    folds[order] = deal_groups(groups[order], Y[order], n_folds)
+    return folds
+
+
+_DEALERS = {"stratified": _stratified, "iterative": _iterative, "shuffle": _shuffled}
