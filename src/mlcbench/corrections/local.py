@@ -8,6 +8,7 @@ import numpy as np
 from mlcbench.compiling import compiled
 from mlcbench.corrections.neighbourhood import Neighbourhood
 from mlcbench.corrections.rrc import rrc
+from mlcbench.corrections.sample import sample_rows
 from mlcbench.numerics import BLOCK_CELLS, NEGLIGIBLE, Array, Matrix, blocks, decay
 
 
@@ -43,9 +44,18 @@ class _Responses(NamedTuple):
     matrix: Array  # (rows, 2 * cells): r_k(s) where row k is of class m in that problem, else 0
 
 
-def _response_matrices(validation: Validation) -> list[_Responses]:
+def _sampled(validation: Validation, max_rows: int, seed: int) -> tuple[Array, Validation, Array]:
+    """The rows of a sample, their entries with rows counted among them, and those entries' weights."""
+    # A stratum is a cell of a problem's crisp confusion matrix, so rare errors are kept like rare classes.
+    stratum = 4 * validation.problem + 2 * validation.y + (validation.support > 0.5)
+    rows, entries, weights = sample_rows(validation.row, stratum, max_rows, seed)
+    kept = Validation(*(field[entries] for field in validation))
+    return rows, kept._replace(row=np.searchsorted(rows, kept.row)), weights
+
+
+def _response_matrices(validation: Validation, weights: Array | float) -> list[_Responses]:
     """The matrix of responses, without its blocks of zeros. Those are most of it under LPW."""
-    chances = rrc(validation.support).T
+    chances = (rrc(validation.support) * weights).T
     order = np.argsort(validation.group, kind="stable")
     matrices = []
     for entries in np.split(order, np.flatnonzero(np.diff(validation.group[order])) + 1):
@@ -69,18 +79,31 @@ def _weights(distances: Array, rows: Array, beta: float) -> Array:
 
 
 def local_views(
-    X: Matrix, validation: Validation, queries: Matrix, supports: Array, betas: Sequence[float], kind: str
+    X: Matrix,
+    validation: Validation,
+    queries: Matrix,
+    supports: Array,
+    betas: Sequence[float],
+    kind: str,
+    max_rows: int | None = None,
+    seed: int = 0,
 ) -> Iterator[tuple[slice, float, Local]]:
     """Each block of queries with each β.
 
     The weights do not depend on the problem, so the matrices of all problems are one product of the responses
-    with the weights. `supports` are the base classifiers', of shape (problems, queries).
+    with the weights. `supports` are the base classifiers', of shape (problems, queries). With more
+    than `max_rows` rows, the matrices are estimated from a sample; the ranges and the priors stay exact.
     """
     n_problems, n_queries = supports.shape
-    neighbourhood, matrices = Neighbourhood(X, kind), _response_matrices(validation)
     prior = np.bincount(2 * validation.problem + validation.y, minlength=2 * n_problems).reshape(-1, 2)
     prior = prior / np.maximum(prior.sum(axis=1, keepdims=True), 1)
-    for block in blocks(n_queries, max(min(BLOCK_CELLS // max(*X.shape, 4 * n_problems), 128), 32)):
+    if max_rows is not None and X.shape[0] > max_rows and len(validation.row):
+        among, validation, weights = _sampled(validation, max_rows, seed)
+        neighbourhood, matrices = Neighbourhood(X, kind, among), _response_matrices(validation, weights)
+    else:
+        neighbourhood, matrices = Neighbourhood(X, kind), _response_matrices(validation, 1.0)
+    widest = max(*neighbourhood.rows.shape, 4 * n_problems)
+    for block in blocks(n_queries, max(min(BLOCK_CELLS // widest, 128), 32)):
         distances = neighbourhood.squared_distances(queries[block])
         nearest = distances.min(axis=1)
         support = np.ascontiguousarray(supports[:, block])

@@ -11,13 +11,13 @@ MEDIAN_SAMPLE = 500
 
 
 class Neighbourhood:
-    """Distances to the rows of X.
+    """Distances to the rows of X, or to those `among` them. All the rows set the units.
 
     The paper's are Euclidean. The adaptive ones are in units of half their median over the training rows,
     less the distance to the query's sixth neighbour: so some rows always have full weight, in any dimension.
     """
 
-    def __init__(self, X: Matrix, kind: str = "paper") -> None:
+    def __init__(self, X: Matrix, kind: str = "paper", among: Array | None = None) -> None:
         low, self.factor = column_range(X)
         # A shift changes no distance; it only keeps the norms small. Sparse columns need none.
         self.shift = np.maximum(low, 0) + np.minimum(dense(X.max(axis=0)).ravel(), 0)
@@ -29,6 +29,8 @@ class Neighbourhood:
             within = self._euclidean(X[sample], sample)
             within = within[within > 1e-9]
             self.unit = float(np.median(within)) / 2 if len(within) else 1.0
+        if among is not None:
+            self.rows, self.norms = self.rows[among], self.norms[among]
 
     def _euclidean(self, queries: Matrix, subset: Array | None = None) -> Array:
         rows, norms = (self.rows, self.norms) if subset is None else (self.rows[subset], self.norms[subset])
