@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils.estimator_checks import check_estimator
+
+from mlcbench.errors import InputError
+from mlcbench.learners.logistic import Logistic, LogisticClassifier
+from mlcbench.learners.table import Table
+
+
+def problem(seed, n_rows=131, scale=1.0):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n_rows, 9)) * (rng.random((n_rows, 9)) < 0.6)
+    return X * scale, (X[:, 0] - X[:, 1] + rng.normal(size=n_rows) > 1).astype(np.int8)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("C", [0.001, 1, 1000])
+@pytest.mark.parametrize("scale", [0.01, 1, 30])  # the first step is too short, about right, and too long
+def test_it_takes_the_steps_of_scikit_learn(form, C, scale):
+    for seed in range(3):
+        X, y = problem(seed, scale=scale)
+        ours, theirs = LogisticClassifier(C).fit(form(X), y), LogisticRegression(C=C, max_iter=1000).fit(X, y)
+        assert ours.n_iter_ == theirs.n_iter_
+        np.testing.assert_allclose(ours.predict_proba(form(X)), theirs.predict_proba(X), atol=1e-6)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_rows_of_a_table_give_the_fit_on_a_copy_of_them(form):
+    X, y = problem(0)
+    rows, queries, table = np.arange(130, 0, -2), np.arange(0, 131, 3), Table(form(X))
+    expected = LogisticClassifier().fit(form(X[rows]), y[rows]).predict_proba(X[queries])[:, 1]
+    np.testing.assert_allclose(Logistic().fit(table, rows, y[rows]).support(table, queries), expected, 1e-12)
+
+
+def test_more_classes_are_multinomial():
+    X, y = problem(0)
+    y = np.array(list("abc"))[y + (X[:, 2] > 0)]
+    expected = LogisticRegression(C=3).fit(X, y).predict_proba(X)
+    np.testing.assert_allclose(LogisticClassifier(3).fit(X, y).predict_proba(X), expected, atol=1e-12)
+
+
+def test_too_few_steps_are_reported():
+    with pytest.warns(ConvergenceWarning, match="max_iter"):
+        LogisticClassifier(max_iter=2).fit(*problem(0))
+
+
+def test_features_that_overflow_are_reported_and_give_no_nan():
+    X, y = problem(0, scale=1e200)
+    with pytest.warns(ConvergenceWarning, match="scale the features"):
+        assert np.isfinite(LogisticClassifier().fit(X, y).predict_proba(X)).all()
+
+
+def test_a_bad_setting_is_named():
+    with pytest.raises(InputError, match="C is 0"):
+        LogisticClassifier(0).fit(*problem(0))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_it_is_a_scikit_learn_estimator():
+    check_estimator(LogisticClassifier())
