@@ -1,6 +1,10 @@
 import hashlib
+import socket
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import time
+from email.utils import formatdate
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,14 +16,22 @@ CONTENT = b"a,p,q\n" + b"1,0,1\n2,1,0\n" * 500
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
+        """Answer with the server's next mishap, or else with the one that the path names."""
         self.server.requests.append(self.path)
-        if self.path == "/silent":
-            self.rfile.read(1)  # until the client gives up
+        how, _, after = (self.server.mishaps.pop(0) if self.server.mishaps else self.path[1:]).partition(" ")
+        if how == "hang-up":
             return
-        self.send_response(404 if self.path == "/gone" else 200)
-        self.send_header("Content-Length", str(len(CONTENT)))
-        self.end_headers()
-        self.wfile.write({"/cut": CONTENT[:3000], "/wrong": CONTENT[::-1]}.get(self.path, CONTENT))
+        if how != "silent":
+            self.send_response(int(how) if how.isdigit() else 200)
+            if after:
+                self.send_header("Retry-After", after)
+            if how != "unsized":
+                self.send_header("Content-Length", str(len(CONTENT)))
+            self.end_headers()
+            body = CONTENT[:3000] if how in ("cut", "stall", "unsized") else CONTENT
+            self.wfile.write(body[::-1] if how == "wrong" else body)
+        if how in ("silent", "stall"):
+            self.rfile.read(1)  # until the client gives up
 
     def log_message(self, *args):
         pass
@@ -31,8 +43,10 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("MLCBENCH_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("MLCBENCH_CACHE", str(tmp_path / "cache"))
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests = []
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.mishaps, server.pauses = [], [], []
+        monkeypatch.setattr(download, "time", SimpleNamespace(sleep=server.pauses.append), raising=False)
+        monkeypatch.setattr(download, "_unreachable", set(), raising=False)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -51,17 +65,44 @@ def test_only_missing_files_are_downloaded(server, tmp_path):
     assert sorted(path.name for path in (tmp_path / "data").rglob("*")) == ["test.csv", "toy", "train.csv"]
 
 
+@pytest.mark.parametrize("mishap", ["429", "503", "cut", "unsized", "hang-up", "silent", "stall"])
+def test_a_passing_mishap_is_outlasted(mishap, server, monkeypatch, capsys):
+    if mishap in ("silent", "stall"):
+        monkeypatch.setattr(download, "_TIMEOUT", (4, 0.3))
+    server.mishaps += [mishap] * 2
+    assert len(load_config(entry(server, "train")).Y) == 1000
+    assert server.pauses[:2] == [1, 2]
+    assert "Trying again in 2 s" in capsys.readouterr().err
+
+
+def test_the_pause_is_as_long_as_the_server_asks(server):
+    server.mishaps += ["429 70", f"503 {formatdate(time.time() + 300, usegmt=True)}", "429 soon", "403 20"]
+    download.fetch(entry(server, "train"))
+    assert server.pauses == [70, pytest.approx(300, abs=60), 4, 20]
+    server.mishaps.append("429 7200")
+    with pytest.raises(DatasetUnavailable, match="a pause of 120 minutes"):
+        download.fetch(entry(server, "test"))
+
+
 @pytest.mark.parametrize(
-    ("route", "cause"),
-    [("cut", "failed"), ("wrong", "wrong checksum"), ("gone", "HTTP 404"), ("silent", "Timeout")],
+    ("route", "cause", "tries"),
+    [("cut", "was cut", 7), ("503", "HTTP 503", 7), ("wrong", "wrong checksum", 1), ("404", "HTTP 404", 1)],
 )
-def test_a_failed_download_leaves_nothing_behind(route, cause, server, tmp_path, monkeypatch):
-    if route == "silent":
-        monkeypatch.setattr(download, "_TIMEOUT", (4, 0.1))
-    with pytest.raises(DatasetUnavailable, match=f"{cause}.*Put http://127.*/{route} at .*toy.{route}.csv"):
-        load_config(entry(server, route, "second"))
-    assert server.requests == [f"/{route}"]
+def test_a_failed_download_leaves_nothing_behind(route, cause, tries, server, tmp_path):
+    for _ in range(2):  # a host that answers gets all its tries each time
+        with pytest.raises(DatasetUnavailable, match=f"{cause}.*Put http://127.*/{route} at .*{route}.csv"):
+            load_config(entry(server, route, "second"))
+    assert server.requests == [f"/{route}"] * tries * 2
     assert [path.name for path in tmp_path.rglob("*")] == ["data"]
+
+
+def test_an_unreachable_host_is_waited_for_only_once(server):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))  # ours, and it does not listen
+        for route in ("train", "test"):
+            with pytest.raises(DatasetUnavailable, match="no connection"):
+                download.fetch(entry(SimpleNamespace(server_port=deaf.getsockname()[1]), route))
+    assert server.pauses == [1, 2, 4, 8, 16, 32]
 
 
 def test_offline_makes_no_request(server, monkeypatch):

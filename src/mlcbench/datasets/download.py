@@ -3,8 +3,11 @@
 import hashlib
 import os
 import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
@@ -12,7 +15,12 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeR
 from mlcbench.errors import InputError
 from mlcbench.paths import BUNDLED_DATA_DIR, cache_dir
 
-_TIMEOUT = (4, 8)  # seconds to connect, and of silence during a download
+_TIMEOUT = (5, 30)  # seconds to connect, and of silence during a download
+_PAUSES = (1, 2, 4, 8, 16, 32)  # seconds before each further try
+_LONGEST_PAUSE = 900  # that a server may ask for
+_PASSING = {408, 425, 429, 500, 502, 503, 504}
+# A machine with no network should find that out once, and not for each file of an experiment.
+_unreachable: set[str] = set()
 
 
 class DatasetUnavailable(InputError):
@@ -75,46 +83,83 @@ def _is_writable(folder: Path) -> bool:
 
 
 def _download(entry: dict[str, Any], file: dict[str, Any]) -> Path:
-    import pooch  # slow to import, and most runs download nothing
-
     folder = next(filter(_is_writable, data_folders()), data_folders()[-1])
     target = folder / file["path"]
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         # Only a complete and checked file leaves the scratch folder, in one rename.
-        with (
-            tempfile.TemporaryDirectory(dir=folder, prefix=".download-") as scratch,
-            Progress(
-                *columns, TimeRemainingColumn(), console=Console(stderr=True), transient=True
-            ) as progress,
-        ):
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".download-") as scratch:
             part = Path(scratch, target.name)
-            download = pooch.HTTPDownloader(progressbar=_Bar(progress, file["path"]), timeout=_TIMEOUT)
-            download(file["url"], os.fspath(part), None)
-            if file_hash(part) != file["sha256"]:
-                raise _unavailable(entry, f"the download of {target.name} has the wrong checksum")
+            _persist(file, part)
             target.parent.mkdir(exist_ok=True)
             part.replace(target)
-    except OSError as error:  # which the errors of requests are too
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        cause = f"HTTP {status}" if status else error.strerror or type(error).__name__
+    except (_Failure, OSError) as error:
+        cause = getattr(error, "strerror", None) or error
         raise _unavailable(entry, f"the download of {target.name} failed: {cause}") from error
     return target
 
 
-class _Bar:
-    """A rich task with the interface that pooch expects of a progress bar."""
+class _Failure(Exception):
+    """One try's failure. `wait` is the pause that the server asks for; None if no pause would help."""
 
-    def __init__(self, progress: Progress, description: str) -> None:
-        self.total = 0
-        self._progress, self._task = progress, progress.add_task(description, total=None)
+    def __init__(self, cause: str, wait: float | None = 0, connected: bool = True) -> None:
+        super().__init__(cause)
+        self.wait, self.connected = wait, connected
 
-    def update(self, n_bytes: int) -> None:
-        self._progress.update(self._task, advance=n_bytes, total=self.total or None)
 
-    def reset(self) -> None:
-        self._progress.reset(self._task)
+def _persist(file: dict[str, Any], part: Path) -> None:
+    """Try until the file is whole, with ever longer pauses."""
+    host, console = urlsplit(file["url"]).netloc, Console(stderr=True, markup=False, highlight=False)
+    pauses, connected = list(_PAUSES), False
+    while True:
+        try:
+            _try(file, part, console)
+            _unreachable.discard(host)
+            return
+        except _Failure as failure:
+            connected |= failure.connected
+            if failure.wait is None or not pauses or (host in _unreachable and not connected):
+                (_unreachable.discard if connected else _unreachable.add)(host)
+                raise
+            pause = max(pauses.pop(0), failure.wait)
+            console.print(f"{file['path']}: {failure}. Trying again in {pause:.0f} s.", soft_wrap=True)
+            time.sleep(pause)
 
-    def close(self) -> None:
-        self._progress.stop_task(self._task)
+
+def _try(file: dict[str, Any], part: Path, console: Console) -> None:
+    import requests  # slow to import, and most runs download nothing
+    from urllib3.exceptions import MaxRetryError
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn()
+    bar = Progress(*columns, TimeRemainingColumn(), console=console, transient=True)
+    try:
+        with requests.get(file["url"], stream=True, timeout=_TIMEOUT) as response:
+            if not response.ok:
+                raise _refusal(response.status_code, response.headers.get("Retry-After", "0"))
+            size = response.headers.get("Content-Length", "")
+            with bar, part.open("wb") as output:
+                line = bar.add_task(file["path"], total=int(size) if size.isdecimal() else None)
+                for chunk in response.iter_content(1 << 16):
+                    bar.advance(line, output.write(chunk))
+    except requests.RequestException as error:
+        if isinstance(error, ValueError):
+            raise _Failure("its URL is not valid", None) from error
+        if error.args and isinstance(error.args[0], MaxRetryError):
+            raise _Failure(f"no connection ({type(error).__name__})", connected=False) from error
+        raise _Failure("the connection was cut or fell silent") from error
+    if file_hash(part) != file["sha256"]:
+        # Without a stated size, a cut connection looks like the end of the file.
+        raise _Failure("it has the wrong checksum", None if size else 0)
+
+
+def _refusal(status: int, retry_after: str) -> _Failure:
+    from urllib3 import Retry
+    from urllib3.exceptions import InvalidHeader
+
+    wait = 0.0
+    with suppress(InvalidHeader):
+        wait = Retry().parse_retry_after(retry_after)
+    if wait > _LONGEST_PAUSE:
+        return _Failure(f"HTTP {status}, and the server asks for a pause of {wait / 60:.0f} minutes", None)
+    # Some hosts answer 403 at their rate limit, and then say how long it lasts.
+    return _Failure(f"HTTP {status}", wait if status in _PASSING or wait else None)
