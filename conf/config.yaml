@@ -14,16 +14,23 @@ seed: 0
 n_jobs: -1  # worker processes; -1 is one per core, -2 leaves one core free
 
 cv:
-  strategy: auto  # iterative, shuffle or split; auto is split for your own test file, else iterative
+  # stratified, iterative, shuffle or split. auto keeps the folds that `output` holds; for a new dataset it
+  # is stratified, or split if you give a test file.
+  strategy: auto
   folds: 10
+  repeats: 1  # with the seeds seed, seed + 1, ...
   inner_folds: 3  # choose beta and the thresholds
   validation_folds: 2  # give the corrections their validation responses
 
 max_rows: null  # use a random sample of any larger dataset
 target_group: null  # score only this group of labels
+zero_division: mulan  # 0/0 in precision, recall, F1 and Jaccard's index; or 0 or 1, as in scikit-learn
+criteria: {}  # your own losses: +criteria.my_loss=my_module.my_loss
 save_predictions: false
 save_diagnostics: false
 dry_run: false
+timeout: null  # seconds for one task
+require_datasets: false  # exit with 1 if an experiment skipped a dataset that has a URL
 
 cache:
   size_gb: 2  # base responses kept on disk; 0 turns the cache off

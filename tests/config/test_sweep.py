@@ -192,7 +192,7 @@ def test_nothing_in_a_users_file_is_passed_over(own, file, text, message):
         ("cv.folds=1", "at least 2"),
         ("n_jobs=0", "number of workers"),
         ("dry_run=maybe", "true or false"),
-        ("cv.strategy=random", "iterative, shuffle"),
+        ("cv.strategy=random", "stratified, iterative, shuffle"),
         ("output=${nothing}", "Cannot resolve output"),
         ("-m seed=interval(0,1)", "list the values"),
     ],

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from mlcbench.cli import main
+from mlcbench.results.schema import TIMES
 
 # A user's classifier that logs its fits, and misbehaves on one fold while the file `trap` says how.
 # Of the three shuffled folds of 61 rows, only fold 0 trains on 40.
@@ -99,7 +100,7 @@ class Project:
 
     def numbers(self, output="out"):
         """The metrics, less what differs from run to run."""
-        return self.table(output=output).drop(columns=["fit_seconds", "correct_seconds", "run_id"])
+        return self.table(output=output).drop(columns=[*TIMES, "run_id"])
 
     def trap(self, action, rows=40):
         if action is None:

@@ -17,6 +17,7 @@ COMMANDS = {
     "status": "show the done, failed and pending work of an output folder",
     "datasets": "list, fetch or describe datasets",
     "compact": "copy an output folder into a few files, for sharing",
+    "merge": "join output folders, as from several machines",
     "cache": "show or clear the cache of base responses",
 }
 

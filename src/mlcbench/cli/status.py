@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from mlcbench.errors import InputError
+from mlcbench.files import read_json
 from mlcbench.results.store import Store
 from mlcbench.runner.display import Display
 
@@ -48,6 +49,14 @@ def run(args: argparse.Namespace) -> int:
         cause = record["error"].strip().rpartition("\n")[2]
         place = f"{record['dataset']}, seed {record['seed']}, fold {record['fold']}"
         display.say(f"Failed: {place} ({', '.join(record['methods'])}): {cause}\n  See {path}")
+    runs = {row["run_id"] for row in (*store.metrics, *store.old_metrics)}
+    for path in sorted(store.root.glob("provenance/*.json")):
+        # A compact copy, which names no host, keeps only the runs that it has rows of.
+        if path.stem not in runs and "host" not in read_json(path).get("machine", ["host"]):
+            display.say(
+                f"The results of run {path.stem} are missing. If one folder was copied over another, "
+                "join the originals with mlcbench merge."
+            )
     for name, reason in store.skipped().items():
         display.say(f"Skipped {name}: {reason}")
     if superseded := len(list(store.old_metrics)):

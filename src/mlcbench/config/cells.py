@@ -11,13 +11,13 @@ from mlcbench.config.overrides import Node, flatten, listing
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest
 
-STRATEGIES = ("auto", "iterative", "shuffle", "split")
+STRATEGIES = ("auto", "stratified", "iterative", "shuffle", "split")
 REMOVED = "<removed>"
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One method on one dataset with one seed.
+    """One method on one dataset with one seed for each repeat.
 
     Attributes
     ----------
@@ -52,9 +52,16 @@ class Cell:
         return {"dataset": self.config["dataset"], "max_rows": self.config["max_rows"], "cv": cv}
 
     @property
+    def seeds(self) -> range:
+        """One for each repeat of the cross-validation."""
+        return range(self.config["seed"], self.config["seed"] + self.config["cv"]["repeats"])
+
+    @property
     def method(self) -> Node:
-        """The method, as `evaluate_fold` takes it."""
+        """The method, as `evaluate_fold` takes it. Keys hash it, so it leaves out the later defaults."""
+        rule = self.config["zero_division"]
         return {axis: self.config[axis] for axis in METHOD_AXES} | {
+            **({} if rule == "mulan" else {"zero_division": rule}),
             "inner_folds": self.config["cv"]["inner_folds"],
             "validation_folds": self.config["cv"]["validation_folds"],
             "target_group": self.config["target_group"],
@@ -134,13 +141,14 @@ def _short(key: str, uses: Counter[str], known: Node) -> str:
 
 def _method_settings(config: Node) -> Node:
     cv = {key: config["cv"][key] for key in ("inner_folds", "validation_folds")}
-    return flatten({key: config[key] for key in (*METHOD_AXES, "target_group")} | {"cv": cv})
+    return flatten({key: config[key] for key in (*METHOD_AXES, "target_group", "zero_division")} | {"cv": cv})
 
 
 def _check(config: Node, defaults: Node) -> None:
     """Check the runner's own keys. Those of a dataset or a method are checked where they are used."""
     valid = flatten({key: value for key, value in defaults.items() if key not in (*GROUPS, "grids")})
-    given = flatten({key: value for key, value in config.items() if key not in GROUPS})
+    given = flatten({key: value for key, value in config.items() if key not in (*GROUPS, "criteria")})
+    given |= {"criteria": config["criteria"]} if "criteria" in config else {}
     for key in sorted(given.keys() ^ valid.keys(), key=lambda key: key in valid):
         problem = f"The key {key!r} is needed" if key in valid else f"Unknown key {key!r}"
         raise InputError(f"{problem}. Valid keys: {listing([*valid, *GROUPS, 'experiment'])}.")
@@ -157,9 +165,18 @@ def _check(config: Node, defaults: Node) -> None:
 
     for key in ("cv.folds", "cv.inner_folds", "cv.validation_folds"):
         require(key, is_whole(key, 2), "a whole number of at least 2")
-    for key in ("save_predictions", "save_diagnostics", "dry_run"):
+    for key in ("save_predictions", "save_diagnostics", "dry_run", "require_datasets"):
         require(key, isinstance(given[key], bool), "true or false")
-    size = given["cache.size_gb"]
+    size, limit, rule = given["cache.size_gb"], given["timeout"], given["zero_division"]
+    paths = given["criteria"].values() if isinstance(given["criteria"], dict) else [None]
+    require("cv.repeats", is_whole("cv.repeats", 1), "a whole number of at least 1")
+    require(
+        "timeout", limit is None or (type(limit) in (int, float) and limit > 0), "null or seconds above 0"
+    )
+    require("zero_division", repr(rule) in ("'mulan'", "0", "1"), "mulan, 0 or 1")
+    require(
+        "criteria", all(isinstance(path, str) for path in paths), "given as +criteria.NAME=my_module.my_loss"
+    )
     require("seed", is_whole("seed", 0), "a whole number of at least 0")
     require("n_jobs", is_whole("n_jobs", -(2**63)) and given["n_jobs"] != 0, "a number of workers, or -1")
     require("max_rows", given["max_rows"] is None or is_whole("max_rows", 2), "null or at least 2")

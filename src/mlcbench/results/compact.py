@@ -1,8 +1,10 @@
-"""Copy an output folder into a few files that name no host and no absolute path."""
+"""Copy one output folder, or merge several, into a few files that name no host and no absolute path."""
 
 import re
 import shutil
 import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -11,69 +13,116 @@ import pyarrow.compute as pc
 
 from mlcbench.errors import InputError
 from mlcbench.files import read_json, write_json
-from mlcbench.results.schema import IDS, PLAN_SCHEMA, SKIPPED
+from mlcbench.hashing import digest
+from mlcbench.results.conflicts import conflicts
+from mlcbench.results.schema import (
+    EXTRA_TABLES,
+    IDS,
+    PLAN_SCHEMA,
+    SKIPPED,
+    Row,
+    filled,
+    identity,
+    schema_with,
+)
 from mlcbench.results.store import Store
 from mlcbench.results.tables import write_parquet
 
 _FOLDERS = re.compile(r"""(?<![\w./:\])}])/(?:[^/\s'",;]+/)+""")
 _ADDRESS = re.compile(r"\b(?:tcp|tls|ucx|wss?)://\S+|(?<=backend\.address=)\S+")
+_MAX_CONFLICTS = 20
 
 
 def compact(store: Store, destination: Path) -> int:
-    """Copy the current results with their provenance, and return their number.
+    """Copy the current results with their provenance, and return their number."""
+    return merge([store], destination)
 
-    The copy is an output folder like any other. Superseded rows and mended failures stay behind, and
-    the source is not changed.
+
+def merge(stores: Sequence[Store], destination: Path) -> int:
+    """Join the current results of these folders with their provenance, and return their number.
+
+    The copy is an output folder like any other. Equal rows count once, superseded rows and mended
+    failures stay behind, and the sources are not changed.
     """
     if destination.exists() and (destination.is_file() or any(destination.iterdir())):
         raise InputError(f"{destination} is in the way. Remove it, or name a new folder.")
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    with (
-        store.reading() as damaged,
-        tempfile.TemporaryDirectory(prefix=".", dir=destination.parent) as scratch,
-    ):
-        for path in damaged:
-            store.say(f"{path} is damaged. The copy lacks it, and its folds count as not done.")
-        rows = list(store.metrics)
-        if not rows:
-            raise InputError(f"{store.root} holds no results yet.")
-        copy = Path(scratch, "copy")
-        _copy_tables(store, copy)
-        _copy_records(store, copy)
+    with ExitStack() as stack:
+        for store in stores:
+            for path in stack.enter_context(store.reading()):
+                if len(stores) > 1:
+                    raise InputError(f"{path} is damaged. Copy it again, or run its study again to mend it.")
+                store.say(f"{path} is damaged. The copy lacks it, and its folds count as not done.")
+        rows = _joined(stores)
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        copy = Path(
+            stack.enter_context(tempfile.TemporaryDirectory(prefix=".", dir=destination.parent)), "copy"
+        )
+        _copy_tables(stores, rows, copy)
+        _copy_unfinished(stores, rows, copy)
+        _copy_records(stores, rows, copy)
         copy.replace(destination)
     return len(rows)
 
 
-def _copy_tables(store: Store, copy: Path) -> None:
-    keys = pa.array(sorted(store.metrics.stored_keys()))
-    for table in (store.metrics, *store.extras.values()):
-        if table.files:
-            parts = [table.read(name) for name in table.files]
+def _joined(stores: Sequence[Store]) -> list[Row]:
+    folders = {str(store.root): list(store.metrics) for store in stores}
+    if found := list(conflicts(folders)):
+        more = [f"and {len(found) - _MAX_CONFLICTS:,} more"] * (len(found) > _MAX_CONFLICTS)
+        lines = "".join(f"\n  {text}" for text in found[:_MAX_CONFLICTS] + more)
+        raise InputError(f"These results conflict, so nothing was written:{lines}")
+    rows: dict[tuple[str, str, int, int], Row] = {}
+    for row in (row for held in folders.values() for row in held):
+        rows[identity(row)] = filled(rows[identity(row)], row) if identity(row) in rows else row
+    if not rows:
+        raise InputError(f"{' and '.join(folders)} hold{'s' * (len(folders) == 1)} no results yet.")
+    return [rows[name] for name in sorted(rows)]
+
+
+def _copy_tables(stores: Sequence[Store], rows: list[Row], copy: Path) -> None:
+    keys = {row["key"] for row in rows}
+    name = f"{digest(sorted(keys))}.parquet"  # so that copying one such folder over another loses no table
+    write_parquet(copy / "metrics" / name, pa.Table.from_pylist(rows, schema_with(set().union(*rows))))
+    for table in EXTRA_TABLES:
+        parts, left = [], set(keys)
+        for folder in (store.extras[table] for store in stores):
+            for file, entries in folder.files.items():
+                if new := left.intersection(entry["key"] for entry in entries):
+                    part = folder.read(file)
+                    parts.append(part.filter(pc.is_in(part["key"], pa.array(new))))
+                    left -= new
+        if parts:
             merged = pa.concat_tables(parts, promote_options="permissive")
-            merged = merged.filter(pc.is_in(merged["key"], keys)).sort_by([(n, "ascending") for n in IDS])
-            write_parquet(copy / table.folder.name / "all.parquet", merged)
-    if skipped := store.skipped():
-        write_parquet(
-            copy / SKIPPED, pa.table({"dataset": list(skipped), "reason": scrub([*skipped.values()])})
-        )
+            write_parquet(copy / table / name, merged.sort_by([(column, "ascending") for column in IDS]))
 
 
-def _copy_records(store: Store, copy: Path) -> None:
-    done = store.metrics.stored_keys()
-    unfinished = [row for row in store.plan() if row["key"] not in done]
+def _copy_unfinished(stores: Sequence[Store], rows: list[Row], copy: Path) -> None:
+    planned = {identity(row): row for store in stores for row in store.plan()}
+    done, datasets = {identity(row) for row in rows}, {row["dataset"] for row in rows}
+    unfinished = [row for name, row in planned.items() if name not in done]
     if unfinished:
         write_parquet(copy / "plan.parquet", pa.Table.from_pylist(unfinished, PLAN_SCHEMA))
-    for path, record in store.failures().items():
-        if not {row["key"] for row in unfinished}.isdisjoint(record["keys"]):
+    keys = {row["key"] for row in unfinished}
+    for path, record in (item for store in stores for item in store.failures().items()):
+        if not keys.isdisjoint(record["keys"]):
             write_json(copy / "failures" / path.name, scrub(record))
-    for run_id in {row["run_id"] for row in store.metrics}:
-        if record := read_json(store.root / "provenance" / f"{run_id}.json"):
-            write_json(copy / "provenance" / f"{run_id}.json", scrub(record))
-    write_json(copy / "datasets.json", read_json(store.root / "datasets.json"))
-    (copy / "folds").mkdir()
-    for name in {f"folds/{row['folds_hash']}.parquet" for row in store.metrics}:
-        if (store.root / name).exists():
-            shutil.copyfile(store.root / name, copy / name)
+    skipped = {name: why for store in stores for name, why in store.skipped().items() if name not in datasets}
+    if skipped:
+        write_parquet(copy / SKIPPED, pa.table({"dataset": [*skipped], "reason": scrub([*skipped.values()])}))
+
+
+def _copy_records(stores: Sequence[Store], rows: list[Row], copy: Path) -> None:
+    owners: dict[str, str] = {}
+    for root in (store.root for store in stores):
+        owners = read_json(root / "datasets.json") | owners
+        for name in {f"provenance/{row['run_id']}.json" for row in rows}:
+            if record := read_json(root / name):
+                write_json(copy / name, scrub(record))
+        for folder, column in (("folds", "folds_hash"), ("samples", "data_hash")):
+            for name in {f"{folder}/{row[column]}.parquet" for row in rows}:
+                if (root / name).exists():
+                    (copy / folder).mkdir(exist_ok=True)
+                    shutil.copyfile(root / name, copy / name)
+    write_json(copy / "datasets.json", owners)
 
 
 def scrub(value: Any) -> Any:

@@ -1,30 +1,19 @@
 """The tables of an output folder and their columns."""
 
+import json
 from typing import Any
 
 import pyarrow as pa
+
+from mlcbench import metrics
 
 FORMAT_VERSION = 2
 Row = dict[str, Any]
 
 IDS = ("dataset", "method", "seed", "fold")
 CHOICES = ("transformation", "base", "correction", "threshold", "rules")
-PAPER_CRITERIA = (
-    "hamming_loss",
-    "zero_one_loss",
-    *(f"{average}_{loss}" for average in ("example", "macro", "micro") for loss in ("fdr", "fnr", "f1_loss")),
-)
-CRITERIA = (
-    *PAPER_CRITERIA,
-    "example_jaccard_loss",
-    "ranking_loss",
-    "coverage",
-    "one_error",
-    "average_precision_loss",
-    "micro_auc_loss",
-    "macro_auc_loss",
-    "macro_ap_loss",
-)
+PAPER_CRITERIA = metrics.CRITERIA
+CRITERIA = tuple(metrics.TABLE)
 TIMES = ("fit_seconds", "correct_seconds", "predict_seconds", "alone_seconds")
 
 # Any criterion may be null. Further float columns, after these, are the user's own criteria.
@@ -46,6 +35,7 @@ OPTIONS = {
     "diagnostics": ("label_counts", "threshold_curves", "rule_scores"),
 }
 EXTRA_TABLES = tuple(name for names in OPTIONS.values() for name in names)
+CRITERION_PART = "criterion/"  # in `parts`, before the name of a user's criterion
 SKIPPED = "skipped/datasets.parquet"
 
 
@@ -62,3 +52,15 @@ def own_criteria(columns: Any) -> list[str]:
 def schema_with(columns: Any) -> pa.Schema:
     """The schema of `metrics/` with the user's criteria that these column names hold."""
     return pa.schema([*SCHEMA, *((name, pa.float64()) for name in own_criteria(columns))])
+
+
+def with_nulls(row: Row) -> Row:
+    """An undefined criterion is stored as null, which every reader leaves out of a mean."""
+    return {name: None if value != value and name != "beta" else value for name, value in row.items()}
+
+
+def filled(row: Row, equal: Row) -> Row:
+    """A row, with the criteria that only an equal one has."""
+    gained = {name: equal[name] for name in (*CRITERIA, *own_criteria(equal)) if row.get(name) is None}
+    parts = json.loads(equal["parts"]) | json.loads(row["parts"])
+    return row | gained | {"parts": json.dumps(parts)}

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -21,7 +21,9 @@ from mlcbench.results.schema import (
     PLAN_SCHEMA,
     SKIPPED,
     Row,
+    filled,
     identity,
+    with_nulls,
 )
 from mlcbench.results.tables import MetricsFolder, TableFolder, write_parquet
 from mlcbench.versions import VERSIONS, nominal_mark
@@ -141,7 +143,7 @@ class Store:
     def add(self, results: Sequence[tuple[Row, dict[str, pd.DataFrame]]]) -> None:
         """Store one fold's rows. The extra tables go first, so a row in `metrics/` means a finished fold."""
         with self.changing():
-            new = {identity(row): row for row, _ in results}
+            new = {identity(row): with_nulls(row) for row, _ in results}
 
             def is_replaced(row: Row) -> bool:
                 # The numbers count too: predictions must belong to the metrics beside them.
@@ -160,9 +162,21 @@ class Store:
                 ]
                 if frames:
                     table.add(pa.Table.from_pandas(pd.concat(frames), preserve_index=False))
-            stored = self.metrics.stored_keys()
-            if rows := [row for row in new.values() if row["key"] not in stored]:
+            old = {row["key"]: row for row in self.metrics}
+            self.amend(filled(old[row["key"]], row) for row in new.values() if row["key"] in old)
+            if rows := [row for row in new.values() if row["key"] not in old]:
                 self.metrics.add(pa.Table.from_pylist(rows, self.metrics.unify(set().union(*rows))))
+
+    def amend(self, rows: Iterable[Row]) -> None:
+        """Put these rows in place of the stored ones with their keys. The caller holds the lock."""
+        new = {row["key"]: with_nulls(row) for row in rows}
+        if not new:
+            return
+        schema = self.metrics.unify(set().union(*new.values()))
+        for name, stored in list(self.metrics.files.items()):
+            if any(row["key"] in new for row in stored):
+                amended = [new.get(row["key"], row) for row in stored]
+                self.metrics.rewrite(name, pa.Table.from_pylist(amended, schema))
 
     def name_datasets(self, datasets: Sequence[tuple[str, str, str]], keep: bool) -> list[str]:
         """The name in this folder of each dataset, given as (its own name, its source, its content's hash).

@@ -9,7 +9,9 @@ from mlcbench.metrics import confusion_counts, f1
 from mlcbench.numerics import Array
 
 
-def predictions(rows: Array, labels: Array, Y: Array, scores: Array, predicted: Array) -> pd.DataFrame:
+def predictions(
+    rows: Array, source_rows: Array, labels: Array, Y: Array, scores: Array, predicted: Array
+) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "row": np.repeat(rows, len(labels)),
@@ -17,6 +19,7 @@ def predictions(rows: Array, labels: Array, Y: Array, scores: Array, predicted: 
             "truth": Y.ravel().astype(np.int8),
             "score": scores.ravel(),
             "predicted": predicted.ravel().astype(np.int8),
+            "source_row": np.repeat(source_rows, len(labels)).astype(np.int64),
         }
     )
 

@@ -21,7 +21,7 @@ from mlcbench.multilabel.model import Method, MultiLabelModel, finish_models, re
 from mlcbench.multilabel.preparation import squeezed_columns
 from mlcbench.multilabel.responses import Resampling, Responses, Stage
 from mlcbench.numerics import Array
-from mlcbench.runner import diagnostics
+from mlcbench.runner import diagnostics, own_criteria
 
 __all__ = ["FoldResult", "ResponseCache", "check_method", "evaluate_fold"]
 
@@ -31,6 +31,7 @@ class FoldResult:
     values: dict[str, float]
     tables: dict[str, pd.DataFrame]
     reused_fits: bool
+    fault: str = ""  # of a user's criterion
 
 
 class ResponseCache(Protocol):
@@ -90,7 +91,7 @@ def _responses(
 
 def _outcome(
     data: Dataset, test: Array, model: MultiLabelModel, scores: Array, tables: Collection[str]
-) -> tuple[dict[str, float], dict[str, pd.DataFrame]]:
+) -> tuple[tuple[Array, Array, Array], dict[str, pd.DataFrame]]:
     """Decide the test rows and score them. Nothing before this has seen a test label."""
     target = model.method.target
     scored = np.arange(data.Y.shape[1]) if target is None else np.array(target)
@@ -102,13 +103,16 @@ def _outcome(
     truth, labels = data.Y[test][:, scored], np.array(data.label_names)[scored]
     extra = {}
     if "predictions" in tables:
-        extra["predictions"] = diagnostics.predictions(test, labels, truth, scores[:, scored], predicted)
+        places = test if data.source_rows is None else data.source_rows[test]
+        extra["predictions"] = diagnostics.predictions(
+            test, places, labels, truth, scores[:, scored], predicted
+        )
     if "diagnostics" in tables:
         extra["label_counts"] = diagnostics.label_counts(labels, model.Y[:, scored], truth, predicted)
         extra["threshold_curves"] = diagnostics.threshold_curves(truth, predict)
         if model.rule_set is not None and (curve := model.rule_set.score_curve()) is not None:
             extra["rule_scores"] = curve
-    return criteria(truth, predicted), extra
+    return (truth, predicted, scores[:, scored]), extra
 
 
 def _warn_of_outliers(data: Dataset, table: Table) -> None:
@@ -129,6 +133,7 @@ def evaluate_fold(
     seed: int,
     cache: ResponseCache | None = None,
     tables: Collection[str] = (),
+    own: dict[str, str] | None = None,
 ) -> list[FoldResult]:
     """A result for each method. They share the transformation, the base and the numbers of folds.
 
@@ -149,12 +154,14 @@ def evaluate_fold(
     seconds_per_setting = (perf_counter() - start) / sum(len(step.decider.settings) for step in steps)
 
     results = []
-    for model in models:
+    for model, method in zip(models, methods, strict=True):
         start = perf_counter()
-        values, extra = _outcome(data, test, model, scores[model.choice.setting], tables)
+        judged, extra = _outcome(data, test, model, scores[model.choice.setting], tables)
+        values, fault = own_criteria.measure(own or {}, *judged)
+        values |= criteria(*judged, zero_division=method.get("zero_division", "mulan"))
         values["beta"] = np.nan if model.beta is None else model.beta
         values["fit_seconds"] = fit_seconds
         shared = seconds_per_setting * len(model.method.decider.settings)
         values["correct_seconds"] = shared + perf_counter() - start
-        results.append(FoldResult(values, extra, reused))
+        results.append(FoldResult(values, extra, reused, fault))
     return results

@@ -38,9 +38,9 @@ def wanted_rows(sources: Sequence[Source]) -> list[Wanted]:
     calls_us = cache(imports_mlcbench)
     wanted: dict[str, Wanted] = {}
     for source in sources:
-        hashes = {seed: source.folds_hash(seed) for seed in {cell.config["seed"] for cell in source.cells}}
-        for cell in source.cells:
-            seed, method = cell.config["seed"], cell.method
+        hashes = {seed: source.folds_hash(seed) for seed in {seed for c in source.cells for seed in c.seeds}}
+        for cell, seed in [(c, seed) for c in source.cells for seed in c.seeds]:
+            method = cell.method
             codes = {axis: fingerprints(json.dumps(method[axis])) for axis in METHOD_AXES}
             versions = versions_of(method, any(calls_us(tuple(found)) for found in codes.values()))
             nominal = nominal_mark(versions, source.nominal_hash)

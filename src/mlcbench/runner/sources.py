@@ -3,18 +3,23 @@
 import os
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import product
+from pathlib import Path
 
 import numpy as np
 
-from mlcbench.config.cells import Cell
+from mlcbench.config.cells import STRATEGIES, Cell
 from mlcbench.config.methods import check_method, load_data
 from mlcbench.datasets import Dataset, DatasetUnavailable, summarise
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest
+from mlcbench.results.folds import Deal, hash_of, read_folds, recorded_deals
 from mlcbench.results.schema import Row
+from mlcbench.results.store import Store
 from mlcbench.runner.folds import assign_folds
 
 _SUMMARY = ("n_rows", "n_features", "n_labels", "cardinality", "labelsets", "mean_ir")
@@ -31,6 +36,7 @@ class Source:
     origin: str
     name: str
     data_hash: str
+    stored_folds: Callable[[int], np.ndarray | None] = lambda seed: None
     _folds: dict[int, np.ndarray] = field(default_factory=dict)
 
     @cached_property
@@ -42,19 +48,25 @@ class Source:
         """Apart from `data_hash`, as most methods do not depend on it; "" if no feature is nominal."""
         return digest(np.flatnonzero(self.data.nominal).tolist()) if self.data.nominal.any() else ""
 
+    @property
+    def n_folds(self) -> int:
+        return self.cells[0].config["cv"]["folds"]
+
     def folds(self, seed: int) -> np.ndarray:
         """The test fold of each row."""
         if seed not in self._folds:
-            n_folds = self.cells[0].config["cv"]["folds"]
-            self._folds[seed] = assign_folds(self.data, self.strategy, n_folds, seed)
+            stored = self.stored_folds(seed)
+            self._folds[seed] = (
+                assign_folds(self.data, self.strategy, self.n_folds, seed) if stored is None else stored
+            )
         return self._folds[seed]
 
     def folds_hash(self, seed: int) -> str:
-        return digest(self.folds(seed).tolist())
+        return hash_of(self.folds(seed))
 
 
 def load_sources(cells: Sequence[Cell], say: Callable[[str], None]) -> tuple[list[Source], dict[str, str]]:
-    """Load and split each dataset, and check each method. Also returns the skipped datasets, with reasons."""
+    """Load each dataset, and check each method. Also returns the skipped datasets, with reasons."""
     for cell in {cell.name: cell for cell in cells}.values():  # before any download
         check_method(cell.method)
     groups = defaultdict(list)
@@ -81,14 +93,7 @@ def _load(cells: list[Cell], say: Callable[[str], None]) -> Source:
     name = data.name + cells[0].data_suffix
     for note in notes:
         say(f"{name}: {note}")
-    path, strategy = config["dataset"].get("path"), config["cv"]["strategy"]
-    has_test_file = path is not None and data.test_rows is not None
-    if strategy == "auto":
-        strategy = "split" if has_test_file else "iterative"
-    if strategy == "split" and data.test_rows is not None:
-        say(f"{name}: one fold, which tests on the dataset's own {len(data.test_rows):,} test rows.")
-    elif has_test_file:
-        say(f"{name}: cv.strategy={strategy} pools the training and the test file.")
+    path = config["dataset"].get("path")
     with warnings.catch_warnings(record=True) as caught:
         for cell in {cell.name: cell for cell in cells}.values():
             check_method(cell.method, data)
@@ -100,7 +105,47 @@ def _load(cells: list[Cell], say: Callable[[str], None]) -> Source:
     origin = digest(name, path and os.path.abspath(os.path.expanduser(str(path))), *own_choice)
     # Saved predictions carry the labels' names, which can change in a user's file.
     data_hash = digest(data.content_hash, data.label_names) if path else data.content_hash
-    source = Source(data, cells, strategy, summary, origin, name, data_hash)
-    for cell in cells:  # folds that cannot be made are refused before anything is written
-        source.folds(cell.config["seed"])
-    return source
+    return Source(data, cells, config["cv"]["strategy"], summary, origin, name, data_hash)
+
+
+def settle_folds(sources: Sequence[Source], store: Store, say: Callable[[str], None]) -> None:
+    """Resolve `auto`, and read or deal each source's folds. Those that cannot be made are refused."""
+    with store.reading():
+        rows, deals = [*store.plan(), *store.metrics], recorded_deals(store.root)
+        names = store.name_datasets([(s.name, s.origin, s.data_hash) for s in sources], keep=False)
+    for source, name in zip(sources, names, strict=True):
+        held = {
+            r["folds_hash"]: r for r in rows if (r["dataset"], r["data_hash"]) == (name, source.data_hash)
+        }
+        own = [deal for deal in deals if (deal.dataset, deal.data_hash) == (name, source.data_hash)]
+        own.sort(key=lambda deal: deal.folds_hash not in held)
+        test_rows = source.data.test_rows
+        has_test_file = test_rows is not None and source.cells[0].config["dataset"].get("path") is not None
+        if source.strategy == "auto":
+            usual = "split" if has_test_file else "stratified"
+            known = own and (not held or own[0].folds_hash in held)
+            source.strategy = own[0].strategy if known else _strategy_of(source, held.values()) or usual
+            if source.strategy != usual:
+                say(f"{name}: this folder holds folds of cv.strategy={source.strategy}, which are kept.")
+        if source.strategy == "split" and test_rows is not None:
+            say(f"{name}: one fold, which tests on the dataset's own {len(test_rows):,} test rows.")
+        elif has_test_file:
+            say(f"{name}: cv.strategy={source.strategy} pools the training and the test file.")
+        alike = [deal for deal in own if (deal.strategy, deal.n_folds) == (source.strategy, source.n_folds)]
+        source.stored_folds = partial(_stored_folds, store.root, alike)
+        for seed in {seed for cell in source.cells for seed in cell.seeds}:
+            source.folds(seed)
+
+
+def _stored_folds(root: Path, deals: list[Deal], seed: int) -> np.ndarray | None:
+    return next((read_folds(root, deal.folds_hash) for deal in deals if deal.seed == seed), None)
+
+
+def _strategy_of(source: Source, rows: Iterable[Row]) -> str | None:
+    """The strategy that gives the folds of these rows, whose provenance is gone."""
+    for row, strategy in product(rows, STRATEGIES[1:]):
+        with suppress(InputError):
+            folds = assign_folds(source.data, strategy, row.get("n_folds", source.n_folds), row["seed"])
+            if hash_of(folds) == row["folds_hash"]:
+                return strategy
+    return None

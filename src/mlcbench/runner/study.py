@@ -5,20 +5,25 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from mlcbench.config.cells import Cell
 from mlcbench.config.methods import working_directory_importable
 from mlcbench.config.overrides import Node
+from mlcbench.results.folds import write_sample
 from mlcbench.results.schema import Row
 from mlcbench.results.store import Store, outdated_by
+from mlcbench.runner import own_criteria
 from mlcbench.runner.backends import check_backend, execute
 from mlcbench.runner.display import Display
+from mlcbench.runner.keys import code_fingerprints
+from mlcbench.runner.later_criteria import complete, lacking
 from mlcbench.runner.plan import Wanted, current_folds, wanted_rows
 from mlcbench.runner.provenance import record_run
 from mlcbench.runner.schedule import make_tasks
-from mlcbench.runner.sources import Source, load_sources
+from mlcbench.runner.sources import Source, load_sources, settle_folds
 from mlcbench.runner.tasks import Outcome, Task
 
 _MAX_WARNINGS = 20
@@ -37,9 +42,12 @@ def run_cells(cells: Sequence[Cell], command: Sequence[str], display: Display) -
 def _run_study(cells: Sequence[Cell], command: Sequence[str], display: Display) -> int:
     config = cells[0].config
     store = Store(Path(str(config["output"])).expanduser(), display.say)
+    criteria = own_criteria.gather(cell.config["criteria"] for cell in cells)
+    marks = own_criteria.marks(criteria)
     sources, skipped = load_sources(cells, display.say)
+    settle_folds(sources, store, display.say)
     if config["dry_run"]:
-        _list_work(store, sources, display)
+        _list_work(store, sources, marks, display)
         return 0
     with store.changing():
         _name(store, sources, display, keep=True)
@@ -48,15 +56,20 @@ def _run_study(cells: Sequence[Cell], command: Sequence[str], display: Display) 
         store.list_skipped(
             skipped, [cell.choices["dataset"] for source in sources for cell in source.cells[:1]]
         )
-        missing = _missing(store, wanted)
+        for source in sources:
+            if source.data.source_rows is not None:
+                write_sample(store.root, source.data_hash, source.data.source_rows)
+        complete(store, {entry.row["key"] for entry in wanted}, criteria, display.say)
+        missing = _missing(store, wanted, marks)
         run_id = record_run(store.root, command, wanted) if missing else ""
     if superseded:
         display.say(f"{superseded:,} stored results no longer hold, and move to {store.root / 'superseded'}.")
     if restored:
         display.say(f"{restored:,} superseded results hold again, and move back.")
-    tasks = make_tasks(missing)
+    code = code_fingerprints(own_criteria.as_targets(criteria))
+    tasks = [replace(task, criteria=criteria, code=task.code | code) for task in make_tasks(missing)]
     display.say(_count(wanted, missing, tasks))
-    failures = _compute(tasks, config, store, run_id, display) if tasks else 0
+    failures = _compute(tasks, config, store, run_id, marks, display) if tasks else 0
     stored = {row["key"]: row for row in store.metrics}
     if rows := [stored[entry.row["key"]] for entry in wanted if entry.row["key"] in stored]:
         display.results(rows)
@@ -85,9 +98,10 @@ def _outdated(store: Store, sources: Sequence[Source], wanted: Sequence[Wanted])
     return outdated_by([entry.row for entry in wanted], folds, {s.name: s.nominal_hash for s in sources})
 
 
-def _missing(store: Store, wanted: Sequence[Wanted]) -> list[Wanted]:
+def _missing(store: Store, wanted: Sequence[Wanted], marks: dict[str, str]) -> list[Wanted]:
     finished = store.finished()
-    return [w for w in wanted if w.row["key"] not in finished or not w.tables <= finished[w.row["key"]]]
+    whole = {row["key"] for row in store.metrics if not lacking(row, marks)}
+    return [w for w in wanted if w.row["key"] not in whole or not w.tables <= finished[w.row["key"]]]
 
 
 def _count(wanted: Sequence[Wanted], missing: Sequence[Wanted], tasks: Sequence[Task]) -> str:
@@ -97,13 +111,13 @@ def _count(wanted: Sequence[Wanted], missing: Sequence[Wanted], tasks: Sequence[
     )
 
 
-def _list_work(store: Store, sources: Sequence[Source], display: Display) -> None:
+def _list_work(store: Store, sources: Sequence[Source], marks: dict[str, str], display: Display) -> None:
     with store.reading() as damaged:
         for path in damaged:
             display.say(f"{path} is damaged, and its folds count as not done.")
     _name(store, sources, display, keep=False)
     wanted = wanted_rows(sources)
-    missing = _missing(store, wanted)
+    missing = _missing(store, wanted, marks)
     tasks = make_tasks(missing)
     groups = defaultdict(list)
     for task in tasks:
@@ -117,7 +131,9 @@ def _list_work(store: Store, sources: Sequence[Source], display: Display) -> Non
     display.say(f"{outdated:,} stored results would be superseded. This was a dry run: nothing was written.")
 
 
-def _compute(tasks: Sequence[Task], config: Node, store: Store, run_id: str, display: Display) -> int:
+def _compute(
+    tasks: Sequence[Task], config: Node, store: Store, run_id: str, marks: dict[str, str], display: Display
+) -> int:
     counts: Counter[str] = Counter()
     shown: set[str] = set()
     try:
@@ -128,7 +144,8 @@ def _compute(tasks: Sequence[Task], config: Node, store: Store, run_id: str, dis
             for task, outcome in outcomes:
                 results = outcome.results.items()
                 if results:
-                    store.add([(task.rows[i] | r.values | {"run_id": run_id}, r.tables) for i, r in results])
+                    rows = [row | {"run_id": run_id} for row in task.rows]
+                    store.add([(own_criteria.marked(rows[i], r.values, marks), r.tables) for i, r in results])
                 _log_failures(task, outcome, store, run_id, display, shown)
                 for warning in outcome.warnings:
                     if warning not in shown and counts["warnings"] < _MAX_WARNINGS:

@@ -15,6 +15,7 @@ from mlcbench.results.schema import Row
 from mlcbench.runner import evaluate
 from mlcbench.runner.cache import DiskCache
 from mlcbench.runner.keys import code_fingerprints
+from mlcbench.runner.own_criteria import as_targets
 from mlcbench.versions import VERSIONS
 
 
@@ -33,6 +34,7 @@ class Task:
     cache_scope: str
     cache_bytes: int
     cost: int
+    criteria: dict[str, str] = field(default_factory=dict)  # the user's own, by name
 
     @property
     def label(self) -> str:
@@ -64,7 +66,7 @@ def run_task(task: Task) -> Outcome:
     cache = DiskCache(task.cache_scope, task.cache_bytes)
     with threadpool_limits(1), warnings.catch_warnings(record=True) as caught, cache.exclusive():
         outcome = _attempt(task, range(len(task.methods)), cache)
-        if outcome.errors and len(task.methods) > 1 and cache.holds_fits:
+        if not outcome.results and len(task.methods) > 1 and cache.holds_fits:
             # The base classifiers did fit, so the fault may be one method's. Spare the others.
             outcome = Outcome()
             for position in range(len(task.methods)):
@@ -80,16 +82,25 @@ def _attempt(task: Task, positions: Sequence[int], cache: DiskCache) -> Outcome:
     train, test = np.flatnonzero(~task.is_test), np.flatnonzero(task.is_test)
     methods = [task.methods[position] for position in positions]
     try:
-        if not task.versions.items() <= VERSIONS.items() or task.code != code_fingerprints(task.methods):
+        code = code_fingerprints([*task.methods, *as_targets(task.criteria)])
+        if not task.versions.items() <= VERSIONS.items() or task.code != code:
             raise InputError(
                 f"This worker's mlcbench or its copy of {sorted(task.code)} is not the one that the run "
                 "started with. Give every worker the same code, and run the command again."
             )
         results = evaluate.evaluate_fold(
-            task.data, train, test, methods, task.seed, cache if task.cache_bytes else None, task.tables
+            task.data,
+            train,
+            test,
+            methods,
+            task.seed,
+            cache if task.cache_bytes else None,
+            task.tables,
+            task.criteria,
         )
     except InputError as error:
         return Outcome(errors=dict.fromkeys(positions, str(error)))
     except (Exception, SystemExit):
         return Outcome(errors=dict.fromkeys(positions, traceback.format_exc()))
-    return Outcome(dict(zip(positions, results, strict=True)))
+    found = dict(zip(positions, results, strict=True))
+    return Outcome(found, {position: result.fault for position, result in found.items() if result.fault})

@@ -3,6 +3,7 @@
 max_rows: 80
 save_predictions: true
 cv:
+  strategy: iterative
   folds: 2
 grids:
   - dataset: [yeast, flare, words]

@@ -1,0 +1,53 @@
+"""Why rows from several output folders cannot stand in one."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from mlcbench.results.schema import CRITERIA, Row, identity, own_criteria
+
+
+def conflicts(folders: Mapping[str, Sequence[Row]]) -> Iterator[str]:
+    """A sentence for each disagreement among the rows of these folders, the most general first."""
+    claims: dict[str, dict[str, dict[str, Row]]] = defaultdict(lambda: defaultdict(dict))
+    for folder, rows in folders.items():
+        for row in rows:
+            for subject, value in _claims(row):
+                claims[subject][folder].setdefault(value, row)
+    for subject, held in claims.items():
+        if len({frozenset(values) for values in held.values()}) > 1:
+            examples = (f"{folder} ({_place(next(iter(rows.values())))})" for folder, rows in held.items())
+            yield f"{subject} in {' and '.join(examples)}"
+    first: dict[tuple[str, str, int, int], tuple[str, Row]] = {}
+    for folder, rows in folders.items():
+        for row in rows:
+            other_folder, other = first.setdefault(identity(row), (folder, row))
+            if other is not row and (name := _difference(other, row)):
+                yield f"{_place(row)}: {name} is {other[name]} in {other_folder} and {row[name]} in {folder}"
+
+
+def _place(row: Row) -> str:
+    return f"{row['dataset']}, {row['method']}, seed {row['seed']}, fold {row['fold']}"
+
+
+def _claims(row: Row) -> Iterator[tuple[str, str]]:
+    """What a row takes the data, the folds and each part of its method to be."""
+    yield f"the data of {row['dataset']} differ", row["data_hash"]
+    yield f"the folds of {row['dataset']} under seed {row['seed']} differ", row["folds_hash"]
+    for name, value in json.loads(row["parts"]).items():
+        if name == "nominal":
+            yield f"the nominal features of {row['dataset']} differ", value
+        else:
+            yield f"{name} differs", value
+
+
+def _difference(one: Row, other: Row) -> str | None:
+    """The first column in which two rows of one fold disagree. Machines may round a mean differently."""
+    for name in ("key", *CRITERIA, *own_criteria(one), "beta", "chosen"):
+        a, b = one.get(name), other.get(name)
+        if a is None or b is None or a == b or (a != a and b != b):
+            continue
+        if not (isinstance(a, float) and math.isclose(a, b, rel_tol=1e-12, abs_tol=1e-12)):
+            return name
+    return None

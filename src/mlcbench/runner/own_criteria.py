@@ -1,0 +1,78 @@
+"""The user's own criteria: functions `f(truth, predicted, scores)`, named by their dotted paths."""
+
+import json
+import math
+import traceback
+from collections.abc import Callable, Iterable
+from numbers import Real
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from mlcbench.errors import InputError
+from mlcbench.hashing import digest
+from mlcbench.results.schema import CRITERION_PART, SCHEMA, Row
+from mlcbench.runner.keys import code_fingerprints
+
+
+def gather(declared: Iterable[dict[str, str]]) -> dict[str, str]:
+    """The criteria of all the cells of a study, each checked."""
+    paths: dict[str, str] = {}
+    for name, path in (item for criteria in declared for item in criteria.items()):
+        if paths.setdefault(name, path) != path:
+            raise InputError(f"criteria.{name} is both {paths[name]} and {path}. Give each its own name.")
+    for name, path in paths.items():
+        if name in SCHEMA.names or not str(name).isidentifier():
+            raise InputError(
+                f"criteria.{name}: choose a name of letters, digits and _ that metrics/ does not have yet."
+            )
+        _function(name, path)
+    return paths
+
+
+def _function(name: str, path: str) -> Callable[..., Any]:
+    try:
+        function = resolve_name(path)
+    except Exception as error:  # importing runs the user's code
+        raise InputError(
+            f"criteria.{name}: cannot load {path}: {type(error).__name__}: {error}. Name a function as "
+            "my_module.my_loss, and run from the folder that holds it."
+        ) from None
+    if not callable(function):
+        raise InputError(f"criteria.{name}: {path} is not a function.")
+    return function
+
+
+def as_targets(paths: dict[str, str]) -> list[dict[str, str]]:
+    """In the form in which a config names code."""
+    return [{"_target_": path} for path in paths.values()]
+
+
+def marks(paths: dict[str, str]) -> dict[str, str]:
+    """A hash of each criterion's code. A row keeps it in `parts`, but not in its key."""
+    return {name: digest(path, code_fingerprints({"_target_": path})) for name, path in paths.items()}
+
+
+def marked(row: Row, values: Row, hashes: dict[str, str]) -> Row:
+    """The row with these values, and the hashes of the user's criteria among them."""
+    own = {CRITERION_PART + name: value for name, value in hashes.items() if name in values}
+    return row | values | {"parts": json.dumps(json.loads(row["parts"]) | own)}
+
+
+def measure(
+    paths: dict[str, str], truth: np.ndarray, predicted: np.ndarray, scores: np.ndarray
+) -> tuple[dict[str, float], str]:
+    """The values, and what went wrong with the others. A criterion's fault must not cost the fold."""
+    values, faults = {}, []
+    for name, path in paths.items():
+        try:  # on copies, and in a type that no sum overflows
+            value = _function(name, path)(truth.astype(int), predicted.astype(int), scores.astype(float))
+        except (Exception, SystemExit):
+            faults.append(f"criteria.{name} failed; the other criteria are stored.\n{traceback.format_exc()}")
+            continue
+        if isinstance(value, Real) and not math.isinf(value):
+            values[name] = float(value)
+        else:
+            faults.append(f"criteria.{name} must return one finite number or NaN, not {value!r:.60}.")
+    return values, "\n".join(faults)
