@@ -1,11 +1,14 @@
 """`mlcbench run`."""
 
 import argparse
+import sys
 from pathlib import Path
 
 import yaml
 
-from mlcbench.config.choices import Choices
+from mlcbench.config.cells import Cell
+from mlcbench.config.choices import METHOD_AXES, Choices
+from mlcbench.config.overrides import parse
 from mlcbench.config.sweep import expand
 from mlcbench.errors import InputError
 
@@ -19,6 +22,15 @@ examples:
 keys:
   output, seed, n_jobs, cv.folds, cv.strategy, max_rows, save_predictions, dry_run and more: see --cfg job
 """
+_AS_EXPERIMENT = "Put your settings in FOLDER/experiment/NAME.yaml, and write -cd FOLDER experiment=NAME."
+_UNSUPPORTED = {
+    ("--config-path", "-cp"): _AS_EXPERIMENT,
+    ("--package", "-p"): "--cfg job prints the whole config.",
+    ("--info", "-i"): "--cfg job prints the config, and --help the choices.",
+    ("--hydra-help",): "See --help.",
+    ("--shell-completion", "-sc"): "--help lists the choices.",
+    ("--experimental-rerun",): "The same command resumes a run.",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,19 +40,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="Hydra overrides")
     parser.add_argument("-m", "--multirun", action="store_true", help="sweep over comma-separated values")
     parser.add_argument("-cd", "--config-dir", type=Path, help="a folder like conf/, with your own choices")
-    parser.add_argument("-c", "--cfg", choices=["job"], help="print each resolved config, and run nothing")
+    parser.add_argument("-c", "--cfg", metavar="job", help="print each resolved config, and run nothing")
     parser.add_argument("--resolve", action="store_true", help=argparse.SUPPRESS)  # --cfg always does
+    parser.add_argument("-r", "--run", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("-cn", "--config-name", default="config", help=argparse.SUPPRESS)
+    for flags in _UNSUPPORTED:
+        parser.add_argument(*flags, dest=flags[0], nargs="?", const="", help=argparse.SUPPRESS)
 
 
 def run(args: argparse.Namespace) -> int:
+    _check_flags(args)
     for_hydra = [text for text in args.overrides if text.lstrip("+~").startswith(("hydra.", "hydra/"))]
     ours = [text for text in args.overrides if text not in for_hydra]
     choices = Choices(args.config_dir)
     for_launcher = _launcher_overrides(for_hydra, choices, args.multirun)
     jobs = expand(ours, choices, args.multirun)
-    cells = [cell for job in jobs for cell in job]
     if args.cfg:
-        print(yaml.safe_dump_all([cell.config for cell in cells], sort_keys=False), end="")
+        print(yaml.safe_dump_all([cell.config for job in jobs for cell in job], sort_keys=False), end="")
         return 0
     command = ["-m"] * args.multirun + args.overrides
     command += ["--config-dir", str(args.config_dir)] if args.config_dir else []
@@ -49,6 +65,8 @@ def run(args: argparse.Namespace) -> int:
     from mlcbench.runner.display import Display
     from mlcbench.runner.study import run_cells
 
+    jobs = _without_misfits(jobs, ours, choices)
+    cells = [cell for job in jobs for cell in job]
     if for_launcher and not any(cell.config["dry_run"] for cell in cells):
         from mlcbench.cli.launcher import launch
 
@@ -56,17 +74,62 @@ def run(args: argparse.Namespace) -> int:
     return int(run_cells(cells, command, Display()) > 0)
 
 
+def _check_flags(args: argparse.Namespace) -> None:
+    for flags, instead in _UNSUPPORTED.items():
+        if getattr(args, flags[0]) is not None:
+            raise InputError(f"Hydra's {flags[0]} is not supported. {instead}")
+    if args.config_name.removesuffix(".yaml") != "config":
+        raise InputError(f"Another --config-name is not supported. {_AS_EXPERIMENT}")
+    if args.cfg not in (None, "job"):
+        raise InputError(f"--cfg {args.cfg} is not supported. Use --cfg job.")
+    if args.run and args.multirun:
+        raise InputError("--run and --multirun exclude each other.")
+
+
 def _launcher_overrides(overrides: list[str], choices: Choices, multirun: bool) -> list[str]:
     """Check the overrides of Hydra's own settings, and return them if they call for a launcher."""
+    said_anyway = ["hydra.job.chdir=false", "hydra/sweeper=basic", f"hydra.mode={'multi' * multirun}run"]
+    overrides = [text for text in overrides if text.lstrip("+").lower() not in said_anyway]
     if not overrides:
         return []
     for text in overrides:
-        if text.lstrip("+~")[len("hydra.") :].startswith(("sweeper", "mode", "searchpath", "job.chdir")):
-            raise InputError(f"{text} is not supported. Use -m, an experiment's grids or --config-dir.")
+        key = text.lstrip("+~")[len("hydra.") :]
+        if key.startswith("job.chdir"):
+            raise InputError(f"{text} is not supported: paths are read from where you type the command.")
+        if key.startswith(("sweeper", "mode", "searchpath", "job.env_")):
+            raise InputError(
+                f"{text} is not supported. Use -m, an experiment's grids, --config-dir or `export`."
+            )
     choices.compose(overrides)
     if not any(text.lstrip("+~").startswith(("hydra/launcher", "hydra.launcher")) for text in overrides):
-        print(f"No effect without a launcher, as all files go to `output`: {' '.join(overrides)}")
+        note = f"No effect without a launcher, as all files go to `output`: {' '.join(overrides)}"
+        print(note, file=sys.stderr)
         return []
     if not multirun:
-        raise InputError("A launcher runs the jobs of a sweep. Add -m.")
+        raise InputError("A launcher without a sweep is not supported. Add -m.")
     return overrides
+
+
+def _without_misfits(jobs: list[list[Cell]], overrides: list[str], choices: Choices) -> list[list[Cell]]:
+    """Leave out what `glob` matched and cannot run, of the built-in choices that came after a release.
+
+    A sweep that ran in that release must not fail because there is now more to match.
+    """
+    from mlcbench.config.methods import check_method, working_directory_importable
+
+    matched = {(o.key, o.value) for text in overrides for o in parse(text, choices.names) if o.globbed}
+    later = {
+        (group, name) for group, name in matched if group in METHOD_AXES and choices.is_later(group, name)
+    }
+    doubtful = {cell.name: cell for job in jobs for cell in job if later & cell.choices.items()}
+    misfits = set()
+    with working_directory_importable():
+        for name, cell in doubtful.items():
+            try:
+                check_method(cell.method)
+            except InputError as error:
+                print(f"Left out {name}: {error}")
+                misfits.add(name)
+    if not (jobs := [kept for job in jobs if (kept := [cell for cell in job if cell.name not in misfits])]):
+        raise InputError("None of the methods that glob matched can run.")
+    return jobs

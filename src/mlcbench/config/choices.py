@@ -1,5 +1,6 @@
 """The config groups and their files: the packaged ones, and the user's from `--config-dir`."""
 
+import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -58,7 +59,13 @@ class Choices:
         """Refuse a name that `group` does not have."""
         if name not in self.names[group]:
             hint = " For your own file: dataset=file dataset.path=PATH." if group == "dataset" else ""
+            hint += " Folders within a group are not supported." * ("/" in str(name) and not hint)
             raise InputError(f"Unknown {group} {name!r}. Choose from: {listing(self.names[group])}.{hint}")
+
+    def is_later(self, group: str, name: str) -> bool:
+        """Whether a choice is built in, and newer than the first release."""
+        is_built_in = self._files[group][name].is_relative_to(CONF_DIR)
+        return is_built_in and name not in RESERVED_NAMES.get(group, "").split()
 
     def node(self, group: str, name: str) -> Node:
         """The settings of one choice, unresolved. The caller must not change them."""
@@ -71,6 +78,9 @@ class Choices:
                 raise InputError(f"Cannot read {path}: {one_line(error)}") from error
             if not isinstance(node, dict):
                 raise InputError(f"{path} must hold `key: value` lines.")
+            header = re.match(rb"(\s*#.*\n)*?\s*#\s*@package\s+(\S+)", path.read_bytes())
+            if header and header[2].decode() not in (group, "_group_"):
+                raise InputError(f"{path}: `# @package` is not supported in a {group}'s file. Remove it.")
             if "defaults" in node:  # it builds on other files, which is Hydra's business
                 node = self.compose([f"{group}={name}"])[0][group]
             self._nodes[group, name] = {"name": name} | cast(Node, node)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -21,6 +21,7 @@ class Override:
     key: str
     value: Any
     text: str
+    globbed: bool = False
 
 
 def parse(text: str, choices: dict[str, list[str]]) -> list[Override]:
@@ -32,11 +33,15 @@ def parse(text: str, choices: dict[str, list[str]]) -> list[Override]:
     try:
         (parsed,) = parser.parse_overrides([text])
         key = parsed.get_key_element()
+        if parsed.package is not None:
+            raise InputError(f"{text}: moving a group with @ is not supported. Write GROUP=NAME.")
         if not parsed.is_sweep_override():
-            name = key.lstrip("+~")
-            return [Override(key.removesuffix(name), name, parsed.value(), text)]
+            name, value = key.lstrip("+~"), parsed.value()
+            if name in choices and isinstance(value, str):
+                value = value.removesuffix(".yaml")
+            return [Override(key.removesuffix(name), name, value, text)]
         if not parsed.is_discrete_sweep():
-            raise InputError(f"{text}: list the values, or use range(start, stop, step).")
+            raise InputError(f"{text} is not supported: list the values, or use range(start, stop, step).")
         glob = getattr(parsed.value(), "filter", None)
         values = glob(choices.get(parsed.key_or_group, [])) if glob else list(parsed.sweep_string_iterator())
     except HydraException as error:
@@ -46,7 +51,7 @@ def parse(text: str, choices: dict[str, list[str]]) -> list[Override]:
         ) from error
     if not values:
         raise InputError(f"{text} stands for no value at all.")
-    return [override for value in values for override in parse(f"{key}={value}", choices)]
+    return [replace(o, globbed=bool(glob)) for value in values for o in parse(f"{key}={value}", choices)]
 
 
 def apply(config: Node, override: Override) -> bool:
@@ -55,19 +60,32 @@ def apply(config: Node, override: Override) -> bool:
     adds = override.prefix in ("+", "++")
     node: Any = config
     for depth, name in enumerate(parents):
+        key = _place(node, name)
         # An addition may open a new mapping below `base.estimator`, but not give `rules=none` a `method`.
-        if adds and depth > 1 and node.get(name) is None:
-            node[name] = {}
-        node = node.get(name)
-        if not isinstance(node, dict):
+        if key is None and adds and depth > 1 and isinstance(node, dict):
+            key, node[name] = name, None
+        if key is None:
             return False
-    if last not in node and not adds:
-        return False
+        if adds and (node[key] is None or (depth > 1 and not isinstance(node[key], dict | list))):
+            node[key] = {}
+        node = node[key]
+    key = _place(node, last)
+    if key is None:
+        if not adds or not isinstance(node, dict):
+            return False
+        key, node[last] = last, None
     if override.prefix == "~":
-        del node[last]
+        del node[key]
     else:
-        node[last] = _merge(node.get(last), override.value)
+        node[key] = _merge(node[key], override.value)
     return True
+
+
+def _place(node: Any, name: str) -> str | int | None:
+    """The key or index that `name` stands for in a dict or a list; None if there is none."""
+    if isinstance(node, list) and name.isdecimal():
+        return int(name) if int(name) < len(node) else None
+    return name if isinstance(node, dict) and name in node else None
 
 
 def _merge(old: Any, new: Any) -> Any:

@@ -22,11 +22,18 @@ def expand(arguments: Sequence[str], choices: Choices, multirun: bool = False) -
     """
     alternatives = [parse(text, choices.names) for text in arguments]
     keys = [options[0].key for options in alternatives]
+    if "dataset.path" not in keys:  # `file` is no dataset by itself
+        alternatives = [
+            [o for o in options if not (o.globbed and (o.key, o.value) == ("dataset", "file"))] or options
+            for options in alternatives
+        ]
+    # Removing a key and adding it again is Hydra's way to replace a mapping.
+    set_keys = [options[0].key for options in alternatives if options[0].prefix != "~"]
     for text, key, options in zip(arguments, keys, alternatives, strict=True):
         if len(options) > 1 and not multirun:
             raise InputError(f"{text} lists several values. Add -m to sweep them, or write a list as [a,b].")
-        if keys.count(key) > 1:
-            raise InputError(f"{key} is given twice. To run both values, write -m {key}=A,B.")
+        if (keys if key in choices.names else set_keys).count(key) > 1:
+            raise InputError(f"{key} is given twice, which is not supported. For both, write -m {key}=A,B.")
     expansion = _Expansion(choices)
     jobs = [list(expansion.job(overrides)) for overrides in product(*alternatives)]
     if not any(jobs):
@@ -58,12 +65,25 @@ class _Expansion:
         self.resolved = OmegaConf.create()
 
     def job(self, overrides: Sequence[Override]) -> Iterator[Cell]:
-        picks = {o.key: o.value for o in overrides if o.key in self.choices.names}
-        values = [o for o in overrides if o.key not in picks]
+        picked = [o for o in overrides if o.key in self.choices.names and not isinstance(o.value, dict)]
+        values = [o for o in overrides if o not in picked]
+        picks = {o.key: None if o.prefix == "~" else o.value for o in picked}
         experiment = picks.pop("experiment", None)
         for group, name in picks.items():
+            if name is None or isinstance(name, list):
+                raise InputError(f"No {group}, or several at once, is not supported. Write {group}=NAME.")
             self.choices.check(group, name)
+        if isinstance(experiment, list):
+            raise InputError("Several experiments at once are not supported. Write -m experiment=A,B.")
+        any_dataset = any(o.globbed for o in picked if o.key == "dataset")
         settings, chosen, grids = self.experiment(experiment)
+        for override in values:
+            root = override.key.split(".")[0]
+            if override.prefix.startswith("+") and root not in (*settings, *GROUPS):
+                raise InputError(
+                    f"Unknown key {override.key!r}. Valid keys: {listing([*settings, *GROUPS])}. "
+                    "Top-level keys of your own are not supported."
+                )
         for grid in _narrow(grids, picks):
             for config, names, own in self.configs(settings, chosen, grid | picks):
                 self.used.update(o.text for o in own if apply(config, o))
@@ -72,7 +92,7 @@ class _Expansion:
                     o.text for o in overrides if o.key == "experiment" or names.get(o.key, ()) == o.value
                 )
                 files = {axis: self.node(axis, names) for axis in AXES}
-                optional = "dataset" in grid and "dataset" not in picks
+                optional = any_dataset or ("dataset" in grid and "dataset" not in picks)
                 yield make_cell(self.resolve(config), names, self.defaults | files, optional)
 
     def experiment(self, name: str | None) -> tuple[Node, dict[str, str], list[Node]]:
