@@ -4,14 +4,15 @@ import argparse
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
+import bench_command
+import bench_methods
 import numpy as np
 import plain_sklearn
-from folds import prepared, run_fold, seconds
+from folds import prepared, run_fold, seconds, show
 from sklearn.metrics import f1_score, make_scorer
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import SVC
@@ -26,11 +27,6 @@ from mlcbench.numerics import dense
 DATASETS = ("yeast", "scene", "medical", "enron")
 DECOMPOSITIONS = {"br": BR(), "lpw": LPW()}
 WEKA_JAR = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
-
-
-def show(what, dataset, ours, theirs, note=""):
-    ratio = f"{theirs / ours:.2f}× faster ({ours / theirs:.3f} of its time)"
-    print(f"| {what} | {dataset} | {ours:.4f} s | {theirs:.4f} s | {ratio}{note} |", flush=True)
 
 
 def problems(name, count=3):
@@ -133,34 +129,15 @@ def plain():
     show("one J48 fold, against the plain scikit-learn way", "emotions", seconds(whole_fold, data), theirs)
 
 
-def workers():
-    """Wall time of the whole command, start-up included."""
-    times = []
-    for n_jobs in (2, 1):
-        with tempfile.TemporaryDirectory() as folder:
-            command = [
-                sys.executable,
-                "-m",
-                "mlcbench",
-                "run",
-                "experiment=paper",
-                "dataset=yeast",
-                "base=j48",
-            ]
-            command += [f"n_jobs={n_jobs}", f"output={folder}/out"]
-            start = time.perf_counter()
-            subprocess.run(
-                command, check=True, stdout=subprocess.DEVNULL, env=os.environ | {"MLCBENCH_CACHE": folder}
-            )
-            times.append(time.perf_counter() - start)
-    show("two workers, against one", "yeast", *times)
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (learners, svm, fold, plain, workers)}
+    listed = (learners, svm, fold, plain, *bench_methods.PARTS, *bench_command.PARTS)
+    parts = {part.__name__: part for part in listed}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
+    names = parser.parse_args().parts or parts
+    if unknown := set(names) - set(parts):
+        parser.error(f"no part is called {min(unknown)}; there are {', '.join(parts)}")
     print("| what | dataset | ours | the other | ratio |\n|---|---|---|---|---|")
     with threadpool_limits(1):
-        for name in parser.parse_args().parts or parts:
+        for name in names:
             parts[name]()

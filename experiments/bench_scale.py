@@ -7,42 +7,77 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import yaml
-from folds import run_fold, seconds
-from sklearn.datasets import make_multilabel_classification
+from folds import evaluate, run_fold, seconds, synthetic
 from threadpoolctl import threadpool_limits
 
-from mlcbench import Dataset, load_dataset
+from mlcbench import load_dataset
 from mlcbench.datasets import DatasetUnavailable
 from mlcbench.paths import CONF_DIR
 
+LARGE = ("corel5k", "eukaryote_go", "delicious")
+LARGE_METHODS = (
+    "transformation=br base=j48 correction=scm",
+    "transformation=mlknn",
+    "transformation=native base=forest",
+)
 
-def synthetic(n_rows, n_labels):
-    X, Y = make_multilabel_classification(n_rows, 50, n_classes=n_labels, n_labels=3, random_state=0)
-    return Dataset("synthetic", X, Y.astype("int8"), [*map(str, range(50))], [*map(str, range(n_labels))])
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def measure(source, transformations, bases, corrections):
+def measure(name, transformations, bases, corrections):
     """The seconds for each base classifier, and the peak in MB over them all."""
-    data = load_dataset(source) if isinstance(source, str) else synthetic(*source)
-    times = []
+    data, times = load_dataset(name), []
     with threadpool_limits(1):
         for base in bases:
             run_fold(synthetic(100, 3), "lpw", base)  # loads the compiled code
             times.append(sum(seconds(run_fold, data, t, base, corrections, runs=1) for t in transformations))
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return times, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+    return times, peak_megabytes()
 
 
-def apart(*case):
+def measure_one(source, method):
+    data = load_dataset(source) if isinstance(source, str) else synthetic(*source)
+    with threadpool_limits(1):
+        evaluate(synthetic(100, 3), method)
+        return seconds(evaluate, data, method, runs=1), peak_megabytes()
+
+
+def apart(work, *case):
     with ProcessPoolExecutor(1) as process:
-        return process.submit(measure, *case).result()
+        return process.submit(work, *case).result()
 
 
 def growth():
     print("| rows | labels | transformation | seconds | peak MB |\n|--:|--:|---|--:|--:|")
     for *shape, name in [(2000, 10, "br"), (20000, 10, "br"), (2000, 10, "lpw"), (2000, 100, "lpw")]:
-        (time,), peak = apart(shape, [name], ["j48"], ["scm"])
+        time, peak = apart(measure_one, shape, f"transformation={name} correction=scm")
         print(f"| {shape[0]:,} | {shape[1]} | {name} | {time:.1f} | {peak:.0f} |", flush=True)
+
+
+def large(datasets=LARGE, methods=LARGE_METHODS):
+    print("| dataset | method | seconds | peak MB |\n|---|---|--:|--:|")
+    for name in datasets:
+        for method in methods:
+            time, peak = apart(measure_one, name, method)
+            print(f"| {name} | {method} | {time:.0f} | {peak:.0f} |", flush=True)
+
+
+def sample(datasets=("ohsumed", "tmc2007_500_split"), max_rows=5000):
+    """What `correction.max_rows` costs in F1, with BR and J48."""
+    names = ("bmc", "scm", "scm_adaptive")
+    sampled = [f"correction={name} correction.max_rows={max_rows}" for name in names]
+    print(
+        "| dataset | correction | F1 | uncorrected | exact | sampled | cost |\n|---|---|---|--:|--:|--:|--:|"
+    )
+    for data in map(load_dataset, datasets):
+        with threadpool_limits(1):
+            results = evaluate(data, "correction=none", *(f"correction={name}" for name in names), *sampled)
+        for average in ("micro", "macro"):
+            plain, *corrected = (1 - result.values[f"{average}_f1_loss"] for result in results)
+            for name, exact, estimate in zip(names, corrected[:3], corrected[3:], strict=True):
+                figures = " | ".join(f"{f1:.4f}" for f1 in (plain, exact, estimate, exact - estimate))
+                print(f"| {data.name} | {name} | {average} | {figures} |", flush=True)
 
 
 def study():
@@ -51,7 +86,7 @@ def study():
     total = np.zeros(len(grid["base"]))
     for name in grid["dataset"]:
         try:
-            times, peak = apart(name, grid["transformation"], grid["base"], grid["correction"])
+            times, peak = apart(measure, name, grid["transformation"], grid["base"], grid["correction"])
         except DatasetUnavailable:
             continue
         total += times
@@ -61,5 +96,12 @@ def study():
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--study", action="store_true", help="measure the study's datasets and methods")
-    (study if parser.parse_args().study else growth)()
+    choice = parser.add_mutually_exclusive_group()
+    helps = {
+        study: "measure the study's datasets and methods",
+        large: "measure the largest datasets",
+        sample: "measure what correction.max_rows costs in F1",
+    }
+    for part, text in helps.items():
+        choice.add_argument(f"--{part.__name__}", dest="part", action="store_const", const=part, help=text)
+    (parser.parse_args().part or growth)()

@@ -1,12 +1,15 @@
-"""What the speed benchmarks share: one outer fold of ten, and a clock."""
+"""What the speed benchmarks share: one outer fold, a clock and a row of their table."""
 
 import time
+from functools import cache
 
 import numpy as np
-import yaml
+from sklearn.datasets import make_multilabel_classification
 
+from mlcbench import Dataset
+from mlcbench.config.choices import Choices
+from mlcbench.config.sweep import single_cell
 from mlcbench.multilabel.preparation import prepare
-from mlcbench.paths import CONF_DIR
 from mlcbench.runner.evaluate import evaluate_fold
 
 
@@ -20,7 +23,15 @@ def seconds(work, *args, runs=3):
     return min(times)
 
 
+def synthetic(n_rows, n_labels):
+    X, Y = make_multilabel_classification(n_rows, 50, n_classes=n_labels, n_labels=3, random_state=0)
+    return Dataset("synthetic", X, Y.astype("int8"), [*map(str, range(50))], [*map(str, range(n_labels))])
+
+
 def split(data):
+    """The dataset's own split, or else a tenth of its rows to test on."""
+    if data.test_rows is not None:
+        return np.setdiff1d(np.arange(len(data.Y)), data.test_rows), np.asarray(data.test_rows)
     rows = np.random.default_rng(0).permutation(len(data.Y))
     return np.sort(rows[len(rows) // 10 :]), np.sort(rows[: len(rows) // 10])
 
@@ -32,19 +43,21 @@ def prepared(data):
     return X, data.Y[train], X_test
 
 
-def run_fold(data, transformation, base, corrections=("none", "bmc", "scm"), thresholds=("scut", "fixed")):
-    def method(**names):
-        nodes = {
-            group: yaml.safe_load((CONF_DIR / group / f"{name}.yaml").read_text())
-            for group, name in names.items()
-        }
-        return {**nodes, "inner_folds": 3, "validation_folds": 2}
+@cache
+def method(overrides):
+    return single_cell(overrides.split(), Choices()).method
 
-    methods = [
-        method(
-            transformation=transformation, base=base, correction=correction, threshold=threshold, rules="none"
-        )
-        for correction in corrections
-        for threshold in thresholds
-    ]
-    return evaluate_fold(data, *split(data), methods, seed=0)
+
+def evaluate(data, *methods):
+    """One fold of the methods, which share their fits. Each is a string of overrides."""
+    return evaluate_fold(data, *split(data), [method(overrides) for overrides in methods], seed=0)
+
+
+def run_fold(data, transformation, base, corrections=("none", "bmc", "scm"), thresholds=("scut", "fixed")):
+    fits = f"transformation={transformation} base={base}"
+    return evaluate(data, *(f"{fits} correction={c} threshold={t}" for c in corrections for t in thresholds))
+
+
+def show(what, dataset, ours, theirs, note=""):
+    ratio = f"{theirs / ours:.2f}× faster ({ours / theirs:.3f} of its time)"
+    print(f"| {what} | {dataset} | {ours:.4f} s | {theirs:.4f} s | {ratio}{note} |", flush=True)

@@ -1,0 +1,53 @@
+"""The parts of `make bench` that time the field's standard methods: a fit and a prediction of one fold."""
+
+import numpy as np
+from folds import prepared, seconds, show, split
+from plain_sklearn import tree
+from skmultilearn.ensemble import RakelO
+from skmultilearn.problem_transform import LabelPowerset
+
+from mlcbench import load_dataset, make_estimator
+from mlcbench.numerics import dense
+
+DATASETS = ("yeast", "enron")
+
+
+def fit_and_predict(estimator, X, Y, X_test):
+    return estimator.fit(X, Y).predict(X_test)
+
+
+def ours(data, overrides, runs=2):
+    """From the raw rows, so preparing and sorting them is charged."""
+    train, test = split(data)
+    estimator = make_estimator(*overrides.split(), "threshold=own", data=data)
+    fit_and_predict(estimator, data.X[train[:60]], data.Y[train[:60]], data.X[test])  # loads compiled code
+    return seconds(fit_and_predict, estimator, data.X[train], data.Y[train], data.X[test], runs=runs)
+
+
+def faster_form(data):
+    """The prepared fold, dense or sparse, whichever scikit-learn's tree fits sooner."""
+    X, Y, X_test = prepared(data)
+    y = Y[:, Y.sum(axis=0).argmax()]
+    if seconds(tree().fit, dense(X), y) <= seconds(tree().fit, X, y):
+        return dense(X), Y, dense(X_test)
+    return X, Y, X_test
+
+
+def rakel(datasets=DATASETS):
+    for data in map(load_dataset, datasets):
+        X, Y, X_test = faster_form(data)
+        np.random.seed(0)
+        theirs = RakelO(tree(), 2 * Y.shape[1], 3, [isinstance(X, np.ndarray), True])
+        times = ours(data, "transformation=rakel"), seconds(fit_and_predict, theirs, X, Y, X_test, runs=1)
+        show("RAkEL with J48, against RakelO", data.name, *times)
+
+
+def lp(datasets=DATASETS):
+    for data in map(load_dataset, datasets):
+        X, Y, X_test = faster_form(data)
+        theirs = LabelPowerset(tree(), [isinstance(X, np.ndarray), True])
+        times = ours(data, "transformation=lp", runs=3), seconds(fit_and_predict, theirs, X, Y, X_test)
+        show("LP with J48, against LabelPowerset", data.name, *times)
+
+
+PARTS = (rakel, lp)
