@@ -39,6 +39,12 @@ MULTILABEL = [
     mb.BinaryRelevance(mb.C45Classifier(), correction="scm"),
     mb.LabelPairwise(mb.TunedKNN(), correction="bmc", votes="soft", threshold="fixed"),
     mb.make_estimator("transformation=mlknn", "correction=scm", "correction.beta=[2]", "threshold=own"),
+    mb.CalibratedLabelRanking(mb.C45Classifier()),
+    mb.ClassifierChain(mb.C45Classifier(), order="random"),
+    mb.EnsembleOfChains(mb.C45Classifier(), n_chains=3),
+    mb.LabelPowerset(mb.C45Classifier()),
+    mb.RAkEL(mb.C45Classifier(), size=2),
+    mb.MLkNN(3),
 ]
 TRANSFORMERS = [mb.CFSSelector(), Preparation()]
 RULES = mb.RuleCorrectedClassifier(OneVsRestClassifier(LogisticRegression()))
@@ -73,6 +79,12 @@ def expected_failures(estimator):
     failures = {"check_supervised_y_2d": "a target of one column is one label, so it must be 0 or 1"}
     if estimator.threshold == "scut" or isinstance(estimator.threshold, SCut):
         failures["check_classifier_multioutput"] = "it expects a threshold of 0.5, and S-Cut learns others"
+    if isinstance(estimator, mb.CalibratedLabelRanking):
+        failures["check_classifier_multioutput"] = "it expects a threshold of 0.5, and CLR has its own cut"
+    if isinstance(estimator, mb.EnsembleOfChains | mb.RAkEL):
+        failures["check_classifier_multioutput"] = "it rounds a score of exactly 0.5 down, and we predict it"
+    if estimator.correction == "none" and estimator.estimator is not None:
+        failures["check_classifiers_multilabel_output_format_predict_proba"] = "trees give exact 0 and 1"
     return failures
 
 

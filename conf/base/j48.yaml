@@ -7,3 +7,4 @@ estimator:
 scaling: standard
 select_features: false
 retune: false
+undersample: null  # or the most majority rows per minority row in a binary fit

@@ -8,3 +8,4 @@ estimator:
 scaling: minmax
 select_features: false
 retune: false
+undersample: null  # or the most majority rows per minority row in a binary fit

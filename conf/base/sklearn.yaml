@@ -5,3 +5,4 @@ estimator:
 scaling: standard
 select_features: false
 retune: false
+undersample: null  # or the most majority rows per minority row in a binary fit

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, softmax
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
@@ -104,8 +104,30 @@ def read_scores(
         scores = _from_list(output, getattr(innermost(estimator), "classes_", None), shape, source)
     else:
         scores = _checked(output, shape, source)
+    return from_margin(scores) if name == "decision_function" else _within_range(scores, source)
+
+
+def read_shares(estimator: Any, X: Any, shape: tuple[int, int]) -> np.ndarray:
+    """(rows, classes) supports that sum to 1, from an estimator that was fitted on classes 0, 1, 2, ..."""
+    name = next(name for name in SCORING_METHODS if hasattr(estimator, name))
+    source, output = f"{type(estimator).__name__}.{name}", getattr(estimator, name)(X)
+    if name == "predict":
+        shares = _checked(output, shape[:1], source)[:, None] == np.arange(shape[1])
+        if not shares.any(axis=1).all():
+            raise InputError(
+                f"{source} must give one of the classes that it was fitted on, 0 to {shape[1] - 1}."
+            )
+        return shares.astype(float)
+    shares = _checked(output, shape, source)
+    if np.shape(classes := getattr(estimator, "classes_", ())) == shape[1:]:
+        shares = shares[:, np.argsort(classes)]
     if name == "decision_function":
-        return from_margin(scores)
+        return softmax(shares, axis=1)
+    shares = _within_range(shares, source) + 1e-300  # with no support at all, the classes are equal
+    return shares / shares.sum(axis=1, keepdims=True)
+
+
+def _within_range(scores: np.ndarray, source: str) -> np.ndarray:
     if scores.min() < -_ROUNDING or scores.max() > 1 + _ROUNDING:
         raise InputError(
             f"{source} must give values from 0 to 1, but gave {scores.min():.4g} to {scores.max():.4g}. "

@@ -17,6 +17,10 @@ VERSIONS = {
     "lpw": 1,
     "chain": 1,
     "mlknn": 1,
+    "lp": 1,
+    "rakel": 1,
+    "ecc": 1,
+    "undersample": 1,
     "local": 1,  # the RRC, the neighbourhoods and the local matrices
     "bmc": 1,
     "scm": 1,
@@ -41,6 +45,9 @@ _CLASSES = {
     "LPW": ["lpw"],
     "Chain": ["chain"],
     "MLKNN": ["mlknn"],
+    "LP": ["lp"],
+    "RandomLabelsets": ["rakel", "lp"],
+    "ECC": ["ecc", "chain"],
     "Native": ["adapter"],
     "BMC": ["bmc"],
     "SCM": ["scm"],
@@ -49,7 +56,7 @@ _CLASSES = {
     "LRwAR": ["lrwar"],
 }
 
-NOMINAL_READERS: set[str] = set()  # the parts that treat a nominal feature unlike a numeric one
+NOMINAL_READERS = {"c45", "naive_bayes", "cfs"}  # the parts that treat a nominal feature unlike a numeric one
 
 
 def targets(node: Any) -> Iterator[str]:
@@ -71,6 +78,8 @@ def versions_of(method: dict[str, Any], calls_us: bool = False) -> dict[str, int
     parts = {"protocol", *(method[axis]["name"] for axis in ("transformation", "threshold"))}
     if method["base"].get("select_features"):
         parts.add("cfs")
+    if method["base"].get("undersample") is not None:
+        parts.add("undersample")
     if method["correction"]["name"] != "none":
         parts.add("local")
     for target in targets(method):
@@ -82,12 +91,17 @@ def versions_of(method: dict[str, Any], calls_us: bool = False) -> dict[str, int
     return {part: version for part, version in VERSIONS.items() if calls_us or part in parts}
 
 
+def reads_nominal(method: dict[str, Any]) -> bool:
+    """Whether a method has a part that would treat nominal features as such."""
+    return not NOMINAL_READERS.isdisjoint(versions_of(method))
+
+
 def nominal_mark(parts: Collection[str], declared: str) -> str:
     """What a method reads of nominal features; "" if it would give the same numbers without them.
 
-    `declared` is a hash of those that its dataset has, or "".
+    `declared` is a hash of those that its dataset has, or "". A chain's labels are nominal on any dataset.
     """
-    return declared * (not NOMINAL_READERS.isdisjoint(parts))
+    return (declared + "+labels" * ("chain" in parts)) * (not NOMINAL_READERS.isdisjoint(parts))
 
 
 def stamp(versions: dict[str, int]) -> dict[str, int] | int:

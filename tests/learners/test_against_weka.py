@@ -18,11 +18,11 @@ def supports(shared, name, estimator, form=np.asarray):
 
 
 def preorder(nodes, node=0):
-    count = int(nodes.counts[node])
+    counts = [nodes.size[node] - nodes.errors[node], nodes.errors[node]][:: -1 if nodes.major[node] else 1]
     if nodes.feature[node] < 0:
-        return [[-1, None, count % 2**32, count >> 32]]
+        return [[-1, None, *counts]]
     below = preorder(nodes, nodes.left[node]) + preorder(nodes, nodes.left[node] + 1)
-    return [[nodes.feature[node], nodes.threshold[node], count % 2**32, count >> 32], *below]
+    return [[nodes.feature[node], nodes.threshold[node], *counts], *below]
 
 
 @FORMS

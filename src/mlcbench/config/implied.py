@@ -10,8 +10,8 @@ _BY_NAME = {
     "mlknn": {"_target_": "mlcbench.multilabel.mlknn.MLKNN", "needs": "none"},
 }
 
-# Keys that a group's files gained after a release, each with the value that changes nothing.
-LATER_KEYS: dict[str, Node] = {}
+# Keys that a group's files, or one of them, gained after a release, each with the value that changes nothing.
+LATER_KEYS: dict[str, Node] = {"base": {"undersample": None}, "transformation/chain": {"order": "file"}}
 
 # The first release's choices. A user's file may have any other name, and then hides a later built-in one.
 RESERVED_NAMES = {
@@ -40,5 +40,5 @@ def declared(transformation: Node) -> Node:
 
 def hashed(group: str, node: Node) -> Node:
     """A choice as results' keys hold it: without the later keys that are at their defaults."""
-    later = LATER_KEYS.get(group, {})
+    later = LATER_KEYS.get(group, {}) | LATER_KEYS.get(f"{group}/{node.get('name')}", {})
     return {key: value for key, value in node.items() if key not in later or value != later[key]}

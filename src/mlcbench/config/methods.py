@@ -2,12 +2,14 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 
@@ -20,11 +22,14 @@ from mlcbench.errors import InputError, check_choice
 from mlcbench.hashing import derive_seed, fold_seed
 from mlcbench.multilabel.base import NEEDS, UnfitBase, make_base
 from mlcbench.multilabel.decide import Decider
-from mlcbench.multilabel.native import Wrapper
+from mlcbench.multilabel.native import Native, Wrapper
 from mlcbench.multilabel.preparation import SCALINGS, Preparation
+from mlcbench.multilabel.size import check_size
 from mlcbench.multilabel.thresholds import THRESHOLDS
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.multilabel.whole import MultiLabelMethod
+from mlcbench.numerics import Array
+from mlcbench.versions import reads_nominal
 
 
 def make_estimator(
@@ -82,7 +87,7 @@ def build_estimator(method: Node, seed: int, data: Dataset | None = None) -> Mul
     transformation, options = build_transformation(method["transformation"])
     if transformation.needs != "none":
         with _options(
-            "base", method["base"], ("estimator", "scaling", "select_features", "retune")
+            "base", method["base"], ("estimator", "scaling", "select_features", "retune", "undersample")
         ) as options:
             options["estimator"] = _create(options.get("estimator"), "estimator")
             check_choice("scaling", options.setdefault("scaling", "standard"), SCALINGS)
@@ -124,7 +129,27 @@ def check_method(method: Node, data: Dataset | None = None, seed: int = 0) -> Mu
         raise InputError(f"{chosen}: {error}") from None
     if data is not None:
         estimator.transformation.n_problems(data.Y.shape[1])
+        if isinstance(estimator.transformation, Native) and data.nominal.any() and reads_nominal(method):
+            warnings.warn(
+                f"{chosen} gives the base plain arrays, so it treats the nominal features of {data.name} as "
+                "numeric. Its numbers will differ from WEKA's.",
+                stacklevel=1,
+            )
     return estimator
+
+
+def check_training_part(method: Node, data: Dataset, train: Array, seed: int) -> list[str]:
+    """Refuse a method that cannot take this many training rows. Returns the warnings about its size."""
+    estimator = build_estimator(method, seed, data)
+    steps, Y = estimator._method(), np.asarray(data.Y[train], np.int8)
+    chosen = f"transformation={method['transformation']['name']} base={method['base']['name']} on {data.name}"
+    try:
+        texts = check_size(
+            steps.transformation, steps.base, lambda: estimator._prepare(data.X[train]), Y, seed
+        )
+    except InputError as error:
+        raise InputError(f"{chosen}: {error}") from None
+    return [f"{chosen}: {text}" for text in texts]
 
 
 def build_transformation(node: Node) -> tuple[Transformation, Node]:

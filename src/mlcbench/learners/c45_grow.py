@@ -1,6 +1,5 @@
-"""Grow an unpruned C4.5 tree for two classes and numeric features, by the rules of WEKA's J48."""
+"""Grow an unpruned C4.5 tree, by the rules of WEKA's J48."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,137 +13,118 @@ from mlcbench.learners.bins import (
     count_sparse,
     fill_histogram,
     histogram_room,
-    information,
     size,
+    split_by_class,
     unsigned,
 )
+from mlcbench.learners.c45_split import Search, best_split
 from mlcbench.numerics import Array
-
-SLACK = 1e-6  # WEKA's tolerance in comparisons; it decides ties, so trees depend on it
-MIN_GAP = 1e-5  # values closer than this are not cut apart
 
 
 class Nodes(NamedTuple):
     feature: Array  # -1 at a leaf
     threshold: Array  # values up to it go left
     left: Array  # the right child is the next node
-    counts: Array  # packed class counts
+    size: Array  # in training rows
+    major: Array  # their commonest class
+    errors: Array  # the rows of other classes
 
 
 @compiled()
-def grow(bins: Bins, rows: Array, y: Array, min_leaf: int) -> tuple[Nodes, Array, Array, Array]:
-    """The tree; the rows and their class units, grouped by node; and where each node's rows start."""
-    n = len(rows)
-    rows = rows.copy()
-    units, total = class_units(y)
-    nodes = Nodes(np.full(2 * n, -1), np.zeros(2 * n), np.zeros(2 * n, np.int64), np.zeros(2 * n, np.int64))
-    first_row = np.zeros(2 * n, np.int64)
-    nodes.counts[0], n_nodes = total, 1
+def grow(
+    bins: Bins, rows: Array, y: Array, n_classes: int, min_leaf: int
+) -> tuple[Nodes, Array, Array, Array]:
+    """The tree; the rows and their classes, grouped by node; and where each node's rows start."""
+    n, n_features, is_packed = len(rows), len(bins.start) - 1, n_classes == 2
+    rows, class_of_row = rows.copy(), np.empty(len(bins.xlogx), np.int64)
+    for k in range(n):
+        class_of_row[rows[k]] = y[k]
+    if is_packed:
+        units, total = class_units(y)
+        fine, class_of, coarse = bins, np.empty(0, np.uint32), np.empty(0, np.uint32)
+    else:
+        units, total = np.ones(n, np.int64), n
+        fine, class_of, coarse = split_by_class(bins, rows, y, n_classes)
+    # WEKA leaves features with "many values", 0.3 per row or more, out of the mean, unless all are such.
+    averages_nominal = n > 6 or not np.isnan(bins.middle[:n_features]).any()
+    totals, side = np.zeros(0 if is_packed else n_classes, np.int64), np.zeros(n_classes + 1, np.int64)
+    search = Search(n_classes, min_leaf, averages_nominal, np.empty((3, n_features)), class_of, totals, side)
+
+    feature, left, major, errors, first_row, sums = np.zeros((6, 2 * n), np.int64)
+    threshold, n_nodes = np.zeros(2 * n), 1
+
+    def add(node: int, low: int, count: int) -> bool:
+        """Describe a new node, and say whether it may be split."""
+        feature[node], first_row[node], sums[node] = -1, low, count
+        if is_packed:
+            n0, n1 = count & CLASS_MASK, count >> CLASS_BITS
+            major[node], errors[node] = n1 > n0, min(n0, n1)
+        else:
+            major[node], errors[node] = majority(class_of_row[rows[low : low + count]], side)
+        return size(count) >= 2 * min_leaf and errors[node] > 0
 
     # A child's histogram is its parent's minus its sibling's, so only the smaller child is ever counted.
     # The larger overwrites the parent and waits, which keeps at most log2(n) histograms alive.
     room, part = 0, n
     while part:
-        room += histogram_room(bins, part)
+        room += histogram_room(fine, part)
         part //= 2
     keys, counts = np.empty(room, np.uint32), np.empty(room, np.int64)
-    root_end = fill_histogram(bins, rows, units, total, keys, counts)
-    root_keys, root_header = keys[:root_end].copy(), np.zeros(len(bins.start), np.int64)
+    root_end = fill_histogram(fine, rows, units, total, keys, counts)
+    root_keys, root_header = keys[:root_end].copy(), np.zeros(n_features, np.int64)
     header = 0
     while header < root_end:
         root_header[keys[header]] = header
         header += counts[header] + 1
 
-    wanted = np.zeros(len(bins.start), np.int8)
+    wanted = np.zeros(len(bins.middle), np.int8)
     marks = np.zeros(0 if bins.is_dense else len(bins.xlogx), np.int64)
-    candidates = np.empty((3, len(bins.start)))
-    pending = [(0, 0, root_end)]
+    pending = [(0, 0, root_end, add(0, 0, total))]
     while pending:
-        node, begin, end = pending.pop()
-        count = nodes.counts[node]
-        if not _can_split(count, min_leaf):
+        node, begin, end, may_split = pending.pop()
+        if not may_split:
             continue
-        feature, cut = _best_split(bins, keys, counts, begin, end, count, min_leaf, candidates)
-        if feature < 0:
+        count, low, high = sums[node], first_row[node], first_row[node] + size(sums[node])
+        if not is_packed:
+            totals[:] = 0
+            for row in rows[low:high]:
+                totals[class_of_row[row]] += 1
+        f, cut = best_split(fine, keys, counts, begin, end, count, search)
+        if f < 0:
             continue
-        nodes.feature[node], nodes.left[node] = feature, n_nodes
-        nodes.threshold[node] = _threshold(
-            bins.values, root_keys, root_header[feature], keys[cut], keys[cut + 1]
-        )
-        low, high = first_row[node], first_row[node] + size(count)
-        left_count = _partition(bins, rows[low:high], units[low:high], feature, keys[cut], marks)
-        nodes.counts[n_nodes], nodes.counts[n_nodes + 1] = left_count, count - left_count
-        first_row[n_nodes], first_row[n_nodes + 1] = low, low + size(left_count)
-        small, large = (
-            (n_nodes, n_nodes + 1) if 2 * size(left_count) <= high - low else (n_nodes + 1, n_nodes)
-        )
-        n_nodes += 2
-        if _can_split(nodes.counts[small], min_leaf) or _can_split(nodes.counts[large], min_leaf):
-            low, high = first_row[small], first_row[small] + size(nodes.counts[small])
+        feature[node], left[node], threshold[node] = f, n_nodes, bins.middle[f]
+        if np.isnan(threshold[node]):
+            threshold[node] = _threshold(fine.values, root_keys, root_header[f], keys[cut], keys[cut + 1])
+        last_left = keys[cut] if is_packed else coarse[keys[cut]]
+        left_count = _partition(bins, rows[low:high], units[low:high], f, last_left, marks)
+        splits = add(n_nodes, low, left_count), add(n_nodes + 1, low + size(left_count), count - left_count)
+        small = int(2 * size(left_count) > high - low)
+        if splits[0] or splits[1]:
+            low, count = first_row[n_nodes + small], sums[n_nodes + small]
+            high = low + size(count)
             large_end, small_end = _divide(
-                bins, keys, counts, begin, end, rows[low:high], units[low:high], nodes.counts[small], wanted
+                fine, keys, counts, begin, end, rows[low:high], units[low:high], count, wanted
             )
-            pending.append((large, begin, large_end))
-            pending.append((small, end, small_end))
-    grown = Nodes(
-        nodes.feature[:n_nodes].copy(),
-        nodes.threshold[:n_nodes].copy(),
-        nodes.left[:n_nodes].copy(),
-        nodes.counts[:n_nodes].copy(),
-    )
-    return grown, rows, units, first_row
+            pending.append((n_nodes + 1 - small, begin, large_end, splits[1 - small]))
+            pending.append((n_nodes + small, end, small_end, splits[small]))
+        n_nodes += 2
+    sizes = np.array([size(count) for count in sums[:n_nodes]])
+    links = feature[:n_nodes].copy(), threshold[:n_nodes].copy(), left[:n_nodes].copy()
+    grown = Nodes(links[0], links[1], links[2], sizes, major[:n_nodes].copy(), errors[:n_nodes].copy())
+    return grown, rows, class_of_row[rows], first_row
 
 
 @compiled()
-def _can_split(count: int, min_leaf: int) -> bool:
-    return size(count) >= 2 * min_leaf and count & CLASS_MASK > 0 and count >> CLASS_BITS > 0
-
-
-@compiled(error_model="numpy")
-def _best_split(
-    bins: Bins, keys: Array, counts: Array, begin: int, end: int, total: int, min_leaf: int, candidates: Array
-) -> tuple[int, int]:
-    """The feature to split on, or -1, and the position of the last bin that goes left."""
-    xlogx, values = bins.xlogx, bins.values
-    n = size(total)
-    min_side = min_leaf if n <= 20 * min_leaf else min((n + 19) // 20, 25)
-    before, slack = information(xlogx, total), SLACK * n
-    n_candidates, gain_sum = 0, 0.0
-    header = begin
-    while header < end:
-        last = header + counts[header]
-        to_beat, cut, n_left, n_cuts, left = before - slack, -1, 0, 0, 0
-        for k in range(header + 1, last):
-            left += counts[unsigned(k)]
-            side = size(left)
-            if side < min_side:
-                continue
-            if n - side < min_side:
-                break
-            if values[keys[unsigned(k)]] + MIN_GAP < values[keys[unsigned(k + 1)]]:
-                n_cuts += 1
-                after = information(xlogx, left) + information(xlogx, total - left)
-                if after < to_beat:
-                    to_beat, cut, n_left = after - slack, k, side
-        if cut >= 0:
-            gain = (before - (to_beat + slack) - xlogx[n_cuts] / n_cuts) / n  # with the MDL correction
-            if gain >= SLACK:
-                candidates[0, n_candidates] = gain
-                candidates[1, n_candidates] = gain * n / (xlogx[n] - xlogx[n_left] - xlogx[n - n_left])
-                candidates[2, n_candidates] = cut
-                n_candidates += 1
-                gain_sum += gain
-        header = last + 1
-    best_ratio, cut = 0.0, -1
-    for k in range(n_candidates):
-        if candidates[0, k] >= gain_sum / n_candidates - 1e-3 and candidates[1, k] > best_ratio + SLACK:
-            best_ratio, cut = candidates[1, k], math.floor(candidates[2, k])
-    if cut < 0:
-        return -1, -1
-    header = begin
-    while header + counts[header] < cut:
-        header += counts[header] + 1
-    return np.int64(keys[header]), cut  # type: ignore[return-value]
+def majority(y: Array, tally: Array) -> tuple[int, int]:
+    """A commonest class, and how many are of others. `tally` holds a zero per class."""
+    major = most = 0
+    for c in y:
+        tally[c] += 1
+        if tally[c] > most:
+            major, most = c, tally[c]
+    for c in y:
+        tally[c] = 0
+    return major, len(y) - most
 
 
 @compiled()

@@ -67,6 +67,15 @@ def _mdl_cut(xlogx: Array, counts: Array, begin: int, end: int) -> int:
 
 
 @compiled()
+def _nominal_cut(values: Array, keys: Array, begin: int, end: int, middle: float) -> int:
+    """The first of these bins with a nominal feature's upper value, or -1 if they all have the same."""
+    for k in range(begin + 1, end):
+        if values[keys[k - 1]] <= middle < values[keys[k]]:
+            return k
+    return -1
+
+
+@compiled()
 def _uncertainty(first: float, second: float, joint: float) -> float:
     """Symmetrical uncertainty, in single precision as in WEKA, where ties depend on it."""
     return np.float64(np.float32(2 * (first + second - joint) / (first + second)))
@@ -94,7 +103,10 @@ def _discretise(bins: Bins, rows: Array, y: Array) -> Discretised:
             high = low + 1
             while not closes[high - 1]:
                 high += 1
-            cut = _mdl_cut(xlogx, counts, low, high)
+            if np.isnan(bins.middle[feature]):
+                cut = _mdl_cut(xlogx, counts, low, high)
+            else:
+                cut = _nominal_cut(bins.values, keys, low, high, bins.middle[feature])
             if cut >= 0:
                 closes[cut - 1] = True
                 continue

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import ClassifierTags, Tags
+from sklearn.utils import ClassifierTags, Tags, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -16,20 +16,20 @@ from mlcbench.learners.c45 import C45
 from mlcbench.learners.cfs import select_features
 from mlcbench.learners.knn import KNN
 from mlcbench.learners.naive_bayes import NaiveBayes
-from mlcbench.learners.protocol import Learner, fit_or_constant, has_both_classes
+from mlcbench.learners.protocol import FewClasses, Learner, fit_classes
 from mlcbench.learners.svm import SVM
-from mlcbench.learners.table import Table
+from mlcbench.learners.table import Table, nominal_mask
 from mlcbench.numerics import Array
 
 
-def binary_training_data(estimator: BaseEstimator, X: Any, y: Any) -> tuple[Table, Array, Array]:
-    """The validated rows, their classes as 0 and 1, and the original names of those classes."""
+def training_data(estimator: BaseEstimator, X: Any, y: Any, nominal: Any) -> tuple[Table, Array, Array]:
+    """The validated rows, their classes as numbers from 0, and the original names of those classes."""
     X, y = validate_data(estimator, X, y, accept_sparse="csr", dtype=np.float64)
     check_classification_targets(y)
     classes, y = np.unique(y, return_inverse=True)
-    if len(classes) > 2:
+    if len(classes) > 2 and not get_tags(estimator).classifier_tags.multi_class:
         raise InputError(f"Only binary classification is supported. The target has {len(classes)} classes.")
-    return Table(X), y.astype(np.int8), classes
+    return Table(X, nominal_mask(X, nominal)), y if len(classes) > 2 else y.astype(np.int8), classes
 
 
 def query_table(estimator: BaseEstimator, X: Any) -> Table:
@@ -37,21 +37,20 @@ def query_table(estimator: BaseEstimator, X: Any) -> Table:
     return Table(validate_data(estimator, X, accept_sparse="csr", dtype=np.float64, reset=False))
 
 
-class BinaryClassifier(ClassifierMixin, BaseEstimator):
-    """What every classifier of two classes shares. A subclass supplies `fit` and `_support`."""
+class TableClassifier(ClassifierMixin, BaseEstimator):
+    """What our classifiers share. A subclass supplies `fit` and `_shares`; by default for two classes."""
 
     classes_: Array
 
-    def _support(self, table: Table) -> Array:
+    def _shares(self, table: Table) -> Array:
         raise NotImplementedError
 
     def predict_proba(self, X: Any) -> Array:
         """The supports of `classes_`, of shape (n_samples, n_classes)."""
-        support = self._support(query_table(self, X))
-        return np.column_stack([1 - support, support])[:, : len(self.classes_)]
+        return self._shares(query_table(self, X))
 
     def predict(self, X: Any) -> Array:
-        """The class with the larger support; the first class on a tie."""
+        """The class with the largest support; the first class on a tie."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
@@ -62,27 +61,30 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-class _LearnerClassifier(BinaryClassifier):
+class _LearnerClassifier(TableClassifier):
     _learner_type: type[Learner]
+    nominal: Any = None
 
     def _learner(self) -> Learner:
-        return self._learner_type(**self.get_params())
+        return self._learner_type(**{k: v for k, v in self.get_params().items() if k != "nominal"})
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Fit on X of shape (n_samples, n_features), dense or sparse, and y with at most two classes."""
+        """Fit on X of shape (n_samples, n_features), dense or sparse, and the classes y."""
         learner = self._learner()
-        table, y, self.classes_ = binary_training_data(self, X, y)
+        table, y, self.classes_ = training_data(self, X, y, self.nominal)
         rows = np.arange(len(y))
-        self.learner_ = learner.tuned(table, rows, y) if has_both_classes(y) else learner
-        self.model_ = fit_or_constant(self.learner_, table, rows, y)
+        self.learner_ = learner.tuned(table, rows, y) if len(self.classes_) == 2 else learner
+        model = fit_classes(self.learner_, table, rows, y, len(self.classes_))
+        self.model_: Any = model.model if isinstance(model, FewClasses) else model
         return self
 
-    def _support(self, table: Table) -> Array:
-        return self.model_.support(table, np.arange(table.n_rows))
+    def _shares(self, table: Table) -> Array:
+        model = self.model_ if len(self.classes_) > 2 else FewClasses(self.model_, len(self.classes_))
+        return model.shares(table, np.arange(table.n_rows))
 
 
 class C45Classifier(_LearnerClassifier):
-    """C4.5 for two classes and numeric features. It builds the trees that WEKA's J48 builds.
+    """C4.5 for any number of classes. It builds the trees that WEKA's J48 builds.
 
     Parameters
     ----------
@@ -90,6 +92,8 @@ class C45Classifier(_LearnerClassifier):
         J48's ``-C``: the smaller, the harder the tree is pruned.
     min_leaf : int, default=2
         J48's ``-M``: the fewest rows on each side of a split.
+    nominal : mask or list of columns, optional
+        The two-valued nominal features. A split on a numeric one needs up to 25 rows on each side.
 
     References
     ----------
@@ -103,13 +107,24 @@ class C45Classifier(_LearnerClassifier):
 
     _learner_type = C45
 
-    def __init__(self, *, confidence: float = 0.25, min_leaf: int = 2) -> None:
+    def __init__(self, *, confidence: float = 0.25, min_leaf: int = 2, nominal: Any = None) -> None:
         self.confidence = confidence
         self.min_leaf = min_leaf
+        self.nominal = nominal
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = True
+        return tags
 
 
 class KernelNaiveBayes(_LearnerClassifier):
     """Naive Bayes for two classes with Gaussian kernel densities, as ``NaiveBayes -K`` in WEKA 3.6.
+
+    Parameters
+    ----------
+    nominal : mask or list of columns, optional
+        The two-valued nominal features, which get counts with Laplace's correction in place of kernels.
 
     References
     ----------
@@ -117,6 +132,9 @@ class KernelNaiveBayes(_LearnerClassifier):
     """
 
     _learner_type = NaiveBayes
+
+    def __init__(self, *, nominal: Any = None) -> None:
+        self.nominal = nominal
 
 
 class TunedKNN(_LearnerClassifier):
@@ -176,6 +194,11 @@ class TunedSVM(_LearnerClassifier):
 class CFSSelector(SelectorMixin, BaseEstimator):
     """Correlation-based feature selection for two classes, as WEKA's CfsSubsetEval with BestFirst.
 
+    Parameters
+    ----------
+    nominal : mask or list of columns, optional
+        The two-valued nominal features, which are not discretised.
+
     Attributes
     ----------
     selected_ : ndarray of shape (n_selected,)
@@ -186,9 +209,12 @@ class CFSSelector(SelectorMixin, BaseEstimator):
     Hall, "Correlation-based feature selection for machine learning", PhD thesis, Waikato, 1999.
     """
 
+    def __init__(self, *, nominal: Any = None) -> None:
+        self.nominal = nominal
+
     def fit(self, X: Any, y: Any) -> Self:
         """Select among the columns of X, of shape (n_samples, n_features), for y with at most two classes."""
-        table, y, _ = binary_training_data(self, X, y)
+        table, y, _ = training_data(self, X, y, self.nominal)
         self.selected_ = select_features(table, np.arange(len(y)), y)
         return self
 
@@ -203,8 +229,14 @@ class CFSSelector(SelectorMixin, BaseEstimator):
         return tags
 
 
+_OURS = (C45Classifier, KernelNaiveBayes, TunedKNN, TunedSVM)
+
+
 def as_learner(estimator: Any) -> Learner:
     """Our own classifiers, though not their subclasses, take their fast path."""
-    if type(estimator) in (C45Classifier, KernelNaiveBayes, TunedKNN, TunedSVM):
-        return estimator._learner()
-    return EstimatorLearner(estimator)
+    return estimator._learner() if type(estimator) in _OURS else EstimatorLearner(estimator)
+
+
+def own_nominal(estimator: Any) -> Any:
+    """The features that a classifier on the fast path was told are nominal. Its table must mark them."""
+    return estimator.nominal if type(estimator) in _OURS else None

@@ -5,20 +5,20 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.svm import LinearSVC
 from sklearn.utils import Tags
-from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mlcbench.errors import InputError, check_choice, check_number
+from mlcbench.errors import check_choice, check_number
 
 
 class LinearSVM(ClassifierMixin, BaseEstimator):
-    """A binary linear SVM whose `predict_proba` is a fixed map of the margin, not a calibrated probability.
+    """A linear SVM whose `predict_proba` is a fixed map of the margin, not a calibrated probability.
 
-    It does not scale the features.
+    It does not scale the features. More than two classes are each fitted against the rest, and their scores
+    divided by their sum.
 
     Parameters
     ----------
@@ -34,7 +34,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
 
     Attributes
     ----------
-    classes_ : ndarray of shape (2,)
+    classes_ : ndarray of shape (n_classes,)
     svm_ : LinearSVC
         The fitted SVM; its ``decision_function`` gives the margins.
     """
@@ -53,15 +53,11 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit on dense or sparse features and two classes."""
+        """Fit on dense or sparse features."""
         check_number("LinearSVM's C", self.C, 0, open_low=True)
         check_number("LinearSVM's max_iter", self.max_iter, 1, whole=True)
         check_choice("LinearSVM's score_map", self.score_map, ("clip", "logistic"))
         features, y = validate_data(self, X, y, accept_sparse="csr")
-        if type_of_target(y, input_name="y", raise_unknown=True) == "multiclass":
-            raise InputError(
-                "Only binary classification is supported. Use OneVsRestClassifier for more classes."
-            )
         if sparse.issparse(features):
             # LIBLINEAR refuses 64-bit indices, which sparse arrays keep and this constructor narrows.
             features = sparse.csr_matrix((features.data, features.indices, features.indptr), features.shape)
@@ -73,19 +69,21 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """The two classes' scores, of shape (n_rows, 2)."""
+        """The classes' scores, of shape (n_rows, n_classes)."""
         check_is_fitted(self)
         margin = self.svm_.decision_function(validate_data(self, X, accept_sparse="csr", reset=False))
         score = expit(margin) if self.score_map == "logistic" else np.clip((margin + 1) / 2, 0, 1)
-        return np.column_stack([1 - score, score])
+        if score.ndim == 1:
+            return np.column_stack([1 - score, score])
+        score += 1e-9 * softmax(margin, axis=1)  # where scores are cut to 0 or 1, the margin still decides
+        return score / score.sum(axis=1, keepdims=True)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The class on whose side of the hyperplane each row lies."""
+        """The class with the largest margin."""
         winners = self.predict_proba(X).argmax(axis=1)
         return self.classes_[winners]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
         tags.input_tags.sparse = True
         return tags

@@ -1,6 +1,10 @@
-"""Naive Bayes with Gaussian kernel densities, by the rule of WEKA 3.6, with every kernel summed."""
+"""Naive Bayes with Gaussian kernel densities, by the rule of WEKA 3.6, with every kernel summed.
+
+A nominal feature has counts with Laplace's correction instead.
+"""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -28,10 +32,19 @@ class Kernels(NamedTuple):
     half_width: Array  # half the feature's precision, in bandwidths
 
 
+class Counted(NamedTuple):
+    """The nominal features."""
+
+    features: Array
+    levels: Array  # (2, features): their values in the training table, equal if it has only one
+    evidence: Array  # (features, 2): the log of the likelihood ratio for the lower value, and for the other
+
+
 @dataclass(frozen=True)
 class NaiveBayesModel:
     prior_log_odds: float
-    features: Array  # those that vary; a constant one is no evidence for either class
+    nominal: Counted
+    features: Array  # the numeric ones that vary; a constant one is no evidence for either class
     negative: Kernels
     positive: Kernels
 
@@ -40,6 +53,9 @@ class NaiveBayesModel:
         for block in blocks(len(self.features), FEATURE_BLOCK):
             columns = table.columns(self.features[block])
             _add_evidence(self.negative, self.positive, block.start, columns, rows, log_odds)
+        features, levels, evidence = self.nominal
+        for block, is_other in _nominal_values(table, rows, features, levels):
+            log_odds += np.where(is_other, evidence[block, 1:], evidence[block, :1]).sum(axis=0)
         return expit(log_odds)
 
 
@@ -48,7 +64,27 @@ class NaiveBayes(Learner):
     def fit(self, table: Table, rows: Array, y: Array) -> NaiveBayesModel:
         n_positive = np.count_nonzero(y)
         prior_log_odds = math.log((n_positive + 1) / (len(y) - n_positive + 1))
-        return NaiveBayesModel(prior_log_odds, *_fit(table.bins, rows, y))
+        return NaiveBayesModel(prior_log_odds, _count(table, rows, y), *_fit(table.bins, rows, y))
+
+
+def _nominal_values(
+    table: Table, rows: Array, features: Array, levels: Array
+) -> Iterator[tuple[slice, Array]]:
+    """Block by block, (features, rows): whether the value is another than the lower one."""
+    for block in blocks(len(features), FEATURE_BLOCK):
+        low, high = levels[:, block, None]
+        yield block, np.abs(table.columns(features[block])[:, rows] - low) > (high - low) / 2
+
+
+def _count(table: Table, rows: Array, y: Array) -> Counted:
+    (features,) = (table.levels[0] == table.levels[0]).nonzero()
+    levels, evidence = table.levels[:, features], np.empty((len(features), 2))
+    for block, is_other in _nominal_values(table, rows, features, levels):
+        by_class = np.eye(2)[y]
+        sizes, other = by_class.sum(axis=0), is_other @ by_class
+        likelihood = (np.stack([sizes - other, other], axis=1) + 1) / (sizes + 2)
+        evidence[block] = np.log(likelihood[..., 1] / likelihood[..., 0])
+    return Counted(features, levels, evidence)
 
 
 @compiled()
@@ -61,7 +97,7 @@ def _fit(bins: Bins, rows: Array, y: Array) -> tuple[Array, Kernels, Kernels]:
     header = d = 0
     while header < end:
         headers[d], features[d] = header, keys[header]
-        header, d = header + counts[header] + 1, d + 1
+        header, d = header + counts[header] + 1, d + np.isnan(bins.middle[keys[header]])
     negative = _kernels(bins.values, keys, counts, headers[:d], total, 0)
     return features[:d].copy(), negative, _kernels(bins.values, keys, counts, headers[:d], total, 1)
 

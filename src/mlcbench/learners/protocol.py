@@ -1,9 +1,9 @@
-"""What the multi-label code asks of a binary classifier, and the parts of tuning that all share."""
+"""What the multi-label code asks of a classifier, and the parts of tuning that all share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
@@ -17,8 +17,22 @@ class Model(Protocol):
         """The support of class 1, in [0, 1], for each of the rows."""
 
 
+class ClassModel(Protocol):
+    def shares(self, table: Table, rows: Array) -> Array:
+        """(rows, classes): the support of each class. A row sums to 1."""
+
+
 class Learner(ABC):
-    """Fits models on `rows` (int64 indices into a table) whose classes `y` (int8) hold both 0 and 1."""
+    """Fits models on `rows` (int64 indices into a table) whose classes `y` (int8) hold both 0 and 1.
+
+    A row may come several times, as in a bootstrap sample, but there are no more than the table has.
+    """
+
+    safe_rows: ClassVar[float] = np.inf  # a larger fit goes through `check_size` when a run is planned
+
+    def check_size(self, table: Table, rows: Array, y: Array) -> str:
+        """Refuse a fit that is too large. Returns a warning, or ""."""
+        return ""
 
     def tuned(self, table: Table, rows: Array, y: Array) -> "Learner":
         """This learner, with whatever it tunes fixed at the best values for these rows."""
@@ -26,6 +40,10 @@ class Learner(ABC):
 
     @abstractmethod
     def fit(self, table: Table, rows: Array, y: Array) -> Model: ...
+
+    def fit_many(self, table: Table, rows: Array, y: Array, n_classes: int) -> ClassModel:
+        """Fit on more than two classes, numbered from 0. Each is present."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True)
@@ -45,6 +63,25 @@ def fit_or_constant(learner: Learner, table: Table, rows: Array, y: Array) -> Mo
     if has_both_classes(y):
         return learner.fit(table, rows, y)
     return Constant(float(y[0]) if len(y) else np.nan)
+
+
+@dataclass(frozen=True)
+class FewClasses:
+    """A binary model, as one of classes."""
+
+    model: Model
+    n_classes: int
+
+    def shares(self, table: Table, rows: Array) -> Array:
+        support = self.model.support(table, rows)
+        return np.column_stack([1 - support, support])[:, : self.n_classes]
+
+
+def fit_classes(learner: Learner, table: Table, rows: Array, y: Array, n_classes: int) -> ClassModel:
+    """For any number of classes, numbered from 0 and all present."""
+    if n_classes > 2:
+        return learner.fit_many(table, rows, y, n_classes)
+    return FewClasses(fit_or_constant(learner, table, rows, y.astype(np.int8)), n_classes)
 
 
 @compiled()
@@ -69,6 +106,9 @@ def grid_scores(
 
     `decide(train_rows, train_y, held_out_rows)` gives the (points, held-out rows) decisions for class 1.
     """
+    if np.bincount(rows).max() > 1:  # a bootstrap sample's copies would be tested on each other
+        once = np.sort(np.unique(rows, return_index=True)[1])
+        rows, y = rows[once], y[once]
     minority = 2 * np.count_nonzero(y) <= len(y)
     folds = deal_folds(y, 2, n_folds)
     scores = np.zeros(n_points)

@@ -1,6 +1,7 @@
 """An RBF support vector machine whose C and gamma are tuned on a grid."""
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import expit
@@ -39,11 +40,19 @@ class SVM(Learner):
     C: tuple[float, ...] = (0.001, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10)
     gamma: tuple[float, ...] = (0.001, 1, 2, 3, 4, 5)
     folds: int = 3
+    safe_rows: ClassVar[float] = 20_000
 
     def __post_init__(self) -> None:
         for name in ("C", "gamma"):
             object.__setattr__(self, name, checked_grid(name, getattr(self, name), 0, open_low=True))
         check_number("folds", self.folds, 2, whole=True)
+
+    def check_size(self, table: Table, rows: Array, y: Array) -> str:
+        n = len(_merge_repeats(table, rows, y)[0])
+        warning = (
+            f"the RBF SVM holds a kernel matrix of {n:,} distinct rows, {4e-9 * n * n:.1f} GB in each worker"
+        )
+        return warning * (n > self.safe_rows)
 
     def scores(self, table: Table, rows: Array, y: Array) -> Array:
         """The cross-validated F1 of the minority class, as a (C, gamma) array."""
@@ -60,6 +69,8 @@ class SVM(Learner):
     def tuned(self, table: Table, rows: Array, y: Array) -> "SVM":
         if len(self.C) == len(self.gamma) == 1:
             return self
+        if len(rows) > MAX_POINTS:  # the folds are smaller, and would take hours before the fit is refused
+            self.check_size(table, rows, y)
         i, j = divmod(first_best(self.scores(table, rows, y).ravel()), len(self.gamma))
         return replace(self, C=(self.C[i],), gamma=(self.gamma[j],))
 

@@ -8,9 +8,10 @@ from scipy import sparse
 from sklearn.utils import _safe_indexing  # documented, despite its name
 
 from mlcbench.compiling import compiled
+from mlcbench.errors import InputError
 from mlcbench.foreign import count_rows
-from mlcbench.learners.bins import Bins, bin_features
-from mlcbench.numerics import Array, Matrix, as_matrix, bits_of, dense
+from mlcbench.learners.bins import Bins, bin_features, join_bins
+from mlcbench.numerics import BLOCK_CELLS, Array, Matrix, as_matrix, bits_of, blocks, dense
 
 
 class Rows(NamedTuple):
@@ -24,11 +25,19 @@ class Rows(NamedTuple):
 
 
 class Table:
-    """Rows that learners address by index. Each derived form is built once, when first needed."""
+    """Rows that learners address by index. Each derived form is built once, when first needed.
 
-    def __init__(self, X: Matrix) -> None:
+    `nominal` marks the features with two nominal values. A value between the two, such as an imputed mean,
+    counts as the nearer one. Only the table that a model is fitted on needs the marks.
+    """
+
+    def __init__(self, X: Matrix, nominal: Array | None = None) -> None:
         self.X = as_matrix(X)
         self.n_rows, self.n_features = self.X.shape
+        self.levels = np.full((2, self.n_features), np.nan)  # a nominal feature's lower and upper value
+        if nominal is not None and nominal.any():
+            ends = dense(self.X.min(axis=0)).ravel(), dense(self.X.max(axis=0)).ravel()
+            self.levels = np.where(nominal, ends, np.nan)
 
     def take(self, rows: Array) -> Matrix:
         """A copy of some rows, for someone else's estimator."""
@@ -49,7 +58,7 @@ class Table:
 
     @cached_property
     def bins(self) -> Bins:
-        return bin_features(self.by_column)
+        return bin_features(self.by_column, (self.levels[0] + self.levels[1]) / 2)
 
     def columns(self, features: Array) -> Array:
         """The given features as a dense (features, rows) array."""
@@ -62,7 +71,7 @@ class Table:
         """A dense table of the given features."""
         columns = self.columns(features)
         table = Table(columns.T)
-        table.by_column = columns
+        table.by_column, table.levels = columns, self.levels[:, features]
         return table
 
     @cached_property
@@ -78,6 +87,80 @@ class Table:
         X, first = self._patterns
         kept, inverse = _renumber(first, rows)
         return X.take(kept, axis=0), inverse
+
+
+class TableWithLabels(Table):
+    """A table with 0/1 labels as further, nominal features. It shares the table's sorting."""
+
+    def __init__(self, table: Table, labels: Array, wider: "TableWithLabels | None" = None) -> None:
+        self.table, self.labels, self.wider = table, labels, wider
+        self.n_rows, self.n_features = table.n_rows, table.n_features + labels.shape[1]
+        self.levels = np.hstack([table.levels, np.indices((2, labels.shape[1]))[0]])
+
+    def first(self, n_labels: int) -> "TableWithLabels":
+        """A view with only the first labels."""
+        return TableWithLabels(self.table, self.labels[:, :n_labels], self)
+
+    @cached_property
+    def X(self) -> Matrix:
+        return _beside(self.table.X, self.labels)
+
+    def take(self, rows: Array) -> Matrix:
+        return _beside(self.table.take(rows), self.labels[rows])
+
+    @cached_property
+    def by_row(self) -> Rows:
+        return super().by_row if self.wider is None else self.wider.by_row
+
+    @cached_property
+    def bins(self) -> Bins:
+        if self.wider is not None:
+            return self.wider.bins._replace(start=self.wider.bins.start[: self.n_features + 1])
+        labels = self.labels.astype(float)
+        columns = np.ascontiguousarray(labels.T) if self.table.bins.is_dense else sparse.csc_array(labels)
+        return join_bins(self.table.bins, bin_features(columns, np.full(labels.shape[1], 0.5)))
+
+    def columns(self, features: Array) -> Array:
+        own, columns = features < self.table.n_features, np.empty((len(features), self.n_rows))
+        columns[own] = self.table.columns(features[own])
+        columns[~own] = self.labels.T[features[~own] - self.table.n_features]
+        return columns
+
+
+def _beside(X: Matrix, labels: Array) -> Matrix:
+    if not sparse.issparse(X):
+        return np.hstack([X, labels])
+    parts = _append(X.data, X.indices, X.indptr, X.shape[1], np.ascontiguousarray(labels, np.int8))
+    return sparse.csr_array(parts, (X.shape[0], X.shape[1] + labels.shape[1]))
+
+
+def nominal_mask(X: Matrix, *declared: Any) -> Array:
+    """The columns that users' `nominal` parameters name: each is None, a mask or a list of positions."""
+    mask = np.zeros(X.shape[1], bool)
+    for nominal in (np.asarray(given) for given in declared if given is not None):
+        is_mask = nominal.dtype == bool and nominal.shape == mask.shape
+        is_list = (
+            nominal.dtype.kind in "iu" and nominal.ndim == 1 and np.isin(nominal, range(len(mask))).all()
+        )
+        if nominal.size and not (is_mask or is_list):
+            raise InputError(
+                f"nominal must be a mask of {len(mask):,} booleans, "
+                f"or a list of columns from 0 to {len(mask) - 1:,}"
+            )
+        if is_list and len(nominal) > 2 and nominal.max() <= 1:
+            raise InputError("nominal holds only 0 and 1, which name columns; give a mask as booleans")
+        mask[nominal if nominal.size else []] = True
+    if mask.any():
+        (columns,) = mask.nonzero()
+        marked = Table(X[:, columns])
+        for block in blocks(len(columns), BLOCK_CELLS // marked.n_rows):
+            values = marked.columns(np.arange(len(columns))[block]).T
+            if (between := ((values > values.min(axis=0)) & (values < values.max(axis=0))).any(axis=0)).any():
+                raise InputError(
+                    f"column {columns[block][between][0]} is marked nominal but has more than two values; "
+                    "code it as one 0/1 column per value, or leave it numeric"
+                )
+    return mask
 
 
 class RawTable(Table):
@@ -98,6 +181,30 @@ def _expand(values: Array, rows: Array, start: Array, features: Array, n_rows: i
         for entry in range(start[feature], start[feature + 1]):
             columns[k, rows[entry]] = values[entry]
     return columns
+
+
+@compiled()
+def _append(
+    values: Array, features: Array, start: Array, n_features: int, labels: Array
+) -> tuple[Array, ...]:
+    """CSR rows with labels after them. A chain does this once per link, and scipy's hstack takes longer."""
+    room = len(values) + labels.sum()
+    all_values, all_features, all_start = (
+        np.ones(room),
+        np.empty(room, np.int64),
+        np.zeros(len(start), np.int64),
+    )
+    end = 0
+    for row in range(len(labels)):
+        for entry in range(start[row], start[row + 1]):
+            all_values[end], all_features[end] = values[entry], features[entry]
+            end += 1
+        for label in range(labels.shape[1]):
+            if labels[row, label]:
+                all_features[end] = n_features + label
+                end += 1
+        all_start[row + 1] = end
+    return all_values, all_features, all_start
 
 
 @compiled()

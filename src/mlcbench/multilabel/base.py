@@ -1,19 +1,21 @@
 """The base classifier of a transformation, and the kinds of problem that it can serve."""
 
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 
-from mlcbench.errors import InputError, check_choice
+from mlcbench.errors import InputError, check_choice, check_number
 from mlcbench.foreign import SCORING_METHODS, innermost, seeded, tags_of
 from mlcbench.learners.adapter import EstimatorLearner
 from mlcbench.learners.cfs import select_features
 from mlcbench.learners.estimators import CFSSelector, as_learner
-from mlcbench.learners.protocol import Learner, Model, has_both_classes
+from mlcbench.learners.protocol import ClassModel, Learner, Model, has_both_classes
 from mlcbench.learners.table import Table
 from mlcbench.numerics import Array
 
@@ -37,6 +39,30 @@ class Selected:
         return self.model.support(table.select(self.features), rows)
 
 
+def undersampled(rows: Array, y: Array, ratio: float | None, seed: int) -> tuple[Array, Array]:
+    """All rows of the smaller class, and at most `ratio` times as many of the other, drawn at random."""
+    if ratio is None:
+        return rows, y
+    kept = y == (2 * np.count_nonzero(y) <= len(y))
+    majority, room = np.flatnonzero(~kept), round(ratio * np.count_nonzero(kept), 6)
+    if len(majority) <= room:
+        return rows, y
+    # Each problem has a sample of its own, whichever were fitted before it.
+    generator = np.random.default_rng([seed, zlib.crc32(rows[kept].astype("<i8").tobytes())])
+    kept[generator.choice(majority, int(room), replace=False)] = True
+    return rows[kept], y[kept]
+
+
+@dataclass(frozen=True)
+class _Undersampling(Learner):
+    learner: Learner
+    ratio: float | None
+    seed: int
+
+    def fit(self, table: Table, rows: Array, y: Array) -> Model:
+        return self.learner.fit(table, *undersampled(rows, y, self.ratio, self.seed))
+
+
 @dataclass(frozen=True)
 class Base(Learner):
     """A seeded estimator with its feature selection. Fitting it selects, tunes and fits on the same rows."""
@@ -44,10 +70,14 @@ class Base(Learner):
     estimator: Any
     select_features: bool = False
     retune: bool = False  # select and tune inside each of the twelve fits, not once for them all
+    undersample: float | None = None  # the most majority rows per minority row in a binary fit
+    seed: int = 0
 
     def __post_init__(self) -> None:
         check_choice("select_features", self.select_features, (True, False))
         check_choice("retune", self.retune, (True, False))
+        if self.undersample is not None:
+            check_number("undersample", self.undersample, 1)
 
     @cached_property
     def learner(self) -> Learner:
@@ -66,13 +96,25 @@ class Base(Learner):
         """The selected features, the table of them, and the learner tuned on it."""
         if not has_both_classes(y):
             return None, table, self.learner
+        features, view, rows, y = self._seen(table, rows, y)
+        return features, view, _Undersampling(self.learner.tuned(view, rows, y), self.undersample, self.seed)
+
+    def _seen(self, table: Table, rows: Array, y: Array) -> tuple[Array | None, Table, Array, Array]:
+        """What the learner gets of a problem: the features, their table, the rows and their classes."""
+        rows, y = undersampled(rows, y, self.undersample, self.seed)
         features = select_features(table, rows, y) if self.select_features else None
-        view = table if features is None else table.select(features)
-        return features, view, self.learner.tuned(view, rows, y)
+        return features, table if features is None else table.select(features), rows, y
+
+    def check_size(self, table: Table, rows: Array, y: Array) -> str:
+        is_safe = len(rows) <= self.learner.safe_rows or not has_both_classes(y)
+        return "" if is_safe else self.learner.check_size(*self._seen(table, rows, y)[1:])
 
     def fit(self, table: Table, rows: Array, y: Array) -> Model:
         features, view, learner = self.settle(table, rows, y)
         return seeing(features, learner.fit(view, rows, y))
+
+    def fit_many(self, table: Table, rows: Array, y: Array, n_classes: int) -> ClassModel:
+        return self.learner.fit_many(table, rows, y, n_classes)
 
 
 def seeing(features: Array | None, model: Model) -> Model:
@@ -80,7 +122,12 @@ def seeing(features: Array | None, model: Model) -> Model:
 
 
 def make_base(
-    estimator: Any, needs: str, seed: int, select_features: bool = False, retune: bool = False
+    estimator: Any,
+    needs: str,
+    seed: int,
+    select_features: bool = False,
+    retune: bool = False,
+    undersample: float | None = None,
 ) -> Base | None:
     """The base for a transformation with that need. One that cannot serve is refused, with no fit."""
     if needs == "none":
@@ -97,7 +144,9 @@ def make_base(
         raise UnfitBase(f"{NEEDS[needs]} classifier is needed, which {name} is not")
     if select_features and needs != "binary":
         raise UnfitBase(f"select_features works on binary problems, and {NEEDS[needs]} one is to be solved")
-    base = Base(seeded(estimator, seed), select_features, retune)
+    if undersample is not None and needs != "binary":
+        raise InputError(f"undersample works on binary problems, and {NEEDS[needs]} one is to be solved")
+    base = Base(seeded(estimator, seed), select_features, retune, undersample, seed)
     _ = base.learner  # checks the settings of our own
     return base
 

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
+import numpy as np
 from sklearn.base import MetaEstimatorMixin
 
 from mlcbench.corrections import BMC, SCM, Correction
-from mlcbench.learners.estimators import BinaryClassifier, binary_training_data
+from mlcbench.learners.estimators import TableClassifier, own_nominal, training_data
 from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import make_base
 from mlcbench.multilabel.decide import PAPER_BETAS, Decider
@@ -16,7 +17,7 @@ from mlcbench.multilabel.thresholds import Fixed
 from mlcbench.numerics import Array
 
 
-class _CorrectedClassifier(MetaEstimatorMixin, BinaryClassifier):
+class _CorrectedClassifier(MetaEstimatorMixin, TableClassifier):
     def __init__(
         self,
         estimator: Any,
@@ -43,13 +44,14 @@ class _CorrectedClassifier(MetaEstimatorMixin, BinaryClassifier):
         decider = Decider(Fixed(), self._correction(), self.beta, self.neighbourhood)  # type: ignore[arg-type]
         base = make_base(self.estimator, "binary", seed)
         method = Method(BR(), base, decider, seed, self.inner_folds, self.validation_folds)
-        table, y, self.classes_ = binary_training_data(self, X, y)
+        table, y, self.classes_ = training_data(self, X, y, own_nominal(self.estimator))
         self.model_ = fit_model(method, table, y[:, None])
         self.beta_ = self.model_.beta
         return self
 
-    def _support(self, table: Table) -> Array:
-        return self.model_.respond(table)[0][:, 0]
+    def _shares(self, table: Table) -> Array:
+        support = self.model_.respond(table).scores
+        return np.hstack([1 - support, support])[:, : len(self.classes_)]
 
 
 class SoftConfusionClassifier(_CorrectedClassifier):

@@ -13,9 +13,10 @@ from mlcbench.corrections import BMC, SCM
 from mlcbench.errors import InputError, check_choice
 from mlcbench.estimator_base import DataclassParams
 from mlcbench.foreign import tags_of
-from mlcbench.learners.table import RawTable, Table
+from mlcbench.learners.estimators import own_nominal
+from mlcbench.learners.table import RawTable, Table, nominal_mask
 from mlcbench.multilabel.base import make_base
-from mlcbench.multilabel.decide import Decider
+from mlcbench.multilabel.decide import Decider, Outputs
 from mlcbench.multilabel.model import Method, fit_model, seed_from
 from mlcbench.multilabel.targets import encode_targets
 from mlcbench.multilabel.thresholds import LCA, THRESHOLDS, Fixed, Threshold
@@ -44,6 +45,8 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
     optional: bool = False
     select_features: bool = False
     retune: bool = False
+    undersample: float | None = None
+    nominal: Any = None
     rules: Any = None
     source: Any = None
     target: Any = None
@@ -74,7 +77,8 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
         seed, transformation = seed_from(self.random_state), self._transformation()
         correction = self._resolved("correction")
         decider = Decider(self._threshold(), correction, self.beta, self.neighbourhood, self.optional)
-        base = make_base(self.estimator, transformation.needs, seed, self.select_features, self.retune)
+        options = self.select_features, self.retune, self.undersample
+        base = make_base(self.estimator, transformation.needs, seed, *options)
         folds = self.inner_folds, self.validation_folds
         return Method(transformation, base, decider, seed, *folds, self.rules, self.source, self.target)
 
@@ -84,12 +88,13 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
             return RawTable(validate_data(self, X, reset=reset, skip_check_array=True))
         options = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": not _base_reads(method)}
         try:
-            return Table(validate_data(self, X, reset=reset, **options))
+            X = validate_data(self, X, reset=reset, **options)
         except ValueError as error:
             if method.decider.correction is None or not reset:
                 raise
             cause = str(error).splitlines()[0]
             raise InputError(f"A correction needs distances, and so finite numbers as X. {cause}") from error
+        return Table(X, nominal_mask(X, self.nominal, own_nominal(self.estimator)) if reset else None)
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit on X of shape (n_samples, n_features) and 0/1 labels y of shape (n_samples, n_labels).
@@ -125,7 +130,7 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
             self._raw = False
         self.model_ = fit_model(method, self._table(X, method, reset=True), Y)
 
-    def _respond(self, X: Any, decide: bool) -> tuple[Array, Array | None]:
+    def _respond(self, X: Any, decide: bool) -> Outputs:
         check_is_fitted(self, "model_")
         return self.model_.respond(self._table(X, self.model_.method, reset=False), decide)
 

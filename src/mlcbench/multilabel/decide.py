@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -55,9 +55,9 @@ class Decider:
         corrected = [Setting(self.correction, self.neighbourhood, float(beta)) for beta in self.beta]
         return [None, *corrected] if self.optional else [*corrected]
 
-    def follows_model(self, setting: Setting | None) -> bool:
+    def follows_model(self, setting: Setting | None, transformation: Transformation) -> bool:
         """Whether the model's own decisions count under this setting."""
-        return isinstance(self.threshold, Own) and setting is None
+        return isinstance(self.threshold, Own) and (setting is None or transformation.decides_from_supports)
 
     @property
     def needs_inner_folds(self) -> bool:
@@ -67,6 +67,11 @@ class Decider:
 class Choice(NamedTuple):
     setting: Setting | None
     thresholds: Array | None  # None if the rule does not learn them
+
+
+class Outputs(NamedTuple):
+    scores: Array  # (queries, labels)
+    decisions: Array | None  # the model's own; None where they are the scores from 0.5 up
 
 
 @compiled()
@@ -97,20 +102,29 @@ def _corrected(correction: Correction, local: Local) -> Array:
     return posterior
 
 
-def label_scores(
+def label_outputs(
     stage: Stage,
     X: Matrix,
     queries: Matrix,
     transformation: Transformation,
     n_labels: int,
     settings: Iterable[Setting | None],
-) -> dict[Setting | None, Array]:
-    """The (queries, labels) scores under each setting. X holds the stage's training rows."""
+) -> dict[Setting | None, Outputs]:
+    """The scores and decisions under each setting. X holds the stage's training rows."""
     n_queries = stage.supports.shape[1]
     scores = {setting: np.empty((n_labels, n_queries)) for setting in settings}
+    decisions = {setting: stage.decisions if setting is None else None for setting in scores}
+    if transformation.decides_from_supports:
+        decisions = {setting: np.empty((n_queries, n_labels), bool) for setting in scores}
+
+    def combine(setting: Setting | None, block: slice, supports: Array) -> None:
+        scores[setting][:, block] = transformation.combine(supports, n_labels)
+        if transformation.decides_from_supports and (decided := decisions[setting]) is not None:
+            decided[block] = transformation.decide(supports, scores[setting][:, block]).T
+
     if None in scores:
         for block in blocks(n_queries, 512):
-            scores[None][:, block] = transformation.combine(stage.supports[:, block], n_labels)
+            combine(None, block, stage.supports[:, block])
     corrected = [setting for setting in scores if setting is not None]
     for kind in sorted({setting.neighbourhood for setting in corrected}):
         assert stage.validation is not None
@@ -119,9 +133,13 @@ def label_scores(
         for block, beta, local in local_views(X, stage.validation, queries, stage.supports, betas, kind):
             for setting in wanted:
                 if setting.beta == beta:
-                    posterior = _corrected(setting.correction, local)
-                    scores[setting][:, block] = transformation.combine(posterior, n_labels)
-    return {setting: values.T for setting, values in scores.items()}
+                    combine(setting, block, _corrected(setting.correction, local))
+    return {setting: Outputs(values.T, decisions[setting]) for setting, values in scores.items()}
+
+
+def label_scores(*arguments: Any) -> dict[Setting | None, Array]:
+    """The scores alone of `label_outputs`."""
+    return {setting: outputs.scores for setting, outputs in label_outputs(*arguments).items()}
 
 
 def choose(
@@ -132,26 +150,28 @@ def choose(
     searching = [decider for decider in choices if decider.needs_inner_folds]
     # A row in no inner fold, which takes a training part of one row, keeps its own labels as scores.
     pooled = {setting: np.asfortranarray(Y, float) for decider in searching for setting in decider.settings}
-    own = Y.astype(bool) if inner and inner[0].decisions is not None else None
+    own: dict[Setting | None, Array] = {}
     corrects = any(setting is not None for setting in pooled)
     for stage in inner if searching else []:
         rows, queries = (X[stage.train], X[stage.queries]) if corrects else (None, None)
-        scores = label_scores(stage, rows, queries, transformation, Y.shape[1], pooled)
-        if own is not None:
-            own[stage.queries] = stage.decisions
-        for setting, values in scores.items():
-            pooled[setting][stage.queries] = values
+        outputs = label_outputs(stage, rows, queries, transformation, Y.shape[1], pooled)
+        for setting, (scores, decisions) in outputs.items():
+            pooled[setting][stage.queries] = scores
+            if decisions is not None:
+                own.setdefault(setting, Y.astype(bool))[stage.queries] = decisions
     Y = np.asfortranarray(Y)
 
     @cache
     def judge(rule: Threshold, setting: Setting | None, follows_model: bool) -> tuple[Array, float]:
         thresholds = rule.thresholds(pooled[setting], Y)
-        predicted = own if follows_model and own is not None else pooled[setting] >= thresholds
+        predicted = own[setting] if follows_model and setting in own else pooled[setting] >= thresholds
         return thresholds, f1(Y, predicted, rule.objective)
 
     for decider in searching:
         rule, settings = decider.threshold, decider.settings
-        verdicts = (judge(rule, setting, decider.follows_model(setting)) for setting in settings)
+        verdicts = (
+            judge(rule, setting, decider.follows_model(setting, transformation)) for setting in settings
+        )
         thresholds, merits = zip(*verdicts, strict=True)
         best = first_best(np.array(merits))  # a tie goes to the smaller β
         choices[decider] = Choice(settings[best], thresholds[best] if rule.learns else None)

@@ -1,4 +1,4 @@
-"""Binary relevance and label pairwise: from labels to binary problems, and from their supports back."""
+"""BR, LPW and CLR: from labels to binary problems, and from their supports back."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import numpy as np
 from mlcbench.compiling import compiled
 from mlcbench.errors import InputError, check_choice
 from mlcbench.multilabel.shared_fits import Decomposition
+from mlcbench.multilabel.transformation import Transformation, without_noise
 from mlcbench.numerics import Array
 
 MAX_PAIRS = 50_000
@@ -56,20 +57,67 @@ class LPW(Decomposition):
         return np.column_stack(np.triu_indices(n_labels, 1)[::-1]).astype(np.int32)
 
     def combine(self, supports: Array, n_labels: int) -> Array:
-        return _count_votes(np.ascontiguousarray(supports), n_labels, self.votes == "soft")
+        votes = _count_votes(np.ascontiguousarray(supports), n_labels, self.votes == "soft", 0.5)
+        return votes / (n_labels - 1)
+
+
+@dataclass(frozen=True)
+class CLR(Decomposition):
+    """Calibrated label ranking (Fürnkranz, Hüllermeier, Loza Mencía & Brinker, 2008).
+
+    LPW's problems, and then BR's as each label's duel with a virtual label. As in Mulan, a support of
+    exactly 0.5 gives the whole vote to the first label of a pair, and to the real label of a duel.
+    """
+
+    votes: str = "crisp"
+    after_fits: ClassVar = ("votes",)
+    decides_from_supports: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        check_choice("votes", self.votes, ("crisp", "soft"))
+
+    def pieces(self) -> tuple[Transformation, ...]:
+        return LPW(), BR()
+
+    def n_problems(self, n_labels: int) -> int:
+        return LPW().n_problems(n_labels) + n_labels
+
+    def share_of_rows(self, density: float) -> float:
+        return LPW().share_of_rows(density)
+
+    def problems(self, Y: Array) -> Iterator[tuple[Array, Array]]:
+        yield from LPW().problems(Y)
+        yield from BR().problems(Y)
+
+    def groups(self, n_labels: int) -> Array:
+        return np.vstack([LPW().groups(n_labels), BR().groups(n_labels) + n_labels])
+
+    def _duels(self, supports: Array, n_labels: int) -> Array:
+        """(labels, queries): each label's vote against the virtual one."""
+        return supports[-n_labels:] if self.votes == "soft" else supports[-n_labels:] >= 0.5
+
+    def combine(self, supports: Array, n_labels: int) -> Array:
+        votes = _count_votes(np.ascontiguousarray(supports[:-n_labels]), n_labels, self.votes == "soft", 1.0)
+        return (votes + self._duels(supports, n_labels)) / n_labels
+
+    def decide(self, supports: Array, scores: Array) -> Array:
+        """The labels with at least the virtual label's votes."""
+        n_labels = len(scores)
+        virtual = (n_labels - self._duels(supports, n_labels).sum(axis=0)) / n_labels
+        return without_noise(scores) >= without_noise(virtual)
 
 
 @compiled()
-def _count_votes(supports: Array, n_labels: int, soft: bool) -> Array:
-    """A support of exactly 0.5 gives half a vote to each side. NaN, from a pair with no rows, gives none."""
+def _count_votes(supports: Array, n_labels: int, soft: bool, on_tie: float) -> Array:
+    """A support of exactly 0.5 gives the first label `on_tie`. NaN, from a pair with no rows, is no vote."""
     votes, pair = np.zeros((n_labels, supports.shape[1])), 0
     for i in range(n_labels):
         for j in range(i + 1, n_labels):
             for query in range(supports.shape[1]):
                 v = supports[pair, query]
-                crisp = 1.0 if v > 0.5 else 0.0 if v < 0.5 else 0.5
+                crisp = 1.0 if v > 0.5 else 0.0 if v < 0.5 else on_tie
                 vote, cast = (v if soft else crisp), v == v
                 votes[i, query] += vote if cast else 0.0
                 votes[j, query] += 1 - vote if cast else 0.0
             pair += 1
-    return votes / (n_labels - 1)
+    return votes

@@ -1,5 +1,6 @@
 """A whole method on prepared features, and its fitted form. The runner and the estimators both use these."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,8 +11,10 @@ from sklearn.utils import check_random_state
 
 from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import Base
-from mlcbench.multilabel.decide import Choice, Decider, choose, label_scores
+from mlcbench.multilabel.decide import Choice, Decider, Outputs, choose, label_outputs
 from mlcbench.multilabel.responses import Resampling, Responses
+from mlcbench.multilabel.shared_fits import Decomposition
+from mlcbench.multilabel.size import check_size
 from mlcbench.multilabel.thresholds import thresholds_for
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.numerics import Array, Matrix
@@ -38,13 +41,15 @@ class Method:
 def resampling_for(methods: Sequence[Method]) -> Resampling:
     """The responses that serve all of these methods, which differ only in what comes after the fits."""
     first, deciders = methods[0], [method.decider for method in methods]
+    transformation = first.transformation
     return Resampling(
         first.seed,
         first.inner_folds,
         first.validation_folds,
         inner=any(decider.needs_inner_folds for decider in deciders),
         validate=any(decider.correction is not None for decider in deciders),
-        decide=any(decider.follows_model(setting) for decider in deciders for setting in decider.settings),
+        decide=not isinstance(transformation, Decomposition)  # whose fits decide nothing
+        and any(None in each.settings and each.follows_model(None, transformation) for each in deciders),
     )
 
 
@@ -62,21 +67,22 @@ class MultiLabelModel:
 
     @property
     def follows_model(self) -> bool:
-        return self.method.decider.follows_model(self.choice.setting)
+        return self.method.decider.follows_model(self.choice.setting, self.method.transformation)
 
     @cached_property
     def rule_set(self) -> Any:
         method = self.method
         return method.rules.mine(self.Y, source=method.source, target=method.target) if method.rules else None
 
-    def respond(self, table: Table, decide: bool = False) -> tuple[Array, Array | None]:
+    def respond(self, table: Table, decide: bool = False) -> Outputs:
         """The (rows, labels) scores; and with `decide`, the model's own decisions where they count."""
         (stage,), fitted = self.responses
         assert fitted is not None
         rows, setting = np.arange(table.n_rows), self.choice.setting
-        stage = stage._replace(queries=rows, supports=fitted.supports(table, rows))
-        scores = label_scores(stage, self.X, table.X, self.method.transformation, self.Y.shape[1], [setting])
-        return scores[setting], fitted.decisions(table, rows) if decide and self.follows_model else None
+        decisions = fitted.decisions(table, rows) if decide and self.follows_model else None
+        stage = stage._replace(queries=rows, supports=fitted.supports(table, rows), decisions=decisions)
+        transformation, n_labels = self.method.transformation, self.Y.shape[1]
+        return label_outputs(stage, self.X, table.X, transformation, n_labels, [setting])[setting]
 
     def thresholds(self, scores: Array, decisions: Array | None = None) -> Array:
         """For a batch of scores: one per label, or one per row and label that gives the model's decisions."""
@@ -108,6 +114,8 @@ def finish_models(
 
 def fit_model(method: Method, table: Table, Y: Array) -> MultiLabelModel:
     """Fit one method, for test rows that come later."""
+    for text in check_size(method.transformation, method.base, lambda: table, Y, method.seed):
+        warnings.warn(text, stacklevel=1)
     responses = method.transformation.responses(method.base, table, Y, None, resampling_for([method]))
     X = None if method.decider.correction is None else table.X.copy()  # the caller may change its own
     (model,) = finish_models([method], X, Y, responses)

@@ -110,6 +110,11 @@ class Wrapper(Native):
     def __post_init__(self) -> None:
         check_choice("needs", self.needs, NEEDS)
 
+    def check(self, base: Base | None, decides: bool) -> None:
+        if base is not None and base.undersample is not None:
+            raise InputError("undersample cannot reach the fits that your own transformation makes")
+        super().check(base, decides)
+
     def _estimator(self, base: Base | None, seed: int) -> Any:
         try:
             estimator = self.make() if base is None else self.make(base.as_estimator())

@@ -1,6 +1,6 @@
 """Transformations into independent binary problems, which need only twelve fits per problem."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -32,6 +32,9 @@ class Decomposition(Transformation):
     def problems(self, Y: Array) -> Iterator[tuple[Array, Array]]:
         """Each problem's rows and their classes."""
         raise NotImplementedError
+
+    def binary_fits(self, table: Table, Y: Array, seed: int) -> Iterator[tuple[Table, Array, Array]]:
+        return ((table, rows, y) for rows, y in self.problems(Y))
 
     def fit(self, base: Base | None, table: Table, rows: Array, Y: Array, seed: int) -> Fitted:
         assert base is not None
@@ -75,6 +78,25 @@ class Decomposition(Transformation):
         validations = [_gather(found, groups) if resampling.validate else None for found in responses]
         stages = [Stage(*split, supports[k], validations[k]) for k, split in enumerate(splits)]
         return Responses(stages, BinaryModels(models) if test is None else None)
+
+
+def join_stages(pieces: Sequence[Sequence[Stage]], groups: Array) -> list[Stage]:
+    """A transformation's stages from those of its pieces. `groups` are its own.
+
+    A piece from the cache may hold more than was asked for, so only what all have is kept.
+    """
+    if len(pieces) == 1:
+        return list(pieces[0])
+    joined, n_stages = [], min(map(len, pieces))
+    for stages in zip(*(piece[-n_stages:] for piece in pieces), strict=True):
+        supports, validation = [stage.supports for stage in stages], None
+        if len(parts := [stage.validation for stage in stages if stage.validation]) == len(stages):
+            firsts = np.cumsum([0, *map(len, supports[:-1])], dtype=np.int32)
+            problem = np.concatenate([part.problem + k for part, k in zip(parts, firsts, strict=True)])
+            row, y, support = map(np.concatenate, zip(*((p.row, p.y, p.support) for p in parts), strict=True))
+            validation = Validation(problem, row, y, support, groups[problem, y])
+        joined.append(stages[0]._replace(supports=np.concatenate(supports), validation=validation))
+    return joined
 
 
 def _out_of_fold(learner: Learner, table: Table, rows: Array, y: Array, n_folds: int) -> Array:

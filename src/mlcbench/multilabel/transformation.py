@@ -1,5 +1,6 @@
 """What every transformation offers, and the responses of one that scores the labels itself."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -10,6 +11,12 @@ from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import Base
 from mlcbench.multilabel.responses import Fitted, Resampling, Responses, Stage, deal_labelsets
 from mlcbench.numerics import Array
+
+
+def without_noise(scores: Array) -> Array:
+    """Drop the last 13 bits, so that sums which should tie do so, in whatever order they were taken."""
+    high = 8193 * scores
+    return high - (high - scores)
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,7 @@ class Transformation:
     shuffles: ClassVar[bool] = True  # fit on shuffled rows, so that a sorted file breaks no tie
     passes_input_on: ClassVar[bool] = False  # only its base looks at the features
     after_fits: ClassVar[tuple[str, ...]] = ()  # the settings that no fit depends on
+    decides_from_supports: ClassVar[bool] = False  # by `decide`, and so after a correction too
 
     def fit(self, base: Base | None, table: Table, rows: Array, Y: Array, seed: int) -> Fitted:
         """Fit on those rows of the table. Y, of int8, holds their labels."""
@@ -35,6 +43,18 @@ class Transformation:
         """The number of binary problems. A number of labels that it cannot take is refused."""
         return n_labels
 
+    def count_models(self, n_labels: int) -> int:
+        """How many models of the base one `fit` makes, for estimates of cost."""
+        return self.n_problems(n_labels)
+
+    def n_classes(self, Y: Array) -> int:
+        """The most classes that one of those models can have."""
+        return 2
+
+    def binary_fits(self, table: Table, Y: Array, seed: int) -> Iterator[tuple[Table, Array, Array]]:
+        """The table, rows and classes of the binary fits on a training part, whose size is to be checked."""
+        return iter(())
+
     def share_of_rows(self, density: float) -> float:
         """About how much of the data one problem has, for estimates of cost."""
         return 1.0
@@ -46,6 +66,14 @@ class Transformation:
     def combine(self, supports: Array, n_labels: int) -> Array:
         """From (problems, queries) supports of class 1 to (labels, queries) scores."""
         return supports
+
+    def decide(self, supports: Array, scores: Array) -> Array:
+        """(labels, queries) decisions, from the supports and the scores that `combine` made of them."""
+        raise NotImplementedError
+
+    def pieces(self) -> tuple["Transformation", ...]:
+        """The transformations whose problems, one after another, are its own. It can reuse their fits."""
+        return (self,)
 
     def responses(
         self, base: Base | None, train: Table, Y: Array, test: Table | None, resampling: Resampling

@@ -8,7 +8,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from mlcbench.corrections import Correction
-from mlcbench.learners.table import Table
+from mlcbench.learners.estimators import own_nominal
+from mlcbench.learners.table import Table, nominal_mask
 from mlcbench.multilabel.classifier import _MultiLabelClassifier
 from mlcbench.multilabel.decide import PAPER_BETAS
 from mlcbench.multilabel.model import Method, fit_model
@@ -30,6 +31,7 @@ class MultiLabelMethod(_MultiLabelClassifier):
     estimator : classifier or None
         The base, if the transformation needs one.
     preparation : Preparation, default=Preparation()
+        Its `nominal` marks the nominal features.
     optional : bool, default=False
         Whether the inner folds may choose no correction.
     rules : IRAR, LCS, LRwAR or None, default=None
@@ -59,6 +61,7 @@ class MultiLabelMethod(_MultiLabelClassifier):
         optional: bool = False,
         select_features: bool = False,
         retune: bool = False,
+        undersample: float | None = None,
         rules: Any = None,
         source: Sequence[int] | None = None,
         target: Sequence[int] | None = None,
@@ -77,6 +80,7 @@ class MultiLabelMethod(_MultiLabelClassifier):
         self.optional = optional
         self.select_features = select_features
         self.retune = retune
+        self.undersample = undersample
         self.rules = rules
         self.source = source
         self.target = target
@@ -91,7 +95,8 @@ class MultiLabelMethod(_MultiLabelClassifier):
         """Fit the preparation on the training rows, and give them prepared."""
         validate_data(self, X, skip_check_array=True)
         self.preparation_ = clone(Preparation() if self.preparation is None else self.preparation).fit(X)
-        return self._prepared(X)
+        X = self.preparation_.transform(X)
+        return Table(X, self.preparation_.nominal_ | nominal_mask(X, own_nominal(self.estimator)))
 
     def _prepared(self, X: Any) -> Table:
         return Table(self.preparation_.transform(X))

@@ -70,7 +70,7 @@ def _task(group: list[Wanted], package: str) -> Task:
 def estimate_cost(row: Row, transformation: Transformation, base: str, n_values: int) -> int:
     """A task's rough cost in nanoseconds, good enough for the order of work and the time left."""
     n, n_labels = row["n_rows"], row["n_labels"]
-    problems = transformation.n_problems(n_labels)
+    problems = transformation.count_models(n_labels)
     rows = n * transformation.share_of_rows(row["cardinality"] / n_labels)
     per_value, per_pair = {"svm": (40, 80), "knn": (40, 6), "nb": (100, 0)}.get(base, (350, 0))
     if n_values < SPARSE_BELOW * n * row["n_features"]:
