@@ -81,10 +81,10 @@ def test_every_table_and_figure_has_its_files_and_the_page_needs_none(paper_repo
     page, folder = paper_report.read_text(encoding="utf-8"), paper_report.parent
     linked = set(re.findall(r'href="([^#"]+)"', page))
     assert linked == {path.relative_to(folder).as_posix() for path in folder.glob("*/*")} - {"tables/all.tex"}
-    assert len(linked) == 2 * (page.count("<table>") + page.count("<img "))
+    assert len(linked) == 2 * (page.count("</table>") + page.count("<img ")) + 2  # the protocol and BibTeX
     assert all(source.startswith("data:") for source in re.findall(r'src="([^"]*)"', page))
     kinds = {path.stem.partition("-")[0] for path in folder.glob("figures/*.pdf")}
-    assert kinds == {"radar", "cd", "gain", "reference", "beta"}
+    assert kinds == {"cost", "leaderboard", "radar", "cd", "gain", "reference", "beta"}
 
 
 def test_shared_fits_count_once(paper_report):
@@ -104,7 +104,8 @@ def test_users_names_stay_text(hostile_report):
     assert all(name in html.unescape(page) for name in HOSTILE)
     assert names_in(folder.parent) == {"scores.csv", "scores_report"}
     drawn = [
-        text.strip() for text in ElementTree.parse(folder / "figures/cd-all-methods.svg").getroot().itertext()
+        text.strip()
+        for text in ElementTree.parse(folder / "figures/cd-all-methods-1-1.svg").getroot().itertext()
     ]
     assert set(HOSTILE[:3]) <= set(drawn)
     assert "'=1+1" in set(pd.read_csv(folder / "tables/overview-ranks.csv")["method"])
@@ -119,7 +120,8 @@ def test_an_unfinished_study_names_what_it_lacks(metrics, output, no_figures):
     index = write_report(folder, criteria=TWO)
     assert "could not be loaded: proteins. The run is unfinished: it lacks 54 planned" in text_of(index)
     left_out = pd.read_csv(index.parent / "tables/left-out.csv")
-    assert left_out.to_numpy().tolist() == [["d7", "BR / SVM", 0, "no results"]]
+    assert left_out.iloc[0].tolist() == ["d7", "BR / SVM", 0, "no results"]
+    assert left_out.iloc[1:, :3].to_numpy().tolist() == [["d7", "the leaderboard", 0]]
     assert "(J48 and SVM; 7 to 8 datasets)" in text_of(index)
 
 
@@ -147,6 +149,8 @@ def test_fixed_splits_are_compared_one_by_one_with_the_rule_pictures(metrics, ou
     saved["rule_scores"] = saved["rule_scores"].query("method.str.contains('irar')")
     folder = write_report(output(metrics=rows, **saved), criteria=TWO).parent
     assert {path.stem for path in folder.glob("figures/*.svg")} == {
+        "cost-a-micro-f1-loss",
+        "cost-b-places-micro-f1-loss",
         "labels-b-places-br-j48",
         "thresholds-b-places-br-j48",
         "rules-b-places-irar",
@@ -174,7 +178,7 @@ def test_accuracy_taken_as_a_loss_is_pointed_out(tmp_path, no_figures):
     assert "Lower is taken as better for accuracy" in text_of(write_report(path))
     run_command(path, "--higher-is-better")
     text = text_of(tmp_path / "s_report/index.html")
-    assert "best accuracy is 0.900, for a" in text
+    assert "a is the best of 2 methods on accuracy (mean 0.900 on d), 0.100 ahead" in text
     assert "is a loss" not in text
 
 

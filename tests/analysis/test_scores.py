@@ -53,7 +53,7 @@ def test_the_direction_may_be_a_column(load):
         (HEADER.encode("utf-16"), "UTF-8"),
         (HEADER, "no rows"),
         ("dataset;method;criterion;value\nd;a;e;1\n", "commas between"),
-        ("dataset,method,value\nd,a,1\n", "named criterion"),
+        ("method,criterion,value\na,e,1\n", "named dataset"),
         (HEADER + "d,a,e,0,5\n", "line 2"),
         (HEADER + '\nd,a,e,"0,5"\n', "line 3: the value '0,5'"),
         (HEADER + "d,a,e,inf\n", "not a finite number"),

@@ -1,19 +1,29 @@
 """Compare methods on the datasets and folds that all of them finished."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mlcbench.analysis import statistics
-from mlcbench.analysis.names import AXES, LOSSES, Criterion, level_order, levels_title, listing, rival_titles
-from mlcbench.analysis.statistics import ALPHA, MIN_DATASETS
+from mlcbench.analysis.gaps import missing_folds, missing_values
+from mlcbench.analysis.names import (
+    AXES,
+    LOSSES,
+    UNCHANGED,
+    Criterion,
+    Renamed,
+    level_order,
+    levels_title,
+    rival_titles,
+    stored_name,
+)
+from mlcbench.analysis.pairs import DEFAULT_PROCEDURE, Procedure, pair_table
+from mlcbench.analysis.statistics import MIN_DATASETS
 from mlcbench.errors import InputError
-
-_PAIR_COLUMNS = ["criterion", "a", "b", "wins", "ties", "losses", "median", "low", "high", "p", "favours"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +46,12 @@ class Comparison:
         How many folds, over all seeds, all methods finished on each dataset.
     left_out : DataFrame
         The columns dataset, folds_used and reason.
+    renamed : mapping
+        The user's names for levels.
+    stored : dict
+        From each method to its whole name in the results.
+    procedure : Procedure
+        If it tests against a baseline, that is the first method.
     """
 
     group: dict[str, str]
@@ -46,6 +62,9 @@ class Comparison:
     counts: pd.DataFrame
     n_folds: pd.Series
     left_out: pd.DataFrame
+    renamed: Renamed = field(default_factory=dict)
+    stored: dict[str, str] = field(default_factory=dict)
+    procedure: Procedure = DEFAULT_PROCEDURE
 
     @property
     def methods(self) -> list[str]:
@@ -53,7 +72,12 @@ class Comparison:
 
     @property
     def title(self) -> str:
-        return levels_title(self.group) or "All methods"
+        return levels_title(self.group, self.renamed) or "All methods"
+
+    @property
+    def can_reject(self) -> bool:
+        """Whether there are enough datasets for any pair to differ significantly."""
+        return self.procedure.can_reject(self.n_datasets, len(self.methods))
 
     @property
     def n_datasets(self) -> int:
@@ -85,41 +109,69 @@ class Comparison:
         return pd.DataFrame.from_dict(ranks, orient="index", columns=self.methods).reindex(list(rows))
 
     @cached_property
+    def families(self) -> list[list[str]]:
+        """The criteria that are adjusted together. The paper's eleven, if all are here, form one family."""
+        names = [c.name for c in self.criteria]
+        papers = [c.name for c in self.criteria if stored_name(c) in (loss.name for loss in LOSSES)]
+        if len(LOSSES) == len(papers) < len(names):
+            return [papers, [name for name in names if name not in papers]]
+        return [names]
+
+    @cached_property
     def friedman(self) -> pd.DataFrame:
-        """Per criterion `p`, and `p_holm` adjusted over the criteria. NaN with too few datasets."""
-        p = [statistics.friedman(self.losses(c)) if self.can_test(c) else np.nan for c in self.criteria]
-        return pd.DataFrame({"p": p, "p_holm": _holm(p)}, index=[c.name for c in self.criteria])
+        """Per criterion `p`, and `p_holm` adjusted over its family. NaN with too few datasets."""
+        tested = {c.name: statistics.friedman(self.losses(c)) for c in self.criteria if self.can_test(c)}
+        p = pd.Series(tested, index=[c.name for c in self.criteria], dtype=float)
+        adjusted = pd.concat(pd.Series(_holm(p[family]), family) for family in self.families)
+        return pd.DataFrame({"p": p, "p_holm": adjusted}, index=p.index)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
         """A row per criterion and pair of methods (a, b), seen from b.
 
-        `wins`, `ties` and `losses` count datasets. `median`, `low` and `high` give b - a and its 95%
-        interval. `p` is Wilcoxon's, and `p_holm` is adjusted over the criterion's pairs. `decision` is 1
-        where that finds b better, -1 where worse, else 0. `significant` asks for the Friedman test too.
-        With too few datasets, intervals and p-values are NaN.
+        `wins`, `ties` and `losses` count b's datasets. `median`, `low` and `high` give b - a and its 95%
+        interval. `p_adjusted` allows for the criterion's other pairs. If the test is Wilcoxon's, `p` is its
+        own p-value and `p_holm` the adjusted one. `decision` is 1 where the test finds b better, -1 where
+        worse, else 0. `significant` asks for the Friedman test too. With too few datasets, intervals and
+        p-values are NaN.
         """
-        rows = [row for criterion in self.criteria for row in self._pair_rows(criterion)]
-        pairs = pd.DataFrame(rows, columns=_PAIR_COLUMNS).astype({"p": float, "favours": int})
-        pairs["p_holm"] = pairs.groupby("criterion")["p"].transform(_holm)
-        pairs["decision"] = pairs.pop("favours") * (pairs["p_holm"] < ALPHA)
-        pairs["friedman_p_holm"] = self.friedman["p_holm"].reindex(pairs["criterion"]).to_numpy()
-        pairs["significant"] = (pairs["decision"] != 0) & (pairs["friedman_p_holm"] < ALPHA)
-        return pairs
+        return pd.concat(map(self.pairs_on, self.criteria), ignore_index=True)
 
-    def _pair_rows(self, criterion: Criterion) -> Iterator[tuple]:
-        losses = dict(zip(self.methods, self.losses(criterion).T, strict=True))
-        for a, b in combinations(self.methods, 2):
-            if not len(losses[a]):
-                yield (criterion.name, a, b, 0, 0, 0, *[np.nan] * 4, 0)
-                continue
-            counts = statistics.win_tie_loss(losses[a], losses[b])
-            size = statistics.median_difference(criterion.sign * losses[a], criterion.sign * losses[b])
-            if self.can_test(criterion):
-                test = statistics.wilcoxon(losses[a], losses[b])
-                yield (criterion.name, a, b, *counts, *size, test.p, -test.sign)
-            else:
-                yield (criterion.name, a, b, *counts, size.estimate, np.nan, np.nan, np.nan, 0)
+    def pairs_on(self, criterion: Criterion) -> pd.DataFrame:
+        """One criterion's rows of `pairs`."""
+        if criterion.name not in self._pairs:
+            scores = self.means[criterion.name].dropna()
+            pairs = pair_table(scores, criterion.sign, self.procedure, tested=self.can_test(criterion))
+            overall, adjusted = self.friedman.loc[criterion.name, "p_holm"], pairs.pop("p_adjusted")
+            pairs.insert(0, "criterion", criterion.name)
+            self._pairs[criterion.name] = pairs.assign(
+                friedman_p_holm=overall,
+                significant=(pairs["decision"] != 0) & (overall < self.procedure.alpha),
+                p_adjusted=adjusted,
+            )
+        return self._pairs[criterion.name]
+
+    @cached_property
+    def _pairs(self) -> dict[str, pd.DataFrame]:
+        return {}
+
+    def seen_from(self, method: str, criterion: Criterion) -> pd.DataFrame:
+        """The pairs that a method is in, turned so that it is b, and indexed by the other method."""
+        pairs = self.pairs_on(criterion)
+        turned = pairs[pairs["a"] == method].rename(
+            columns={"a": "b", "b": "a", "wins": "losses", "losses": "wins", "low": "high", "high": "low"}
+        )
+        turned = turned.assign(**{name: 0 - turned[name] for name in ("median", "low", "high", "decision")})
+        return pd.concat([pairs[pairs["b"] == method], turned]).set_index("a", drop=False).rename_axis(None)
+
+    def standing(self, criterion: Criterion) -> pd.Series:
+        """Each method's place, best first: by average rank, then by mean. Methods equal in both share one."""
+        losses = self.losses(criterion)
+        if not len(losses):
+            return pd.Series(1, index=self.methods)
+        by_mean = statistics.ranks([losses.mean(axis=0)])[0]
+        keys = pd.Series(list(zip(self.ranks.loc[criterion.name], by_mean, strict=True)), self.methods)
+        return keys.rank(method="min").astype(int).sort_values(kind="stable")
 
 
 def _holm(p: Sequence[float]) -> np.ndarray:
@@ -137,17 +189,27 @@ def compare(
     *,
     group: Mapping[str, str] | None = None,
     baseline: str | None = None,
+    procedure: Procedure = DEFAULT_PROCEDURE,
+    renamed: Renamed = UNCHANGED,
 ) -> Comparison:
     """Compare all rows of `results`, taking each combination of the columns `along` as a method.
 
     A fold counts for a criterion only if every method has a value for it, from the same data and split.
-    `baseline` names the method to put first.
+    `baseline` names the method to put first. `renamed` gives titles to levels and to whole methods.
     """
     rivals = level_sets(results, along)
-    titles = dict(zip((" / ".join(levels.values()) for levels in rivals), rival_titles(rivals), strict=True))
-    titles = dict(sorted(titles.items(), key=lambda item: baseline not in item))
+    labels = _joined(results, along)
+    stored = results.get("method", labels).groupby(labels).first().to_dict()
+    methods = [" / ".join(levels.values()) for levels in rivals]
+    titles = {
+        method: renamed.get(stored[method], title)
+        for method, title in zip(methods, rival_titles(rivals, renamed), strict=True)
+    }
+    chosen = [method for method in methods if baseline in (method, titles[method], stored[method])]
+    titles = {method: titles[method] for method in (*chosen, *methods)}
+    procedure = replace(procedure, against_baseline=procedure.against_baseline and bool(chosen))
     names = [criterion.name for criterion in criteria]
-    rows = results.assign(method=_joined(results, along))
+    rows = results.assign(method=labels)
     _refuse_repeats(rows)
     fold_id = [name for name in ("dataset", "seed", "fold", "data_hash", "folds_hash") if name in rows]
     rows[names] = rows[names].where(np.isfinite(rows[names]))
@@ -159,10 +221,11 @@ def compare(
     means, sds = (table.unstack().reindex(columns=columns) for table in (by_method.mean(), by_method.std()))
     n_folds = common.groupby("dataset").size() // len(titles)
     counts = common.groupby("dataset")[names].count() // len(titles)
-    left_out = _left_out(rows, finished, n_folds, titles)
-    if gaps := list(_missing_values(counts, n_folds, criteria)):
-        left_out = pd.DataFrame([*left_out.to_numpy().tolist(), *gaps], columns=left_out.columns)
-    return Comparison(dict(group or {}), titles, criteria, means, sds, counts, n_folds, left_out)
+    gaps = [*missing_folds(rows, finished, n_folds, titles), *missing_values(counts, n_folds, criteria)]
+    left_out = pd.DataFrame(gaps, columns=["dataset", "folds_used", "reason"])
+    return Comparison(
+        dict(group or {}), titles, criteria, means, sds, counts, n_folds, left_out, renamed, stored, procedure
+    )
 
 
 def compare_groups(
@@ -171,19 +234,25 @@ def compare_groups(
     criteria: Sequence[Criterion] = LOSSES,
     *,
     per_dataset: bool = False,
-    baseline: str | None = None,
+    **options: Any,
 ) -> list[Comparison]:
     """One comparison along the given axes for each combination of the other axes.
 
-    Groups do not affect each other: a dataset that one group lacks still counts in the rest.
+    Groups do not affect each other: a dataset that one group lacks still counts in the rest. The
+    options are those of `compare`.
     """
     others = [] if "method" in along else [axis for axis in AXES if axis in results and axis not in along]
     naming = [a for a in others if a in ("transformation", "base") or results[a].nunique() > 1]
-    keys = ["dataset"] * per_dataset + naming
+    keys = ["dataset"] * per_dataset + naming + (scorings(results) if "settings" not in others else [])
     return [
-        compare(rows_at(results, levels), along, criteria, group=levels, baseline=baseline)
+        compare(rows_at(results, levels), along, criteria, group=levels, **options)
         for levels in level_sets(results, keys)
     ]
+
+
+def scorings(results: pd.DataFrame) -> list[str]:
+    """The column to group by if the results differ in how they were scored, as those are never rivals."""
+    return ["zero_division"] if "zero_division" in results and results["zero_division"].nunique() > 1 else []
 
 
 def level_sets(results: pd.DataFrame, axes: Sequence[str]) -> list[dict[str, str]]:
@@ -191,6 +260,9 @@ def level_sets(results: pd.DataFrame, axes: Sequence[str]) -> list[dict[str, str
     found = results[list(axes)].drop_duplicates().to_dict("records") if axes else [{}]
     if "method" in axes and "base" not in results:
         return found
+    if list(axes) == ["method"]:
+        whole = [axis for axis in (*AXES, "method") if axis in results]
+        return [{"method": name} for name in dict.fromkeys(m["method"] for m in level_sets(results, whole))]
     return sorted(found, key=lambda levels: [level_order(*item) for item in levels.items()])
 
 
@@ -206,6 +278,8 @@ def default_axes(results: pd.DataFrame) -> list[str]:
     """What to compare along when the user does not say: the first axis on which most methods have a rival."""
     if "correction" not in results:
         return ["method"]
+    if scorings(results):
+        results = results[results["zero_division"] == results["zero_division"].iloc[0]]
     methods = results[list(AXES)].drop_duplicates()
     varying = [axis for axis in AXES if methods[axis].nunique() > 1]
     for axis in ("correction", "rules", "base", "transformation", "threshold", "settings"):
@@ -231,40 +305,3 @@ def _refuse_repeats(rows: pd.DataFrame) -> None:
             f"{row['method']} has two results for {row['dataset']}, seed {row['seed']}, fold {row['fold']}. "
             "Keep each study in a folder of its own, or choose one with --where data_hash=… or folds_hash=…."
         )
-
-
-def _missing_values(
-    counts: pd.DataFrame, n_folds: pd.Series, criteria: Sequence[Criterion]
-) -> Iterator[tuple[str, int, str]]:
-    """Rows for `left_out`: the criteria that have fewer folds than the others."""
-    for dataset, row in counts[counts.lt(n_folds, axis="index").any(axis="columns")].iterrows():
-        for used in sorted(set(row) - {n_folds[dataset]}):
-            titles = [criterion.title for criterion in criteria if row[criterion.name] == used]
-            yield dataset, used, f"values are missing for {listing(titles)}; other criteria are not affected"
-
-
-def _left_out(
-    rows: pd.DataFrame, finished: pd.DataFrame, n_folds: pd.Series, titles: Mapping[str, str]
-) -> pd.DataFrame:
-    expected = rows.drop_duplicates(["dataset", "seed", "fold"]).groupby("dataset").size()
-    if "n_folds" in rows:
-        planned = rows.groupby(["dataset", "seed"])["n_folds"].max().groupby("dataset").sum()
-        expected = np.maximum(expected, planned)
-    done = finished.groupby(["dataset", "method"]).size().to_dict()
-    records = []
-    for dataset, total in expected.items():
-        used = int(n_folds.get(dataset, 0))
-        if used == total:
-            continue
-        counts = {title: done.get((dataset, method), 0) for method, title in titles.items()}
-        behind = [f"{title} has {count}" for title, count in counts.items() if count < total]
-        if set(counts.values()) == {used}:
-            reason = f"only {used} of {total} folds have finished"
-        elif min(counts.values()) > used:
-            reason = "the methods ran on different data, splits or folds"
-        elif total == 1:
-            reason = f"scores are missing for {listing((t for t in counts if not counts[t]), most=4)}"
-        else:
-            reason = f"of {total} folds, {listing(behind, most=4)}"
-        records.append((dataset, used, reason))
-    return pd.DataFrame(records, columns=["dataset", "folds_used", "reason"])

@@ -3,13 +3,26 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
+
+from mlcbench import metrics
 
 # `settings` holds what a sweep changed outside the five config groups, such as inner_folds.
 AXES = ("transformation", "base", "correction", "threshold", "rules", "settings")
 
 # The choices in reading order, baselines first.
 _CHOICES = {
-    "transformation": {"br": "BR", "lpw": "LPW", "chain": "Chain", "mlknn": "ML-kNN", "native": "Native"},
+    "transformation": {
+        "br": "BR",
+        "lpw": "LPW",
+        "chain": "Chain",
+        "ecc": "ECC",
+        "lp": "LP",
+        "rakel": "RAkEL",
+        "clr": "CLR",
+        "mlknn": "ML-kNN",
+        "native": "Native",
+    },
     "base": {
         "j48": "J48",
         "svm": "SVM",
@@ -22,11 +35,19 @@ _CHOICES = {
         "lightgbm": "LightGBM",
         "none": "no base",
     },
-    "correction": {"none": "uncorrected", "bmc": "BMC", "scm": "SCM"},
+    "correction": {"none": "uncorrected", "bmc": "BMC", "scm": "SCM", "scm_adaptive": "SCM adaptive"},
     "threshold": {"fixed": "fixed", "scut": "S-Cut", "lca": "LCA", "own": "own decision"},
     "rules": {"none": "no rules", "lcs": "LCS", "lrwar": "LRwAR", "lrwar_fill": "LRwAR fill", "irar": "IRAR"},
     "settings": {"default": "default"},
 }
+# The levels that a method's own name leaves unsaid.
+_PLAIN = {("base", "none"), ("correction", "none"), ("rules", "none"), ("settings", "default")}
+
+# From a name or title to the user's own for it.
+Renamed = Mapping[str, str]
+UNCHANGED: Renamed = MappingProxyType({})
+# Keeps the column of a score apart from those that have a meaning, such as `fold` and `beta`.
+SCORE = "score:"
 
 
 @dataclass(frozen=True)
@@ -38,6 +59,11 @@ class Criterion:
     higher_is_better: bool = False
 
     @property
+    def key(self) -> str:
+        """The name that users give and CSV files hold."""
+        return self.name.removeprefix(SCORE)
+
+    @property
     def sign(self) -> int:
         """The factor that turns a score into a loss."""
         return -1 if self.higher_is_better else 1
@@ -47,22 +73,47 @@ class Criterion:
         return "higher is better" if self.higher_is_better else "a loss: lower is better"
 
 
-LOSSES = (
-    Criterion("hamming_loss", "Hamming loss"),
-    Criterion("zero_one_loss", "zero-one loss"),
-    *(
-        Criterion(f"{average}_{name}", f"{average} {title}")
-        for average in ("example", "macro", "micro")
-        for name, title in (("fdr", "FDR"), ("fnr", "FNR"), ("f1_loss", "F1 loss"))
-    ),
-)
+def _loss_title(name: str) -> str:
+    average, _, kind = name.rpartition("_")
+    if kind in ("fdr", "fnr"):
+        return f"{average} {kind.upper()}"
+    return metrics.TABLE[name].title + " loss" * metrics.TABLE[name].complement
+
+
+BUILT_IN = tuple(Criterion(name, _loss_title(name)) for name in metrics.TABLE)
+LOSSES = tuple(criterion for criterion in BUILT_IN if criterion.name in metrics.CRITERIA)  # the paper's
+# For each loss that is 1 minus a score, that score.
+SCORES = {
+    name: Criterion(
+        SCORE + (name.removesuffix("_loss") if name.endswith("_loss") else found.title.replace(" ", "_")),
+        found.title,
+        higher_is_better=True,
+    )
+    for name, found in metrics.TABLE.items()
+    if found.complement
+}
+
+
+def stored_name(criterion: Criterion) -> str:
+    """The column of `metrics/` that a criterion comes from."""
+    return next((name for name, score in SCORES.items() if score.name == criterion.name), criterion.name)
 
 
 def key_criteria(criteria: Iterable[Criterion]) -> list[Criterion]:
-    """The few criteria for figures that have no room for all: those that are not half of a trade-off."""
+    """The few criteria for places that have no room for all: those that are not half of a trade-off."""
     given = list(criteria)
-    names = ("hamming_loss", "zero_one_loss", "macro_f1_loss", "micro_f1_loss")
-    return [criterion for criterion in given if criterion.name in names] or given[:4]
+    names = ("micro_f1_loss", "macro_f1_loss", "hamming_loss", "zero_one_loss")
+    return [criterion for name in names for criterion in given if stored_name(criterion) == name] or given[:4]
+
+
+def default_headline(criteria: Sequence[Criterion]) -> Criterion:
+    """Micro F1, or else the first."""
+    return next((c for c in criteria if stored_name(c) == "micro_f1_loss"), criteria[0])
+
+
+def leading(first: Criterion, criteria: Iterable[Criterion]) -> list[Criterion]:
+    """The criteria with the given one in front."""
+    return list(dict.fromkeys([first, *criteria]))
 
 
 def directions(criteria: Iterable[Criterion]) -> str:
@@ -73,13 +124,20 @@ def directions(criteria: Iterable[Criterion]) -> str:
         return "Every criterion is a loss: lower is better."
     if len(higher) == len(given):
         return "Higher is better for every criterion."
+    if len(higher) > len(given) / 2:
+        lower = [criterion.title for criterion in given if not criterion.higher_is_better]
+        return f"Lower is better for {listing(lower)}, and higher for the other criteria."
     return f"Higher is better for {listing(higher)}; the other criteria are losses, where lower is better."
 
 
-def level_title(axis: str, level: str) -> str:
+def level_title(axis: str, level: str, renamed: Renamed = UNCHANGED) -> str:
     """How a level is written: `scm [epsilon=0.1]` becomes `SCM [epsilon=0.1]`. Users' names stay."""
+    if axis not in AXES:
+        return f"{axis}={level}" if axis == "zero_division" else level
     choice, bracket, settings = level.partition(" [")
-    return _CHOICES.get(axis, {}).get(choice, choice) + bracket + settings
+    title = _CHOICES[axis].get(choice, choice)
+    whole = renamed.get(level) or renamed.get(title + bracket + settings)
+    return whole or (renamed.get(choice) or renamed.get(title, title)) + bracket + settings
 
 
 def level_order(axis: str, level: str) -> tuple[int, list[str | float]]:
@@ -91,13 +149,13 @@ def level_order(axis: str, level: str) -> tuple[int, list[str | float]]:
     return (known.index(choice) if choice in known else len(known), natural)
 
 
-def levels_title(levels: Mapping[str, str]) -> str:
+def levels_title(levels: Mapping[str, str], renamed: Renamed = UNCHANGED) -> str:
     """A title for one level of each of several axes, such as `LPW / J48`."""
     shown = {axis: level for axis, level in levels.items() if (axis, level) != ("base", "none")} or levels
-    return " / ".join(level_title(axis, level) for axis, level in shown.items())
+    return " / ".join(level_title(axis, level, renamed) for axis, level in shown.items())
 
 
-def rival_titles(rivals: Sequence[Mapping[str, str]]) -> list[str]:
+def rival_titles(rivals: Sequence[Mapping[str, str]], renamed: Renamed = UNCHANGED) -> list[str]:
     """`levels_title` for each method of a comparison. Rules do not repeat the baseline's threshold."""
     with_rules = [levels for levels in rivals if levels.get("rules", "none") != "none"]
     plain = [levels for levels in rivals if levels not in with_rules]
@@ -105,10 +163,32 @@ def rival_titles(rivals: Sequence[Mapping[str, str]]) -> list[str]:
     implied = len(thresholds) == 1 and bool(plain) and plain[0].get("threshold") in thresholds
     return [
         levels_title(
-            {k: v for k, v in levels.items() if not (k == "threshold" and implied and levels in with_rules)}
+            {k: v for k, v in levels.items() if not (k == "threshold" and implied and levels in with_rules)},
+            renamed,
         )
         for levels in rivals
     ]
+
+
+def method_title(levels: Mapping[str, str], renamed: Renamed = UNCHANGED) -> str:
+    """A whole method's name, which leaves out what it does not do. A user's class goes by its own name.
+
+    Examples
+    --------
+    >>> method_title({"transformation": "br", "base": "j48", "correction": "none", "rules": "irar"})
+    'BR / J48 / IRAR'
+    >>> method_title({"transformation": "native", "base": "sklearn [Mine, C=2]", "settings": "default [a=1]"})
+    'Mine [C=2] [a=1]'
+    """
+    titles = {a: level_title(a, level, renamed) for a, level in levels.items() if (a, level) not in _PLAIN}
+    for axis in ("transformation", "base"):
+        if own := re.fullmatch(r"(?:sklearn|custom) \[(.*, )?(\w+)(?:, (.*))?\]", titles.get(axis, "")):
+            settings = ((own[1] or "") + (own[3] or "")).removesuffix(", ")
+            titles[axis] = renamed.get(own[2], own[2]) + (f" [{settings}]" if settings else "")
+            if axis == "base" and titles.get("transformation") == "Native":
+                del titles["transformation"]
+    settings = titles.pop("settings", "").removeprefix("default").replace(" [tuning=grid]", ", tuned")
+    return " / ".join(titles.values()) + (settings if settings[:1] in " ," else f" / {settings}")
 
 
 def listing(items: Iterable[str], most: int | None = None) -> str:

@@ -2,28 +2,57 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
 
-from mlcbench.analysis.names import LOSSES, Criterion, counted, directions, listing
-from mlcbench.analysis.page import appendix, comparisons, findings
+from mlcbench.analysis.against import join_folders, other_folder
+from mlcbench.analysis.names import Criterion, counted, directions, listing
+from mlcbench.analysis.page import appendix, comparisons, findings, opening, settings
 from mlcbench.analysis.page.diagnostics import diagnostics_section
-from mlcbench.analysis.page.document import Section, Text
+from mlcbench.analysis.page.document import Part, Section, Text, view_tabs
 from mlcbench.analysis.page.left_out import left_out
+from mlcbench.analysis.page.protocol import Run
+from mlcbench.analysis.page.provenance import provenance_section
 from mlcbench.analysis.page.writer import check_destination, write_page
+from mlcbench.analysis.pairs import Procedure
 from mlcbench.analysis.paper import agreement, gain
 from mlcbench.analysis.paper.published import load_reference
 from mlcbench.analysis.paper.views import AS_PUBLISHED, PUBLISHED_BR_THRESHOLD, split_gain
-from mlcbench.analysis.results import load_results, select_rows, skipped_datasets, unfinished_folds
+from mlcbench.analysis.renaming import apply_names
+from mlcbench.analysis.results import (
+    criteria_of,
+    load_results,
+    read_runs,
+    select_rows,
+    skipped_datasets,
+    unfinished_folds,
+    with_scores,
+)
 from mlcbench.analysis.scores import load_scores
+from mlcbench.analysis.statistics import ALPHA
 from mlcbench.analysis.study import Study, plan_study, select_criteria
 from mlcbench.errors import InputError
 
 _USUALLY_MAXIMISED = re.compile(
-    r"(?!.*(loss|err))(.*(accuracy|auc|precision|recall|f1)|(acc|r2|mcc|map)$)", re.I
+    r"(?!.*(loss|err))(.*(accuracy|auc|precision|recall|f1)|(acc|r2|mcc|map|score)$)", re.I
 )
+
+
+@dataclass
+class _Input:
+    """What was read. `folders` are the source and the one that it is set against; a CSV file has none."""
+
+    results: pd.DataFrame
+    criteria: list[Criterion]
+    destination: Path
+    folders: list[Path] = field(default_factory=list)
+    own: Collection[str] = ()
+    skipped: pd.DataFrame = field(default_factory=pd.DataFrame)
+    unfinished: pd.DataFrame = field(default_factory=pd.DataFrame)
+    unshared: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 def write_report(
@@ -39,13 +68,20 @@ def write_report(
     reference: str | Path | None = None,
     higher_is_better: bool | Collection[str] = False,
     br_threshold: str = PUBLISHED_BR_THRESHOLD,
+    against: str | Path | None = None,
+    test: str = "wilcoxon",
+    alpha: float = ALPHA,
+    rename: Mapping[str, str] | None = None,
+    as_scores: bool = False,
+    command: str = "",
+    announce: Callable[[Study, list[str]], None] | None = None,
 ) -> Path:
     """Write a report, and return the path of its index.html.
 
     Parameters
     ----------
     source : path
-        An output folder, or a CSV file with the columns dataset, method, criterion and value.
+        An output folder, or a CSV file of scores as `scores.load_scores` reads it.
     output : path, optional
         By default `report` in the folder, or `NAME_report` beside `NAME.csv`. The report of a read-only
         folder goes to `NAME_report` in the working directory.
@@ -56,9 +92,9 @@ def write_report(
     criteria : sequence of str
         The criteria to test and show; by default all.
     headline : str, optional
-        The criterion that the findings quote.
+        The criterion of the leaderboard and the findings.
     baseline : str, optional
-        The method that the others are set against.
+        The method that the others are tested against. P-values are adjusted over those pairs only.
     per_dataset : bool
         Compare the methods on each dataset singly.
     reference : path, optional
@@ -67,56 +103,100 @@ def write_report(
         For a CSV file: whether all criteria are to be maximised, or the names of those that are.
     br_threshold : {"fixed", "scut"}
         The rule that BR gets in the "as published" view.
+    against : path or "standard", optional
+        Another output folder, whose methods are ranked too where the data and folds are the same.
+    test : {"wilcoxon", "nemenyi"}
+        The test for pairs of methods.
+    alpha : float
+        The level of significance.
+    rename : mapping
+        New names for methods, their parts, datasets and criteria.
+    as_scores : bool
+        Show F1, AUC and the like in place of 1 minus them.
+    command : str
+        The command line to record on the page.
+    announce : callable, optional
+        Called with the study and the warnings that the page opens with, once the page is written.
     """
-    source = Path(source)
+    source, procedure = Path(source), Procedure(test, alpha)
     if not source.exists():
         raise InputError(
             f"{source} does not exist. Give the output folder of a run, or a CSV file of scores."
         )
-    available: Sequence[Criterion] = LOSSES
     if source.is_dir():
         if higher_is_better:
-            raise InputError("Every criterion of an output folder is a loss. Drop --higher-is-better.")
-        results, folder = load_results(source), source / "report"
-        available = [criterion for criterion in LOSSES if results[criterion.name].notna().any()]
-        if not os.access(source, os.W_OK):
-            folder = Path(f"{source.resolve().name}_report")
-        skipped, unfinished = skipped_datasets(source, results), unfinished_folds(source, results)
+            raise InputError(
+                "Every criterion of an output folder is a loss. Drop --higher-is-better; --as-scores shows "
+                "F1 in place of its loss."
+            )
+        found = _read_folder(source, against)
     else:
-        if reference:
-            raise InputError("--reference needs an output folder. Add its values to the CSV file as methods.")
-        results, available = load_scores(source, higher_is_better)
-        folder = source.with_name(f"{source.stem}_report")
-        skipped = unfinished = pd.DataFrame()
-    folder = Path(output or folder)
+        if reference or against:
+            flag = "--reference" if reference else "--against"
+            raise InputError(f"{flag} needs an output folder. Add its values to the CSV file as methods.")
+        if as_scores:
+            raise InputError("--as-scores needs an output folder. For a CSV file, give --higher-is-better.")
+        found = _Input(*load_scores(source, higher_is_better), source.with_name(f"{source.stem}_report"))
+    folder = Path(output or found.destination)
     check_destination(folder)
+    published = load_reference(reference) if reference else None
+    selected, available = select_rows(found.results, where or {}), found.criteria
+    if as_scores:
+        selected, available = with_scores(selected, available)
+    results, available, renamed = apply_names(selected, available, rename or {})
     study = plan_study(
-        select_rows(results, where or {}),
+        results,
         select_criteria(available, criteria),
-        along=compare,
+        along=compare or ["method"] * bool(against and results["method"].nunique() > 1),
         baseline=baseline,
         headline=headline,
         per_dataset=per_dataset,
         br_threshold=br_threshold,
+        procedure=procedure,
+        renamed=renamed,
+        own=found.own,
     )
+    runs = {path.resolve().name: read_runs(path, results) for path in found.folders}
+    warnings = [*_direction_note(study), *_scoring_note(study)]
+    omissions, notes = left_out(study, found.skipped, found.unfinished, found.unshared)
+    # Published numbers are matched by the datasets' own names.
+    unnamed = replace(study, results=selected)
+    sections = [
+        opening.leaderboard_section(study, warnings, [*notes, *_machines_note(runs)]),
+        opening.all_methods_section(study),
+        *_group_sections(study, unnamed, published),
+        *_run_sections(study, source, [run for some in runs.values() for run in some]),
+        omissions,
+        provenance_section(study, runs, command),
+        appendix.method_section(study),
+    ]
+    title = " against ".join(path.resolve().name for path in found.folders or [source])
+    index = write_page(folder, title, _summary(study, where or {}), sections)
+    if announce:
+        announce(study, [text.text for text in (*warnings, *notes)])
+    return index
 
-    sections = _sections(
-        study, source, left_out(study, skipped, unfinished), load_reference(reference) if reference else None
-    )
-    return write_page(folder, source.resolve().name, _summary(study, where or {}), sections)
+
+def _read_folder(source: Path, against: str | Path | None) -> _Input:
+    results = load_results(source)
+    destination = source / "report" if os.access(source, os.W_OK) else Path(f"{source.resolve().name}_report")
+    found = _Input(results, criteria_of(results), destination, [source])
+    found.skipped, found.unfinished = skipped_datasets(source, results), unfinished_folds(source, results)
+    if against is not None:
+        found.folders.append(other_folder(against))
+        found.results, found.own, found.unshared = join_folders(*found.folders)
+        found.criteria = criteria_of(found.results)
+    return found
 
 
 def _summary(study: Study, where: Mapping[str, Sequence[str]]) -> str:
     results = study.results
-    text = (
-        f"{counted(results['method'].nunique(), 'method')} on "
-        f"{counted(results['dataset'].nunique(), 'dataset')}"
-    )
+    methods = counted(len(set(study.titles.values())), "method")
+    text = f"{methods} on {counted(results['dataset'].nunique(), 'dataset')}"
     if study.from_runner:
         text += (
             f", with {counted(len(results), 'fold result')} from {counted(results['seed'].nunique(), 'seed')}"
         )
-        text += f", compared along {listing(study.along)}" if results["method"].nunique() > 1 else ""
     chosen = "; ".join(f"{column} = {', '.join(values)}" for column, values in where.items())
     only = f" Only results with {chosen}." if chosen else ""
     return f"{text}.{only} {directions(study.criteria)}"
@@ -124,43 +204,62 @@ def _summary(study: Study, where: Mapping[str, Sequence[str]]) -> str:
 
 def _direction_note(study: Study) -> list[Text]:
     doubtful = [
-        c.title for c in study.criteria if not c.higher_is_better and _USUALLY_MAXIMISED.match(c.title)
+        c.title
+        for c in study.criteria
+        if not c.higher_is_better and any(map(_USUALLY_MAXIMISED.match, (c.key, c.title)))
     ]
-    text = f"Lower is taken as better for {listing(doubtful)}. If that is wrong, give --higher-is-better."
+    remedy = "make it return a loss" if study.from_runner else "give --higher-is-better"
+    text = f"Lower is taken as better for {listing(doubtful)}. If that is wrong, {remedy}."
     return [Text(text, style="note")] if doubtful else []
 
 
-def _sections(
-    study: Study, source: Path, omissions: tuple[Section, list[Text]], reference: pd.DataFrame | None
-) -> list[Section]:
+def _scoring_note(study: Study) -> list[Text]:
+    rules = list(study.results["zero_division"].unique()) if study.from_runner else []
+    text = f"These results were scored with zero_division={listing(rules)}. Each rule is ranked apart."
+    return [Text(text, style="note")] * (len(rules) > 1)
+
+
+def _machines_note(runs: Mapping[str, Sequence[Run]]) -> list[Text]:
+    machines = {tuple(sorted(run["machine"].items())) for some in runs.values() for run in some}
+    text = "The times were measured on more than one machine or Python version, so compare them with care."
+    return [Text(text, style="aside")] * (len(machines) > 1)
+
+
+def _group_sections(study: Study, unnamed: Study, reference: pd.DataFrame | None) -> list[Section]:
     gains = split_gain(study.results, study.criteria) if AS_PUBLISHED in study.views else pd.DataFrame()
-    agreements = agreement.agreements(study)
-    left_out_section, left_out_note = omissions
-    opening = [
-        *_direction_note(study),
-        *findings.cautions(study),
-        *gain.views_note(study),
-        *findings.findings(study),
-        *gain.gain_finding(study, gains),
-        *agreement.agreement_finding(agreements),
-    ]
-    checks = [agreement.paper_section(agreements)]
+    agreements = agreement.agreements(unnamed)
+    # Without a test, a group that is also a leaderboard has nothing to add to that.
+    news = any(c.testable or not study.is_a_board(c) for c in study.groups)
+    said: list[Part] = []
+    if news:
+        alike = f"These comparisons are within groups, whose methods differ only in {listing(study.along)}."
+        said += [Text(alike)] * (list(study.along) != ["method"])
+        said += [*findings.cautions(study), *gain.views_note(study)]
+        said.append(view_tabs("", {view: list(findings.findings(study, view)) for view in study.views}))
+    said += [*gain.gain_finding(study, gains), *agreement.agreement_finding(agreements)]
+    checks = [agreement.paper_section(study, agreements)]
     if reference is not None:
-        section, sentence = agreement.reference_section(study, reference)
+        section, sentence = agreement.reference_section(unnamed, reference)
         checks.append(section)
-        opening.append(sentence)
-    opening += left_out_note
+        said.append(sentence)
     return [
-        Section("Findings", opening),
+        Section("Findings", said),
         comparisons.overview(study),
         gain.gain_section(study, gains),
         comparisons.radars(study),
         comparisons.details(study),
         *checks,
-        *([diagnostics_section(study, source)] if study.from_runner else []),
+    ]
+
+
+def _run_sections(study: Study, source: Path, runs: Sequence[Run]) -> list[Section]:
+    if not study.from_runner:
+        return []
+    return [
+        settings.sensitivity_section(study, runs),
+        settings.tuning_section(study),
+        diagnostics_section(study, source),
         appendix.beta_section(study),
         appendix.times_section(study),
         appendix.datasets_section(study),
-        left_out_section,
-        appendix.method_section(study),
     ]

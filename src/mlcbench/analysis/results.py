@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from mlcbench.analysis.names import AXES, listing
+from mlcbench.analysis.names import AXES, BUILT_IN, SCORES, Criterion, listing
 from mlcbench.errors import InputError
 from mlcbench.results import reader
-from mlcbench.results.schema import IDS
+from mlcbench.results.schema import IDS, own_criteria
 
 ROW_ID = list(IDS)
 
@@ -23,12 +23,42 @@ def read_table(folder: Path, table: str) -> pd.DataFrame:
 
 def load_results(folder: str | Path) -> pd.DataFrame:
     """The `metrics` table of an output folder, with every setting assigned to an axis by `label_axes`."""
+    return label_axes(read_metrics(folder))
+
+
+def read_metrics(folder: str | Path) -> pd.DataFrame:
+    """The `metrics` table of an output folder, which must have results."""
     metrics = read_table(Path(folder), "metrics")
     if metrics.empty:
         raise InputError(
             f"No results in {Path(folder) / 'metrics'}. Give the folder that `mlcbench run` had as output=."
         )
-    return label_axes(metrics)
+    return metrics
+
+
+def criteria_of(results: pd.DataFrame) -> list[Criterion]:
+    """The criteria that some row has a value for: the built-in ones, then the user's own."""
+    own = [Criterion(name, name) for name in own_criteria(results.select_dtypes("float").columns)]
+    return [c for c in (*BUILT_IN, *own) if c.name in results and results[c.name].notna().any()]
+
+
+def with_scores(results: pd.DataFrame, criteria: Sequence[Criterion]) -> tuple[pd.DataFrame, list[Criterion]]:
+    """The criteria with each loss that is 1 minus a score replaced by that score, and its column added."""
+    scores = {SCORES[c.name].name: 1 - results[c.name] for c in criteria if c.name in SCORES}
+    return results.assign(**scores), [SCORES.get(criterion.name, criterion) for criterion in criteria]
+
+
+def read_runs(folder: Path, results: pd.DataFrame) -> list[dict[str, Any]]:
+    """The provenance records of the runs that these results came from, oldest first."""
+    wanted = set(results.get("run_id", ()))
+    runs = []
+    for path in sorted(folder.glob("provenance/*.json")):
+        if path.stem in wanted:
+            try:
+                runs.append(json.loads(path.read_text(encoding="utf-8")))
+            except ValueError as error:
+                raise InputError(f"Cannot read {path}: it is damaged ({error}). Move it away.") from error
+    return runs
 
 
 def skipped_datasets(folder: Path, results: pd.DataFrame) -> pd.DataFrame:
@@ -50,10 +80,13 @@ def label_axes(metrics: pd.DataFrame) -> pd.DataFrame:
     A sweep over `base.estimator.confidence` gives the bases `j48` and `j48 [confidence=0.1]`, so the axes
     together tell any two methods apart. Settings of no group go to the column `settings`. A target group
     changes which labels are scored, so it extends the dataset's name; `source` keeps the plain one.
+    `zero_division` is the rule for 0/0 that a row was scored by.
     """
     results = metrics.assign(source=metrics["dataset"], settings="default")
     variants = metrics["variant"] if "variant" in metrics else pd.Series("{}", index=metrics.index)
     parsed = {text: json.loads(text) for text in variants.unique()}
+    rules = {text: str(settings.get("zero_division", "mulan")) for text, settings in parsed.items()}
+    results["zero_division"] = variants.map(rules)
     for axis in ("dataset", *AXES):
         own = {
             text: {key: value for key, value in settings.items() if _axis_of(key) == axis}
@@ -89,7 +122,8 @@ def select_rows(results: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd
     keep = pd.Series(True, index=results.index)
     for column, wanted in where.items():
         if column not in results:
-            known = [name for name in (*ROW_ID, *AXES, "match", "data_hash", "folds_hash") if name in results]
+            further = ("zero_division", "match", "data_hash", "folds_hash")
+            known = [name for name in (*ROW_ID, *AXES, *further) if name in results]
             raise InputError(f"Cannot select by {column!r}. Use one of: {', '.join(known)}.")
         values = results[column].astype(str)
         plain = values.str.partition(" [")[0] if column in ("dataset", *AXES) else values

@@ -1,5 +1,6 @@
 """Read tables of scores that other tools wrote as CSV."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -7,16 +8,25 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mlcbench.analysis.names import Criterion, listing
+from mlcbench.analysis.names import SCORE, Criterion, listing
 from mlcbench.analysis.results import ROW_ID
 from mlcbench.errors import InputError
 
+UNNAMED = "score"  # the criterion of a table that names none
+# What other tools call each column.
+_ROLES = {
+    "dataset": ("dataset", "dataset_name", "data_set", "datasets"),
+    "method": ("method", "method_name", "classifier", "classifier_name", "algorithm", "model", "estimator"),
+    "criterion": ("criterion", "metric", "measure"),
+    **{name: (name,) for name in ("value", "fold", "seed", "higher_is_better")},
+}
+_SUMMARY = re.compile(r"(mean|average|avg\.?|median)([ _]ranks?)?|ranks?|total|wins", re.I)
 _NO_VALUE = ("", "na", "nan", "n/a")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-def read_values(path: Path, keys: Sequence[str], optional_keys: Sequence[str] = ()) -> pd.DataFrame:
-    """Read a CSV file of text columns and a numeric `value`, which the keys identify. Lines are the index."""
+def _read_cells(path: Path) -> pd.DataFrame:
+    """A CSV file's cells as text, under the names in its first line. Line numbers are the index."""
     try:
         # With no header row of its own, pandas refuses a line with extra cells rather than shifting columns.
         cells = pd.read_csv(
@@ -29,14 +39,25 @@ def read_values(path: Path, keys: Sequence[str], optional_keys: Sequence[str] = 
         ) from error
     cells = cells.fillna("").map(lambda text: unicodedata.normalize("NFC", text.strip()))
     cells.index += 1
-    header = [name.lower() for name in cells.iloc[0]]
+    table = cells.iloc[1:].set_axis(list(cells.iloc[0]), axis="columns")
+    return table[(table != "").any(axis="columns")]
+
+
+def read_values(path: Path, keys: Sequence[str]) -> pd.DataFrame:
+    """Read a CSV file of text columns and a numeric `value`, which the keys identify. Lines are the index."""
+    return _checked(_read_cells(path).rename(columns=str.lower), path, keys)
+
+
+def _checked(
+    table: pd.DataFrame, path: Path, keys: Sequence[str], optional_keys: Sequence[str] = ()
+) -> pd.DataFrame:
+    header = list(table.columns)
     if wrong := [name for name in (*keys, "value") if header.count(name) != 1]:
         raise InputError(
             f"{path} needs one column each named {listing(wrong)}, but its first line has {header}. "
             f"Write {','.join(keys)},value there, with commas between the cells."
         )
-    table = cells.iloc[1:].set_axis(header, axis="columns")
-    table = table.loc[(table != "").any(axis="columns"), ~table.columns.duplicated()]
+    table = table.loc[:, ~table.columns.duplicated()]
     if table.empty:
         raise InputError(f"{path} has no rows below its header. Add a row for each score.")
     ids = [*keys, *(name for name in optional_keys if name in table)]
@@ -44,26 +65,74 @@ def read_values(path: Path, keys: Sequence[str], optional_keys: Sequence[str] = 
         if (blank := table[name] == "").any():
             raise InputError(f"{path}, line {blank.idxmax()}: the {name} is empty. Fill it in on every row.")
     if (repeated := table.duplicated(ids)).any():
-        line = repeated.idxmax()
+        row = table[repeated].iloc[0]
         hint = (
             f", or tell them apart with a column named {' or '.join(optional_keys)}" if optional_keys else ""
         )
         raise InputError(
-            f"{path}, line {line}: a second value for {', '.join(table.loc[line, ids])}. Keep one{hint}."
+            f"{path}, line {row.name}: a second value for {', '.join(row[ids])}. Keep one{hint}."
         )
     values = pd.to_numeric(table["value"], errors="coerce").astype(float)
     if (bad := ~np.isfinite(values) & ~table["value"].str.lower().isin(_NO_VALUE)).any():
         raise InputError(
-            f"{path}, line {bad.idxmax()}: the value {table['value'][bad.idxmax()]!r} is not a finite "
+            f"{path}, line {bad.idxmax()}: the value {table['value'][bad].iloc[0]!r} is not a finite "
             "number. Write it like 0.25, or leave the cell empty."
         )
     return table.assign(value=values)
+
+
+def _roles(names: Sequence[str]) -> dict[int, str]:
+    """What the columns at some positions hold. The others have a method's or a criterion's scores each."""
+    roles: dict[int, str] = {}
+    for role, aliases in _ROLES.items():
+        # Only the first alias that occurs counts, as `method` may stand beside a `model`.
+        alias = next((alias for alias in aliases if alias in names), None)
+        roles |= {i: role for i, name in enumerate(names) if name == alias}
+    if {"method", "criterion"} <= set(roles.values()) and "value" not in names and "score" in names:
+        roles[names.index("score")] = "value"
+    if not {"method", "dataset"} & set(roles.values()):
+        roles.setdefault(0, "dataset")
+    return roles
+
+
+def _long_form(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
+    """Any layout as a row per score."""
+    names = [re.sub(r"[ _-]+", "_", name.lower()) for name in cells.columns]
+    roles = _roles(names)
+    table = cells.iloc[:, list(roles)].set_axis(list(roles.values()), axis="columns")
+    if "value" not in table:
+        spread = "criterion" if "method" in table else "method"
+        # A first column with no name is a row number, as pandas writes it.
+        rest = [
+            i for i, name in enumerate(names) if i not in roles and (name or (i and any(cells.iloc[:, i])))
+        ]
+        if not rest or spread in table or "dataset" not in table or table.columns.has_duplicates:
+            raise InputError(
+                f"{path} has the columns {list(cells.columns)}. Name them dataset,method,criterion,value, or "
+                "give a row per dataset and a column per method, with commas between the cells."
+            )
+        if spread == "method":
+            _refuse_summaries(path, [*table["dataset"], *cells.columns[rest]])
+        parts = [table.assign(**{spread: cells.columns[i]}, value=cells.iloc[:, i]) for i in rest]
+        table = pd.concat(parts).sort_index(kind="stable")
+    return table if "criterion" in table else table.assign(criterion=UNNAMED)
+
+
+def _refuse_summaries(path: Path, names: Sequence[str]) -> None:
+    if found := [name for name in names if _SUMMARY.fullmatch(name)]:
+        raise InputError(
+            f"{path}: {found[0]!r} looks like a summary of the scores, and would count as a dataset or a "
+            "method. Remove that row or column, or give it another name."
+        )
 
 
 def load_scores(
     path: str | Path, higher_is_better: bool | Collection[str] = False
 ) -> tuple[pd.DataFrame, list[Criterion]]:
     """Read a table with the columns dataset, method, criterion and value, and optionally seed and fold.
+
+    In place of `method` and `value` it may have a column per method, or in place of `criterion` and `value`
+    a column per criterion.
 
     Parameters
     ----------
@@ -77,7 +146,9 @@ def load_scores(
         A row per dataset, method, seed and fold, and a column per criterion.
     criteria : list of Criterion
     """
-    table = read_values(Path(path), ["dataset", "method", "criterion"], ["fold", "seed"])
+    path = Path(path)
+    table = _long_form(_read_cells(path), path)
+    table = _checked(table, path, ["dataset", "method", "criterion"], ["fold", "seed"])
     titles = list(table["criterion"].unique())
     if isinstance(higher_is_better, bool):
         higher = set(titles) if higher_is_better else set()
@@ -87,10 +158,9 @@ def load_scores(
         raise InputError(f"{path} has no criterion {unknown[0]!r}. It has {listing(titles)}.")
     if "higher_is_better" in table:
         higher = _flagged(table, higher, path)
-    # The prefix keeps a criterion called "fold" or "beta" apart from the columns that have a meaning.
-    criteria = [Criterion(f"score:{title}", title, title in higher) for title in titles]
+    criteria = [Criterion(SCORE + title, title, title in higher) for title in titles]
     table = table.assign(**{name: "0" for name in ROW_ID if name not in table})
-    wide = table.pivot(index=ROW_ID, columns="criterion", values="value").add_prefix("score:")
+    wide = table.pivot(index=ROW_ID, columns="criterion", values="value").add_prefix(SCORE)
     in_file_order = pd.MultiIndex.from_frame(table[ROW_ID].drop_duplicates())
     return wide.reindex(in_file_order).rename_axis(columns=None).reset_index(), criteria
 
@@ -101,6 +171,6 @@ def _flagged(table: pd.DataFrame, asked: set[str], path: str | Path) -> set[str]
     if (bad := flags.ne(table["criterion"].isin(higher))).any():
         raise InputError(
             f"{path}, line {bad.idxmax()}: higher_is_better must be true or false, the same on every row of "
-            f"{table['criterion'][bad.idxmax()]!r} and in line with --higher-is-better."
+            f"{table['criterion'][bad].iloc[0]!r} and in line with --higher-is-better."
         )
     return higher

@@ -61,6 +61,12 @@ def ranks(losses: ArrayLike) -> np.ndarray:
     return _tied_ranks(values, _noise(values))
 
 
+def best(losses: ArrayLike) -> np.ndarray:
+    """Which entries of each row are its lowest; none where all of them tie, or have no value."""
+    ranked = ranks(losses)
+    return (ranked == ranked.min(axis=1, keepdims=True)) & (np.ptp(ranked, axis=1, keepdims=True) > 0)
+
+
 def friedman(losses: ArrayLike) -> float:
     """The p-value of the tie-corrected Friedman test; 1 when every dataset is a tie.
 
@@ -91,23 +97,86 @@ def wilcoxon(a: ArrayLike, b: ArrayLike) -> SignedRankTest:
     Zero differences are dropped. Up to 100 others, the p-value is exact even if their sizes tie; scipy's
     then enumerates every sign pattern or turns to a normal curve, depending on its version.
     """
+    p, sign = wilcoxon_rows(np.atleast_2d(a), np.atleast_2d(b))
+    return SignedRankTest(float(p[0]), int(sign[0]))
+
+
+def wilcoxon_rows(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`wilcoxon` for each row of two arrays of shape (n_pairs, n_datasets): the p-values and the signs."""
     change = differences(a, b)
-    noise = _noise(np.asarray(a, dtype=float), np.asarray(b, dtype=float))[change != 0]
-    change = change[change != 0]
-    if not change.size:
-        return SignedRankTest(1.0, 0)
-    signed = np.sign(change) * _tied_ranks(np.abs(change), noise)
-    sign = int(np.sign(signed.sum()))
-    if change.size > MAX_EXACT_DATASETS:
-        return SignedRankTest(float(stats.wilcoxon(signed).pvalue), sign)
+    tied = change == 0
+    # The zeros take the lowest ranks, and stay apart from the smallest difference whatever its noise.
+    noise = _noise(a.astype(float), b.astype(float))
+    order = _tied_ranks(np.where(tied, -2 * noise.max(initial=1), np.abs(change)), noise)
+    signed = np.sign(change) * (order - tied.sum(axis=1, keepdims=True))
     doubled = np.rint(2 * signed).astype(int)  # shared ranks end in .5
-    smaller_sum = min(doubled[doubled > 0].sum(), -doubled[doubled < 0].sum())
-    chance = np.zeros(smaller_sum + 1)  # of each rank sum up to the observed one, under random signs
-    chance[0] = 1.0
-    for rank in np.abs(doubled):
-        chance[rank:] = chance[rank:] + chance[:-rank]
-        chance /= 2
-    return SignedRankTest(min(1.0, 2 * float(chance.sum())), sign)
+    smaller_sums = (np.abs(doubled).sum(axis=1) - np.abs(doubled.sum(axis=1))) // 2
+    p = np.empty(len(change))
+    for i, sizes in enumerate(np.sort(np.abs(doubled)).tolist()):
+        if len(kept := tuple(filter(None, sizes))) > MAX_EXACT_DATASETS:
+            p[i] = stats.wilcoxon(signed[i, ~tied[i]]).pvalue
+        else:
+            p[i] = 2 * _rank_sum_chances(kept)[smaller_sums[i]]
+    return np.minimum(p, 1.0), np.sign(doubled.sum(axis=1))
+
+
+@lru_cache(maxsize=512)
+def _rank_sum_chances(sizes: tuple[int, ...]) -> np.ndarray:
+    """Under random signs, the chance that the positive ranks add up to at most 0, 1, … half of them all."""
+    ways = np.zeros(sum(sizes) // 2 + 1)
+    ways[0] = 1.0
+    for size in sizes:
+        ways[size:] = ways[size:] + ways[:-size]
+    return ways.cumsum() / 2.0 ** len(sizes)
+
+
+def _rank_error(n_datasets: int, n_methods: int) -> float:
+    """The standard error of a difference in average rank, if no method is better."""
+    return float(np.sqrt(n_methods * (n_methods + 1) / (6 * n_datasets)))
+
+
+def _rank_z(losses: ArrayLike) -> np.ndarray:
+    ranked = ranks(losses)
+    sums = ranked.sum(axis=0)
+    return np.abs(sums[:, None] - sums) / len(ranked) / _rank_error(*ranked.shape)
+
+
+def nemenyi(losses: ArrayLike) -> np.ndarray:
+    """Nemenyi's p-values, which allow for all pairs, as (n_methods, n_methods).
+
+    Parameters
+    ----------
+    losses : array-like of shape (n_datasets, n_methods)
+    """
+    z = _rank_z(losses)
+    distinct, places = np.unique(z, return_inverse=True)
+    return stats.studentized_range.sf(distinct * np.sqrt(2), len(z), np.inf)[places].reshape(z.shape)
+
+
+def bonferroni_dunn(losses: ArrayLike) -> np.ndarray:
+    """The p-values of the first method against each other one, adjusted over those comparisons only.
+
+    This is the counterpart of Nemenyi's test for a baseline (Demšar, 2006, section 3.2.2).
+    """
+    z = _rank_z(losses)[0, 1:]
+    return np.minimum(2 * stats.norm.sf(z) * len(z), 1.0)
+
+
+def critical_difference(
+    n_datasets: int, n_methods: int, alpha: float = ALPHA, *, baseline: bool = False
+) -> float:
+    """The gap in average rank that Nemenyi's test needs; with `baseline`, the Bonferroni-Dunn test.
+
+    Examples
+    --------
+    >>> round(critical_difference(14, 4), 2), round(critical_difference(14, 4, baseline=True), 2)
+    (1.25, 1.17)
+    """
+    if baseline:
+        q = stats.norm.isf(alpha / 2 / (n_methods - 1))
+    else:
+        q = stats.studentized_range.isf(alpha, n_methods, np.inf) / np.sqrt(2)
+    return float(q * _rank_error(n_datasets, n_methods))
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:
@@ -132,10 +201,10 @@ def win_tie_loss(a: ArrayLike, b: ArrayLike) -> tuple[int, int, int]:
 
 
 @lru_cache(maxsize=32)
-def _resampled_middles(n: int, seed: int) -> np.ndarray:
-    """Where the two middle values of each resample lie in the sorted sample. Every pair reuses them."""
+def _resampled_middles(n: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Where the two middle values of a resample lie in the sorted sample, and in how many resamples."""
     draws = np.sort(np.random.default_rng(seed).integers(n, size=(RESAMPLES, n), dtype=np.int32), axis=1)
-    return draws[:, [(n - 1) // 2, n // 2]].T
+    return np.unique(draws[:, [(n - 1) // 2, n // 2]], axis=0, return_counts=True)
 
 
 def median_difference(a: ArrayLike, b: ArrayLike, *, seed: int = 0) -> Interval:
@@ -143,7 +212,22 @@ def median_difference(a: ArrayLike, b: ArrayLike, *, seed: int = 0) -> Interval:
 
     The interval depends on the seed alone, not on the order of the datasets.
     """
+    return Interval(*median_difference_rows(np.atleast_2d(a), np.atleast_2d(b), seed=seed)[:, 0].tolist())
+
+
+def median_difference_rows(a: np.ndarray, b: np.ndarray, *, seed: int = 0) -> np.ndarray:
+    """`median_difference` for each row of two arrays of shape (n_pairs, n_datasets), as (3, n_pairs)."""
     change = np.sort(differences(a, b))
-    medians = change[_resampled_middles(change.size, seed)].mean(axis=0)
-    low, high = np.quantile(medians, [0.025, 0.975])
-    return Interval(float(np.median(change)), float(low), float(high))
+    # The resamples have few distinct medians, so the quantiles are read from their counts.
+    middles, counts = _resampled_middles(change.shape[1], seed)
+    medians = (change[:, middles[:, 0]] + change[:, middles[:, 1]]) / 2
+    order = np.argsort(medians)
+    medians, passed = np.take_along_axis(medians, order, axis=1), counts[order].cumsum(axis=1)
+    ends = []
+    for share in (0.025, 0.975):
+        place, part = divmod(share * (RESAMPLES - 1), 1)
+        below, above = (
+            medians[np.arange(len(change)), (passed <= i).sum(axis=1)] for i in (place, place + 1)
+        )
+        ends.append(below + part * (above - below))
+    return np.array([np.median(change, axis=1), *ends])

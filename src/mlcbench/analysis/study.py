@@ -1,12 +1,25 @@
 """Decide which comparisons a report makes, and in which views."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from mlcbench.analysis.comparison import Comparison, compare_groups, default_axes
-from mlcbench.analysis.names import AXES, LOSSES, Criterion, level_title, listing
+from mlcbench.analysis.leaderboard import Leaderboard, compared_singly, leaderboards
+from mlcbench.analysis.names import (
+    AXES,
+    LOSSES,
+    UNCHANGED,
+    Criterion,
+    Renamed,
+    default_headline,
+    leading,
+    level_title,
+    listing,
+    stored_name,
+)
+from mlcbench.analysis.pairs import DEFAULT_PROCEDURE, Procedure
 from mlcbench.analysis.paper.views import (
     AS_PUBLISHED,
     LIKE_FOR_LIKE,
@@ -14,7 +27,7 @@ from mlcbench.analysis.paper.views import (
     ran_both_rules,
     select_view,
 )
-from mlcbench.analysis.statistics import MIN_DATASETS
+from mlcbench.analysis.renaming import method_titles
 from mlcbench.errors import InputError
 
 MAX_METHODS = 100
@@ -22,33 +35,58 @@ MAX_METHODS = 100
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Results with their comparisons by view. Without both threshold rules, the only view is named ""."""
+    """Results with their leaderboards, and their groups' comparisons by view.
+
+    Without both threshold rules, the only view is named "". `titles` has each whole method's name for
+    readers. `own` has the methods that only the user's folder holds, when it is set beside another.
+    """
 
     results: pd.DataFrame
     criteria: Sequence[Criterion]
     along: Sequence[str]
     views: dict[str, list[Comparison]]
+    boards: list[Leaderboard]
     headline: Criterion
-    baseline: str | None
+    procedure: Procedure
     br_threshold: str
+    titles: dict[str, str]
+    renamed: Renamed
+    own: Collection[str]
 
     @property
     def from_runner(self) -> bool:
         return "correction" in self.results
 
+    def ordered(self, criteria: Sequence[Criterion]) -> list[Criterion]:
+        """The criteria as tables and tabs have them: the headline first."""
+        return leading(self.headline, criteria) if self.headline in criteria else list(criteria)
+
     def filled(self, view: str) -> list[Comparison]:
-        """The view's comparisons that have a dataset to show."""
-        return [comparison for comparison in self.views[view] if comparison.n_datasets]
+        """The view's comparisons that have a dataset and two methods to show."""
+        return [c for c in self.views[view] if c.n_datasets and len(c.methods) > 1]
+
+    @property
+    def groups(self) -> list[Comparison]:
+        return [comparison for view in self.views for comparison in self.filled(view)]
+
+    def repeats_a_group(self, board: Leaderboard) -> bool:
+        """Whether a group's comparison has the leaderboard's methods and datasets, and so its numbers."""
+        return any(same_ground(board.comparison, group) for group in self.groups)
+
+    def is_a_board(self, group: Comparison) -> bool:
+        return any(same_ground(board.comparison, group) for board in self.boards)
 
     def baseline_of(self, comparison: Comparison) -> str | None:
         """The method that the others are set against: the user's choice, or the one with no correction."""
         first = comparison.methods[0]
-        if len(comparison.methods) == 1:
-            return None
-        if self.baseline is not None:
-            return first if self.baseline in (first, comparison.titles[first]) else None
         plain = self.along[0] in ("correction", "rules") and first.partition(" / ")[0] == "none"
-        return first if plain else None
+        chosen = comparison.procedure.against_baseline
+        return first if len(comparison.methods) > 1 and (chosen or plain) else None
+
+
+def same_ground(a: Comparison, b: Comparison) -> bool:
+    """Whether two comparisons are of the same methods on the same datasets."""
+    return set(a.stored.values()) == set(b.stored.values()) and a.means.index.equals(b.means.index)
 
 
 def plan_study(
@@ -60,8 +98,43 @@ def plan_study(
     headline: str | None = None,
     per_dataset: bool = False,
     br_threshold: str = PUBLISHED_BR_THRESHOLD,
+    procedure: Procedure = DEFAULT_PROCEDURE,
+    renamed: Renamed = UNCHANGED,
+    own: Collection[str] = (),
 ) -> Study:
-    """Group the results into comparisons. The options are those of `report.write_report`."""
+    """Rank the methods, and group them into comparisons. The options are those of `report.write_report`."""
+    along = _checked_axes(results, along)
+    per_dataset |= compared_singly(results)
+    titles = method_titles(results, renamed)
+    baseline = next((method for method, title in titles.items() if title == baseline), baseline)
+    procedure = replace(procedure, against_baseline=baseline is not None)
+    views = {
+        view: compare_groups(
+            rows,
+            along,
+            criteria,
+            per_dataset=per_dataset,
+            baseline=baseline,
+            procedure=procedure,
+            renamed={**renamed, **titles} if along == ["method"] else renamed,
+        )
+        for view, rows in _rows_by_view(results, along, br_threshold).items()
+        if not rows.empty
+    }
+    groups = [comparison for view in views.values() for comparison in view]
+    _check_groups(groups, titles, baseline)
+    chosen = select_criteria(criteria, [headline])[0] if headline else default_headline(criteria)
+    # A level, such as scm, is a baseline for a leaderboard too if only one of its methods has it.
+    baselines = {c.stored[c.methods[0]] for c in groups if c.procedure.against_baseline} | {baseline}
+    boards = leaderboards(
+        results, criteria, chosen, titles, per_dataset=per_dataset, baselines=baselines, procedure=procedure
+    )
+    return Study(
+        results, criteria, along, views, boards, chosen, procedure, br_threshold, titles, renamed, own
+    )
+
+
+def _checked_axes(results: pd.DataFrame, along: Sequence[str]) -> list[str]:
     known = [axis for axis in (*AXES, "method") if axis in results]
     if unknown := [axis for axis in along if axis not in known]:
         raise InputError(f"Cannot compare along {unknown[0]!r}. Choose from: {', '.join(known)}.")
@@ -69,42 +142,36 @@ def plan_study(
         varying = [axis for axis in known if results[axis].nunique() > 1]
         remedy = f"Choose from: {', '.join(varying)}." if varying else "Drop --compare."
         raise InputError(f"The results do not differ in {listing(along)}. {remedy}")
-    along = ["method"] if "method" in along else list(dict.fromkeys(along)) or default_axes(results)
-    # A few fixed splits allow no test, and often have a threshold or a target group of their own each.
-    fixed_splits = "n_folds" in results and results["n_folds"].max() == 1
-    per_dataset |= bool(fixed_splits and results["source"].nunique() < MIN_DATASETS)
-    views = {
-        view: compare_groups(rows, along, criteria, per_dataset=per_dataset, baseline=baseline)
-        for view, rows in _rows_by_view(results, along, br_threshold).items()
-        if not rows.empty
-    }
-    if (most := max(len(c.methods) for view in views.values() for c in view)) > MAX_METHODS:
+    return ["method"] if "method" in along else list(dict.fromkeys(along)) or default_axes(results)
+
+
+def _check_groups(groups: Sequence[Comparison], titles: Renamed, baseline: str | None) -> None:
+    if (most := max(len(comparison.methods) for comparison in groups)) > MAX_METHODS:
         raise InputError(
-            f"A comparison would have {most} methods, and a report takes {MAX_METHODS}, as it shows every "
-            "pair. Choose some with --where."
+            f"A comparison would have {most} methods, and a report takes {MAX_METHODS}. Choose some with "
+            "--where."
         )
-    titles = {method: title for view in views.values() for c in view for method, title in c.titles.items()}
-    if baseline is not None and baseline not in (*titles, *titles.values()):
+    if baseline not in (None, *titles) and not any(c.procedure.against_baseline for c in groups):
+        names = dict.fromkeys([*(title for c in groups for title in c.titles.values()), *titles.values()])
         raise InputError(
-            f"There is no method {baseline!r} to use as the baseline. Choose from {listing(titles)}."
+            f"There is no method {baseline!r} to use as the baseline. Choose from "
+            f"{listing(map(repr, names), 30)}."
         )
-    if not any(comparison.n_datasets for view in views.values() for comparison in view):
-        dataset, _, reason = next(iter(views.values()))[0].left_out.iloc[0]
+    if not any(comparison.n_datasets for comparison in groups):
+        dataset, _, reason = groups[0].left_out.iloc[0]
         raise InputError(
             f"No dataset has a fold that all methods finished ({dataset}: {reason}). Finish the runs, or "
             "choose methods with --where and criteria with --criteria, or compare them --per-dataset."
         )
-    default = next((criterion for criterion in criteria if criterion.name == "micro_f1_loss"), criteria[0])
-    chosen = select_criteria(criteria, [headline])[0] if headline else default
-    return Study(results, criteria, along, views, chosen, baseline, br_threshold)
 
 
 def select_criteria(criteria: Sequence[Criterion], names: Sequence[str]) -> list[Criterion]:
-    """The criteria with the given names, or all if there are none."""
-    by_name = {criterion.name.removeprefix("score:"): criterion for criterion in criteria}
-    if unknown := [name for name in names if name not in by_name]:
+    """The criteria with the given names, or all if there are none. A score also answers to its loss's."""
+    by_name = {criterion.key: criterion for criterion in criteria}
+    known = {stored_name(criterion): criterion for criterion in criteria} | by_name
+    if unknown := [name for name in names if name not in known]:
         raise InputError(f"There is no criterion {unknown[0]!r}. Choose from: {', '.join(by_name)}.")
-    return [by_name[name] for name in dict.fromkeys(names or by_name)]
+    return list(dict.fromkeys(known[name] for name in names or by_name))
 
 
 def _rows_by_view(results: pd.DataFrame, along: Sequence[str], br_threshold: str) -> dict[str, pd.DataFrame]:

@@ -1,6 +1,8 @@
 """The `mlcbench report` command."""
 
 import argparse
+import re
+import shlex
 from pathlib import Path
 
 from mlcbench.errors import InputError
@@ -13,7 +15,7 @@ def _names(text: str) -> list[str]:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's options."""
     add = parser.add_argument
-    add("source", type=Path, help="an output folder, or a CSV file of dataset, method, criterion, value")
+    add("source", type=Path, help="an output folder, or a CSV file of scores in long or wide form")
     add(
         "-o",
         "--output",
@@ -39,8 +41,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--criteria", type=_names, default=[], metavar="NAME[,NAME]", help="test and show only these criteria"
     )
-    add("--headline", metavar="NAME", help="the criterion that the findings quote; default: micro_f1_loss")
-    add("--baseline", metavar="METHOD", help="the method that the others are set against; default: none")
+    add("--headline", metavar="NAME", help="the criterion of the leaderboard; default: micro_f1_loss")
+    add("--baseline", metavar="METHOD", help="test only this method against each of the others")
+    add("--test", choices=["wilcoxon", "nemenyi"], default="wilcoxon", help="for pairs; default: wilcoxon")
+    add("--alpha", type=float, default=0.05, help="the level of significance; default: 0.05")
+    add("--against", metavar="standard|DIR", help="rank the methods of another output folder too")
+    add(
+        "--rename",
+        action="append",
+        default=[],
+        metavar="OLD=NEW",
+        help="a new name for a method, a part of one, a dataset or a criterion; may be repeated",
+    )
+    add("--as-scores", action="store_true", help="show F1, precision and the like, not 1 minus them")
     add("--per-dataset", action="store_true", help="compare the methods on each dataset singly")
     add(
         "--reference",
@@ -64,11 +77,49 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _new_names(texts: list[str]) -> dict[str, str]:
+    names = {}
+    for text in texts:
+        # A method's name may hold an equals sign in brackets, as in `J48 [confidence=0.1]=pruned`.
+        if not (found := re.fullmatch(r"((?:[^=\[]|\[.*?\]+)+)=(.*)", text, re.S)):
+            raise InputError(f"--rename {text} is not of the form OLD=NEW, such as scm=ours.")
+        names[found[1].strip()] = found[2].strip()
+    return names
+
+
+def _command(args: argparse.Namespace) -> str:
+    """The command line that gives these arguments."""
+    parser = argparse.ArgumentParser()
+    add_arguments(parser)
+    words = ["mlcbench", "report", str(args.source)]
+    for name, value in vars(args).items():
+        if name == "source" or value == parser.get_default(name):
+            continue
+        flag = "--" + name.replace("_", "-")
+        if name in ("where", "rename"):
+            words += [word for item in value for word in (flag, item)]
+        else:
+            words += (
+                [flag]
+                if value is True
+                else [flag, ",".join(value) if isinstance(value, list) else str(value)]
+            )
+    return shlex.join(words)
+
+
 def run(args: argparse.Namespace) -> int:
-    """Write the report and print its path."""
+    """Write the report, and print its ranking and its path."""
     # Imported here, so that --help does not wait for pandas and matplotlib.
+    from mlcbench.analysis.console import show_boards
     from mlcbench.analysis.paper.views import PUBLISHED_BR_THRESHOLD
     from mlcbench.analysis.report import write_report
+    from mlcbench.analysis.study import Study
+    from mlcbench.runner.display import Display
+
+    def announce(study: Study, warnings: list[str]) -> None:
+        display = Display()
+        show_boards(study.boards, study.titles, study.own, display.say, display.table)
+        display.say("".join(f"{warning}\n" for warning in warnings))
 
     where: dict[str, list[str]] = {}
     for condition in args.where:
@@ -88,6 +139,13 @@ def run(args: argparse.Namespace) -> int:
         reference=args.reference,
         higher_is_better=args.higher_is_better,
         br_threshold=args.published_br or PUBLISHED_BR_THRESHOLD,
+        against=args.against,
+        test=args.test,
+        alpha=args.alpha,
+        rename=_new_names(args.rename),
+        as_scores=args.as_scores,
+        command=_command(args),
+        announce=announce,
     )
     print(f"Report: {index}")
     return 0

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mlcbench.analysis.page.document import ReportTable, label
-from mlcbench.analysis.page.export import file_keys, latex_text, to_csv, to_latex
+from mlcbench.analysis.page.export import file_keys, latex_text, to_csv
+from mlcbench.analysis.page.latex import to_latex
 
 
 def test_csv_text_is_no_formula_and_numbers_stay_numbers():

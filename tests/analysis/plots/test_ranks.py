@@ -22,7 +22,11 @@ def test_no_label_overlaps_another_or_leaves_the_figure(metrics, draw, n_methods
     bases = [f"{name}{i}" for i in range(n_methods)]
     results = label_axes(metrics(loss, datasets=14, folds=1, base=bases, correction=["none"]))
     with house_style():
-        figure = draw(compare(results, ["base"], LOSSES if draw is radar else LOSSES[:4]))
+        comparison = compare(results, ["base"])
+        if draw is radar:
+            figure = radar(comparison, name, bases[0] if n_methods > 4 else None)
+        else:
+            figure = draw(comparison, LOSSES[0], name)
         renderer = FigureCanvasAgg(figure).get_renderer()
         [axes] = figure.axes
         boxes = [part.get_window_extent(renderer) for part in (*axes.texts, axes.get_legend()) if part]

@@ -5,8 +5,9 @@ from functools import partial
 
 import pandas as pd
 
+from mlcbench.analysis.citations import criterion_terms, method_terms
 from mlcbench.analysis.comparison import level_sets, rows_at
-from mlcbench.analysis.names import AXES, counted, directions, levels_title
+from mlcbench.analysis.names import AXES, directions, levels_title
 from mlcbench.analysis.page.document import (
     Plot,
     Section,
@@ -14,6 +15,7 @@ from mlcbench.analysis.page.document import (
     plain_table,
     tabs,
 )
+from mlcbench.analysis.page.protocol import tests_paragraph
 from mlcbench.analysis.plots.study import beta_shares
 from mlcbench.analysis.statistics import MIN_DATASETS, RESAMPLES
 from mlcbench.analysis.study import Study
@@ -28,16 +30,19 @@ _DATASET_COLUMNS = {
 }
 
 
-def _by_method(results: pd.DataFrame, axes: Sequence[str] = AXES) -> dict[str, pd.DataFrame]:
+def _by_method(study: Study, axes: Sequence[str] = AXES) -> dict[str, pd.DataFrame]:
+    results = study.results
     named = [axis for axis in axes if axis in AXES[:2] or results[axis].nunique() > 1]
-    return {levels_title(levels): rows_at(results, levels) for levels in level_sets(results, named)}
+    return {
+        levels_title(levels, study.renamed): rows_at(results, levels) for levels in level_sets(results, named)
+    }
 
 
 def beta_section(study: Study) -> Section:
     """How often each β was chosen."""
     if "beta" not in study.results or study.results["beta"].isna().all():
         return Section("Chosen β")
-    methods = {title: rows["beta"].dropna() for title, rows in _by_method(study.results).items()}
+    methods = {title: rows["beta"].dropna() for title, rows in _by_method(study).items()}
     chosen = {title: betas for title, betas in methods.items() if len(betas)}
     shares = pd.DataFrame(
         {title: 100 * betas.value_counts(normalize=True) for title, betas in chosen.items()}
@@ -52,7 +57,7 @@ def beta_section(study: Study) -> Section:
     data.insert(1, "Median β", [betas.median() for betas in chosen.values()])
     table = plain_table("beta", caption, data, [None, 2, *[0] * shares.shape[1]])
     plot = Plot("beta", caption, partial(beta_shares, shares))
-    return tabs("Chosen β", [Section("Plot", [plot]), Section("Table", [table])])
+    return tabs("beta", [Section("Plot", [plot]), Section("Table", [table])], "Chosen β")
 
 
 def times_section(study: Study) -> Section:
@@ -62,7 +67,7 @@ def times_section(study: Study) -> Section:
     # The methods of a fold share its fits, so they count once. A method that reused them may record less.
     fits = {
         title: rows.groupby(["dataset", "seed", "fold"])["fit_seconds"].max().groupby("dataset").mean()
-        for title, rows in _by_method(study.results, ["transformation", "base", "settings"]).items()
+        for title, rows in _by_method(study, ["transformation", "base", "settings"]).items()
     }
     caption = (
         "Mean seconds per fold to fit the base classifiers, which all corrections, thresholds and rules "
@@ -72,14 +77,14 @@ def times_section(study: Study) -> Section:
     fitting = plain_table("times fits", caption, data, [None, *[2] * len(fits)])
     records = [
         (title, len(rows), *rows["correct_seconds"].agg(["median", "max", "sum"]))
-        for title, rows in _by_method(study.results).items()
+        for title, rows in _by_method(study).items()
     ]
     data = pd.DataFrame(records, columns=["Method", "Folds", "Median", "Longest", "Total"])
     caption = (
         "Seconds per fold after the base fits: each method's share of corrections, thresholds and rules."
     )
     rest = plain_table("times methods", caption, data, [None, 0, 3, 3, 1])
-    return tabs("Run times", [Section("Base classifiers", [fitting]), Section("The rest", [rest])])
+    return tabs("times", [Section("Base classifiers", [fitting]), Section("The rest", [rest])], "Run times")
 
 
 def datasets_section(study: Study) -> Section:
@@ -90,8 +95,8 @@ def datasets_section(study: Study) -> Section:
     titles = ["Dataset", *(title for title, _ in _DATASET_COLUMNS.values()), "Match"]
     caption = (
         "The datasets as they were run. Cardinality is the mean number of labels in a row, and mean IR the "
-        "mean ratio of the most frequent label's count to each label's. Match says how near the data is to "
-        "the paper's; capped means that max_rows cut it."
+        "mean imbalance ratio: the most frequent label's count over each label's. Match says how near the "
+        "data is to that of Trajdos & Kurzynski (2018); capped means that max_rows cut it."
     )
     digits = [None, *(n for _, n in _DATASET_COLUMNS.values()), None]
     table = plain_table(
@@ -106,20 +111,28 @@ def method_section(study: Study) -> Section:
         "Scores.": "Each method's score on a dataset is its mean over folds and seeds. "
         + directions(study.criteria),
         "Tests.": (
-            "Methods are ranked on each dataset, and ties share a rank. A tie-corrected Friedman test is "
-            "run for each criterion, and Holm-adjusted over the "
-            f"{counted(len(study.criteria), 'criterion', 'criteria')}. Each pair gets a two-sided Wilcoxon "
-            "signed-rank test, without its tied datasets, Holm-adjusted over the pairs. A difference is "
-            "significant when both p-values are below 0.05. Nothing is adjusted across groups or views. "
-            f"Tests need {MIN_DATASETS} datasets. No significant difference does not mean equal."
+            f"{tests_paragraph(study)} Nothing is adjusted across groups or views. Tests need {MIN_DATASETS} "
+            "datasets. No significant difference does not mean equal."
         ),
         "Sizes.": (
             f"A median difference has a 95% percentile interval from {RESAMPLES:,} seeded resamples of the "
             "datasets."
         ),
         "Files.": (
-            "Beside this page, tables/ has every table as CSV and LaTeX, and tables/all.tex compiles them "
-            "all. figures/ has every figure as PDF and SVG."
+            "The links in the captions work wherever this page is. Beside it, tables/ has every table as CSV "
+            "and LaTeX, and tables/all.tex compiles them all. figures/ has every figure as PDF and SVG."
         ),
     }
-    return Section("How to read this", [Text(text, lead) for lead, text in paragraphs.items()])
+    texts = [Text(text, lead) for lead, text in paragraphs.items()]
+    records = [
+        (term.title, f"{term.full}: {term.meaning}", "; ".join(found.short for found in term.sources))
+        for term in method_terms(study.results, study.renamed)
+    ]
+    records += [(word, meaning, "") for word, meaning in criterion_terms(study.criteria).items()]
+    if not records:
+        return Section("How to read this", texts)
+    caption = (
+        "A method is named by its parts: transformation / base classifier / correction / threshold / rules."
+    )
+    glossary = pd.DataFrame(records, columns=["Name", "Meaning", "Source"])
+    return Section("How to read this", [*texts, plain_table("glossary", caption, glossary, [None] * 3)])

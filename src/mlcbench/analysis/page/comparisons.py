@@ -1,96 +1,118 @@
-"""The sections that compare methods: the overview, the radar plots, and each group's tests and means."""
+"""The sections that compare methods within groups: the overview, the radar plots, tests and means."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from mlcbench.analysis.comparison import Comparison
-from mlcbench.analysis.names import directions, levels_title
-from mlcbench.analysis.page import tables
-from mlcbench.analysis.page.document import (
-    Part,
-    Plot,
-    Section,
-    Text,
-    sentence_case,
-    tabs,
-)
+from mlcbench.analysis.names import Criterion, levels_title
+from mlcbench.analysis.page import pair_tables, tables
+from mlcbench.analysis.page.document import Part, Plot, Section, Text, tabs, view_tabs
 from mlcbench.analysis.plots.ranks import MAX_OVERLAID, critical_differences, radar
 from mlcbench.analysis.study import Study
 
+MAX_DRAWN = 20  # more methods get no radar plots, and a diagram for the headline criterion only
+
 
 def _by_view(study: Study, title: str, content: Callable[[str], list[Part]]) -> Section:
-    return tabs(title, [Section(sentence_case(view), content(view)) for view in study.views])
+    return view_tabs(title, {view: content(view) for view in study.views})
 
 
 def overview(study: Study) -> Section:
     """All comparisons of a view in one table."""
 
     def content(view: str) -> list[Part]:
-        several = [c for c in study.filled(view) if len(c.methods) > 1 and c.n_datasets > 1]
+        several = [comparison for comparison in study.filled(view) if comparison.n_datasets > 1]
         with_baseline = [comparison for comparison in several if study.baseline_of(comparison)]
         others = [comparison for comparison in several if comparison not in with_baseline]
-        makers = ((tables.changes_overview, with_baseline), (tables.ranks_overview, others))
+        makers = ((pair_tables.changes_overview, with_baseline), (pair_tables.ranks_overview, others))
         return [make(study, view, comparisons) for make, comparisons in makers if comparisons]
 
     return _by_view(study, "At a glance", content)
 
 
 def radars(study: Study) -> Section:
-    """A radar plot for each comparison that has ranks to average, and at least three criteria."""
+    """Radar plots for each comparison that has ranks to average, on at least three criteria."""
 
     def content(view: str) -> list[Part]:
         galleries: dict[str, list[Part]] = {}
         for c in study.filled(view):
-            if len(c.methods) > 1 and c.n_datasets > 1 and len(c.criteria) > 2:
-                others = " Grey lines are the other methods." if len(c.methods) > MAX_OVERLAID else ""
-                caption = f"{tables.place(view, c)}: {c.n_datasets} datasets.{others}"
+            ranked = replace(c, criteria=[criterion for criterion in c.criteria if len(c.losses(criterion))])
+            if len(c.methods) <= MAX_DRAWN and c.n_datasets > 1 and len(ranked.criteria) > 2:
                 # A gallery for each transformation, as in the paper's Figures 1 and 2.
-                shared = levels_title(dict(list(c.group.items())[:1])) if len(c.group) > 1 else ""
-                plot = Plot(f"radar {view} {c.title}", caption, partial(radar, c))
-                galleries.setdefault(shared, []).append(plot)
+                shared = levels_title(dict(list(c.group.items())[:1]), study.renamed) * (len(c.group) > 1)
+                title = shared if len(c.methods) <= MAX_OVERLAID and shared else c.title * bool(c.group)
+                together = len(c.methods) <= MAX_OVERLAID and not shared
+                galleries.setdefault("All groups" if together else title, []).extend(_radars(view, ranked))
         if not galleries:
             return []
-        intro = (
-            f"The best rank, 1, is at the centre: a smaller outline is better. {directions(study.criteria)}"
-        )
         panels = [Section(title, [Section("", plots, "gallery")]) for title, plots in galleries.items()]
-        return [Text(intro), tabs("", panels)]
+        intro = Text("The best rank, 1, is at the centre: a smaller outline is better.")
+        return [intro, tabs("ranks", panels)]
 
     return _by_view(study, "Average ranks", content)
+
+
+def _radars(view: str, comparison: Comparison) -> list[Plot]:
+    place, name = tables.place(view, comparison), f"radar {view} {comparison.title}"
+    caption = f"{place}: {comparison.n_datasets} datasets."
+    if len(comparison.methods) <= MAX_OVERLAID:
+        return [Plot(name, caption, partial(radar, comparison, place))]
+    return [
+        Plot(
+            f"{name} {title}",
+            f"{title}. {caption} Grey lines are the other methods.",
+            partial(radar, comparison, f"{title} in {place}" if comparison.group or view else title, method),
+        )
+        for method, title in comparison.titles.items()
+    ]
 
 
 def details(study: Study) -> Section:
     """Each comparison's tests, effect sizes, diagrams and means."""
 
     def content(view: str) -> list[Part]:
-        panels = [Section(comparison.title, _details(view, comparison)) for comparison in study.filled(view)]
-        return [tabs("", panels)] if panels else []
+        panels = [Section(c.title, _details(study, view, c)) for c in study.views[view] if c.n_datasets]
+        return [tabs("group", panels)] if panels else []
 
-    tested = any(comparison.testable for view in study.views.values() for comparison in view)
+    tested = any(comparison.testable for comparison in study.groups)
     return _by_view(study, "Tests and means" if tested else "Means", content)
 
 
-def _details(view: str, comparison: Comparison) -> list[Part]:
+def _details(study: Study, view: str, comparison: Comparison) -> list[Part]:
     if comparison.n_datasets == 1:
-        return [tables.single_dataset_table(view, comparison)]
-    means = [Section(c.title, [tables.means_table(view, comparison, c)]) for c in comparison.criteria]
-    panels = [Section("Per dataset", [tabs("", means)])]
-    if len(comparison.methods) > 1:
-        panels.append(Section("Effect sizes", [tables.effects_table(view, comparison)]))
+        return [tables.single_dataset_table(view, comparison, study.ordered(comparison.criteria))]
+    means = Section("Per dataset", [means_tabs(study, view, comparison)])
+    if len(comparison.methods) == 1:
+        return [means]
+    effects = Section("Effect sizes", [pair_tables.effects_table(study, view, comparison)])
     if not any(map(comparison.can_test, comparison.criteria)):
-        few = Text(
-            f"{comparison.n_datasets} datasets are too few for a test, so these are means only.",
-            style="aside",
-        )
-        return [*[few] * (len(comparison.methods) > 1), tabs("", panels)]
-    caption = (
-        f"{tables.place(view, comparison)}: average ranks over {comparison.n_datasets} datasets, with the "
-        "best on the left. A bar joins neighbours that the Friedman test followed by Wilcoxon tests, with "
-        f"Holm's adjustment, does not tell apart. {directions(comparison.criteria)}"
-    )
-    diagram = Plot(f"cd {view} {comparison.title}", caption, partial(critical_differences, comparison))
-    first = [
-        Section("Tests", [tables.tests_table(view, comparison)]),
-        Section("Critical differences", [diagram]),
-    ]
-    return [tabs("", first + panels[::-1])]
+        few = f"{comparison.n_datasets} datasets are too few for a test, so these are means only."
+        return [Text(few, style="aside"), tabs("show", [means, effects])]
+    tests = Section("Tests", [pair_tables.tests_table(study, view, comparison)])
+    return [tabs("show", [tests, diagrams(study, view, comparison), effects, means])]
+
+
+def means_tabs(study: Study, view: str, comparison: Comparison) -> Section:
+    """A table of datasets by methods for each criterion."""
+    criteria = study.ordered(comparison.criteria)
+    return tabs("criterion", [Section(c.title, [tables.means_table(view, comparison, c)]) for c in criteria])
+
+
+def diagrams(study: Study, view: str, comparison: Comparison) -> Section:
+    """A critical-difference diagram for each criterion that can be tested."""
+    criteria = [c for c in study.ordered(comparison.criteria) if comparison.can_test(c)]
+    place, procedure = tables.place(view, comparison), comparison.procedure
+    tests = f"the Friedman test and the adjusted {procedure.title} test"
+    reading = f"A bar joins neighbours that {tests} do not tell apart."
+    if procedure.against_baseline:
+        reading = f"A star marks a method that {tests} tell from the baseline."
+    if len(comparison.methods) > MAX_DRAWN and len(criteria) > 1:
+        criteria, reading = criteria[:1], f"{reading} For another criterion, give --headline."
+
+    def diagram(criterion: Criterion) -> Plot:
+        caption = f"{place}: average ranks on {criterion.title}, with the best on the left. {reading}"
+        draw = partial(critical_differences, comparison, criterion, place)
+        return Plot(f"cd {view} {comparison.title} {criterion.title}", caption, draw)
+
+    return tabs("criterion", [Section(c.title, [diagram(c)]) for c in criteria], "Critical differences")

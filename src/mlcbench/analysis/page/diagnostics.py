@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from mlcbench.analysis.comparison import level_sets, rows_at
-from mlcbench.analysis.names import AXES, levels_title, rival_titles
+from mlcbench.analysis.names import AXES, Renamed, levels_title, rival_titles
 from mlcbench.analysis.page.document import Part, Plot, Section, Text, tabs
 from mlcbench.analysis.plots import diagnostics
 from mlcbench.analysis.results import read_table
@@ -32,17 +32,21 @@ def diagnostics_section(study: Study, folder: Path) -> Section:
     groups = level_sets(counts, ["dataset", *others])
     by_dataset: dict[str, list[Section]] = {}
     for group in groups[:MAX_GROUPS]:
-        plots = _label_plots(rows_at(counts, group), rows_at(curves, group), levels_title(group), along)
-        within = levels_title({axis: group[axis] for axis in others})
+        place = levels_title(group, study.renamed)
+        plots = _label_plots(rows_at(counts, group), rows_at(curves, group), place, along, study.renamed)
+        within = levels_title({axis: group[axis] for axis in others}, study.renamed)
         by_dataset.setdefault(group["dataset"], []).append(Section(within, plots))
     intro = "These pictures show F1 itself, not its loss: higher is better."
     if len(groups) > MAX_GROUPS:
         intro += f" They cover the first {MAX_GROUPS} of {len(groups)} groups; choose others with --where."
     panels = [
-        Section(dataset, [tabs("", sections), *_rule_plots(rows_at(runs, {"dataset": dataset}), scores)])
+        Section(
+            dataset,
+            [tabs("labels-group", sections), *_rule_plots(rows_at(runs, {"dataset": dataset}), scores)],
+        )
         for dataset, sections in by_dataset.items()
     ]
-    return Section(title, [Text(intro), tabs("", panels)])
+    return Section(title, [Text(intro), tabs("dataset", panels)])
 
 
 def _saved(folder: Path, name: str) -> pd.DataFrame:
@@ -50,10 +54,12 @@ def _saved(folder: Path, name: str) -> pd.DataFrame:
     return pd.DataFrame(columns=_RUN_ID) if table.empty else table
 
 
-def _label_plots(counts: pd.DataFrame, curves: pd.DataFrame, place: str, along: list[str]) -> list[Part]:
+def _label_plots(
+    counts: pd.DataFrame, curves: pd.DataFrame, place: str, along: list[str], renamed: Renamed
+) -> list[Part]:
     methods = level_sets(counts, along)
     names = [rows_at(counts, levels)["method"].iloc[0] for levels in methods]
-    titles = {name: title or name for name, title in zip(names, rival_titles(methods), strict=True)}
+    titles = {name: title or name for name, title in zip(names, rival_titles(methods, renamed), strict=True)}
     counts = counts[counts.groupby(["seed", "fold"])["method"].transform("nunique") == len(titles)]
     folds = counts[["seed", "fold"]].drop_duplicates()
     if folds.empty:
@@ -63,7 +69,9 @@ def _label_plots(counts: pd.DataFrame, curves: pd.DataFrame, place: str, along: 
         f"{place}: true positives and F1 on the test rows{over}, with labels ordered by their training "
         "size. A label that is neither present nor predicted has F1 = 1."
     )
-    plots: list[Part] = [Plot(f"labels {place}", caption, partial(diagnostics.per_label, counts, titles))]
+    plots: list[Part] = [
+        Plot(f"labels {place}", caption, partial(diagnostics.per_label, counts, titles, place))
+    ]
     if not (curves := curves.merge(folds)).empty:
         drawn = {method: title for method, title in titles.items() if method in set(curves["method"])}
         caption = (
@@ -71,7 +79,7 @@ def _label_plots(counts: pd.DataFrame, curves: pd.DataFrame, place: str, along: 
             "choose a threshold from it: it uses test labels."
         )
         plots.append(
-            Plot(f"thresholds {place}", caption, partial(diagnostics.threshold_curves, curves, drawn))
+            Plot(f"thresholds {place}", caption, partial(diagnostics.threshold_curves, curves, drawn, place))
         )
     return plots
 
@@ -84,7 +92,7 @@ def _rule_plots(runs: pd.DataFrame, scores: dict[tuple, pd.DataFrame]) -> list[P
     for run in scored.sort_values(["rules", "seed", "fold"]).drop_duplicates("rules").to_dict("records"):
         place = levels_title({axis: run[axis] for axis in ("dataset", "rules")})
         which = f" (seed {run['seed']}, fold {run['fold']})" if several else ""
-        draw = partial(diagnostics.rule_scores, scores[tuple(run[name] for name in _RUN_ID)])
+        draw = partial(diagnostics.rule_scores, scores[tuple(run[name] for name in _RUN_ID)], place)
         plots.append(
             Plot(f"rules {place}", f"{place}: the label pairs' scores and the adaptive cut{which}.", draw)
         )

@@ -5,37 +5,50 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike
 
-NO_VALUE = "–"
+from mlcbench.analysis.digits import number
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A table cell. `style` holds CSS classes, of which LaTeX follows `text` (left) and `strong` (bold)."""
+    """A table cell. `style` holds CSS classes, of which LaTeX follows `text` (left) and `strong` (bold).
+
+    `order` is the number that the cell sorts by; without one, that is its text.
+    """
 
     text: str = ""
     style: str = ""
     span: int = 1
     hint: str = ""
+    order: float | None = None
+
+
+Row = Sequence[Entry]
 
 
 @dataclass(eq=False)
 class ReportTable:
     """A table as readers see it, and `data`, its unrounded numbers for the CSV file.
 
-    `name` suggests the file's name. A rule is drawn above a row whose first cell has the style `first`.
+    `name` suggests the file's name. The first cell names its row: it stays in sight when the table scrolls,
+    and is repeated when the table is cut to fit a page. A rule is drawn above a row whose first cell has
+    the style `first`. Where `data` has far more than the table shows, the page itself holds only `shown`.
     """
 
     kind: ClassVar[str] = "table"
     name: str
     caption: str
-    header: Sequence[Sequence[Entry]]
-    rows: Sequence[Sequence[Entry]]
+    header: Sequence[Row]
+    rows: Sequence[Row]
     data: pd.DataFrame
+    sortable: bool = False
+    shown: pd.DataFrame | None = None
+
+    @property
+    def width(self) -> int:
+        return sum(cell.span for cell in self.header[-1])
 
 
 @dataclass(eq=False)
@@ -48,6 +61,18 @@ class Plot:
     draw: Callable[[], Figure]
 
 
+@dataclass(eq=False)
+class Listing:
+    """Text to copy. `content` is also a file, whose whole name is `name`; the page may show other `text`."""
+
+    kind: ClassVar[str] = "listing"
+    name: str
+    caption: str
+    format: str
+    content: str
+    text: str = ""
+
+
 @dataclass(frozen=True)
 class Text:
     """A paragraph that may open with a bold lead. In the style `finding`, each line is a point."""
@@ -58,19 +83,26 @@ class Text:
     style: str = ""
 
 
+Exhibit = ReportTable | Plot | Listing
+
+
 @dataclass
 class Section:
-    """Titled content. `layout` is `stack`, `gallery` (side by side) or `tabs` (one child at a time)."""
+    """Titled content. `layout` is `stack`, `gallery` (side by side) or `tabs` (one child at a time).
+
+    `choice` is the name of the open tab in the page's URL. Tabs with the same one move together.
+    """
 
     kind: ClassVar[str] = "section"
     title: str
     parts: Sequence["Part"] = field(default_factory=list)
     layout: str = "stack"
+    choice: str = ""
 
     @cached_property
-    def exhibits(self) -> list[ReportTable | Plot]:
-        """Every table and plot in the section, at any depth."""
-        found: list[ReportTable | Plot] = []
+    def exhibits(self) -> list[Exhibit]:
+        """Every table, plot and listing in the section, at any depth."""
+        found: list[Exhibit] = []
         for part in self.parts:
             if isinstance(part, Section):
                 found += part.exhibits
@@ -79,38 +111,38 @@ class Section:
         return found
 
 
-Part = ReportTable | Plot | Text | Section
+Part = Exhibit | Text | Section
 
 
-def tabs(title: str, panels: Sequence[Section]) -> Section:
+def tabs(choice: str, panels: Sequence[Section], title: str = "") -> Section:
     """The panels that have content, as tabs; a single one needs no tab."""
     filled = [panel for panel in panels if panel.parts]
-    return Section(title, filled, "tabs") if len(filled) > 1 else Section(title, filled and filled[0].parts)
+    if len(filled) > 1:
+        return Section(title, filled, "tabs", choice)
+    return Section(title, filled and filled[0].parts)
 
 
-def label(text: object, *, first: bool = False) -> Entry:
+def view_tabs(title: str, content: dict[str, list[Part]]) -> Section:
+    """A tab for every view, so that no section shows another view than the one that the reader chose."""
+    if not any(content.values()):
+        return Section(title)
+    nothing = [Text("This view has nothing to show here.", style="aside")]
+    panels = [Section(sentence_case(view), parts or nothing) for view, parts in content.items()]
+    return tabs("view", panels, title)
+
+
+def label(text: object, *, first: bool = False, strong: bool = False) -> Entry:
     """A left-aligned cell; with `first`, the start of a block of rows."""
-    return Entry(str(text), "text" + (" first" if first else "") + (" long" if len(str(text)) > 36 else ""))
+    return Entry(str(text), "text" + " first" * first + " strong" * strong + " long" * (len(str(text)) > 36))
 
 
-def decimals(values: ArrayLike) -> int:
-    """How many decimals show about three digits of the largest value."""
-    largest = float(np.abs(np.asarray(values, dtype=float)).max(initial=0))
-    if largest >= 10:
-        return 2
-    return min(12, 2 - int(np.floor(np.log10(largest)))) if 0 < largest < 0.01 else 3
+def block(title: str) -> Row:
+    """A row that heads the rows below it."""
+    return [Entry(title, "text first block")]
 
 
-def number(value: float, digits: int = 3, *, signed: bool = False) -> str:
-    """A number with a true minus sign. An exact zero has no sign, so a tie shows as one."""
-    if pd.isna(value):
-        return NO_VALUE
-    return f"{value:{'+' if signed and value else ''}.{digits}f}".replace("-", "−")
-
-
-def p_value(p: float) -> str:
-    """Three decimals, as in the paper."""
-    return "<0.001" if p < 0.001 else number(p)
+def is_block(row: Row) -> bool:
+    return "block" in row[0].style.split()
 
 
 def sentence_case(text: str) -> str:

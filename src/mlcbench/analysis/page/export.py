@@ -1,17 +1,13 @@
-"""Tables as LaTeX and CSV, and safe file names. Users' text stays text in each."""
+"""Text for LaTeX, tables as CSV, and safe file names. Users' text stays text in each."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
+from functools import lru_cache
 
-import numpy as np
 import pandas as pd
 
-from mlcbench.analysis.page.document import Entry, ReportTable
 from mlcbench.files import inert
-
-PAGE_LINES = 44
-LONG_COLUMN_CM, LONG_COLUMN_LETTERS = 7, 45  # a column of running text, and what a line of it holds
 
 _LATEX = {
     **{character: "\\" + character for character in "#$%&_{}"},
@@ -30,7 +26,10 @@ _LATEX = {
     "×": r"$\times$",
     "†": r"$\dagger$",
     "≠": r"$\neq$",
-    "✓": r"$\surd$",
+    "✓": r"{\usefont{U}{msa}{m}{n}\symbol{88}}",  # amssymb's \checkmark, with no need for the package
+    "“": "``",
+    "”": "''",
+    "’": "'",
     "✗": r"$\times$",
     "α": r"$\alpha$",
     "β": r"$\beta$",
@@ -41,6 +40,7 @@ _LATEX = {
 _ACCENTED = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿĆćČčĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŮůŰűŹźŻżŽž"
 
 
+@lru_cache(maxsize=4096)
 def latex_text(text: str) -> str:
     r"""Escape text for pdflatex. A character that it cannot set is written as its code point.
 
@@ -63,68 +63,11 @@ def _latex_character(character: str, before: str) -> str:
     return f"{{[}}U+{ord(character):04X}{{]}}"
 
 
-def to_latex(table: ReportTable, key: str) -> str:
-    """A booktabs table labelled `tab:KEY`. A wide one shrinks to the line; a long one is cut into pages."""
-    styles = [[cell.style.split() for cell in row for _ in range(cell.span)] for row in table.rows]
-    columns = "".join(_column_type(column) for column in zip(*styles, strict=True))
-    caption = rf"\caption{{{latex_text(table.caption)}}}\label{{tab:{key}}}\smallskip"
-    lines = []
-    for page in _pages(table.rows):
-        lines += [r"\begin{table}[htbp]", r"\centering\footnotesize", caption]
-        lines += [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
-        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", *map(_latex_row, table.header)]
-        for i, row in enumerate(page):
-            if i == 0 or "first" in row[0].style.split():
-                lines.append(r"\midrule")
-            lines.append(_latex_row(row))
-        lines += [r"\bottomrule", r"\end{tabular}}", r"\end{table}"]
-        caption = rf"Table~\ref{{tab:{key}}}, continued\par\smallskip"
-    return "\n".join(lines) + "\n"
-
-
-def _column_type(styles: Sequence[list[str]]) -> str:
-    if any("long" in style for style in styles):
-        return f"p{{{LONG_COLUMN_CM}cm}}"
-    return "l" if any("text" in style for style in styles) else "r"
-
-
-def _pages(rows: Sequence[Sequence[Entry]]) -> Iterator[Sequence[Sequence[Entry]]]:
-    """Runs of rows that fit on a page, cut between blocks where a block is short enough."""
-    while rows:
-        heights = np.cumsum([1 + max(len(cell.text) for cell in row) // LONG_COLUMN_LETTERS for row in rows])
-        end = max(1, int(np.sum(heights <= PAGE_LINES)))
-        if end < len(rows):
-            end = max((i for i in range(1, end + 1) if "first" in rows[i][0].style.split()), default=end)
-        yield rows[:end]
-        rows = rows[end:]
-
-
-def _latex_row(cells: Sequence[Entry]) -> str:
-    texts = []
-    for cell in cells:
-        text = latex_text(cell.text)
-        if text and "strong" in cell.style.split():
-            text = rf"\textbf{{\boldmath {text}}}"
-        texts.append(rf"\multicolumn{{{cell.span}}}{{c}}{{{text}}}" if cell.span > 1 else text)
-    return " & ".join(texts) + r" \\"
-
-
-def latex_document(keys: Iterable[str]) -> str:
-    """A document that inputs the given tables, one to a page."""
-    preamble = [
-        r"\documentclass{article}",
-        r"\usepackage[a4paper,margin=15mm]{geometry}",
-        r"\usepackage{booktabs,graphicx}",
-        r"\begin{document}",
-    ]
-    return "\n".join([*preamble, *(rf"\input{{{key}}}\clearpage" for key in keys), r"\end{document}", ""])
-
-
 def to_csv(data: pd.DataFrame) -> bytes:
     """CSV for spreadsheets: UTF-8 with a BOM, and an apostrophe before text that would run as a formula."""
     safe = data.rename(columns=inert)
     for name in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[name] = safe[name].map(inert)
+        safe[name] = safe[name].map({text: inert(text) for text in safe[name].unique()})
     return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 

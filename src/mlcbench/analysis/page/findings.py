@@ -6,79 +6,64 @@ import pandas as pd
 
 from mlcbench.analysis import statistics
 from mlcbench.analysis.comparison import Comparison
+from mlcbench.analysis.digits import decimals, number
 from mlcbench.analysis.names import Criterion, counted, levels_title, listing
-from mlcbench.analysis.page.document import Text, decimals, number
-from mlcbench.analysis.statistics import ALPHA, MIN_DATASETS
+from mlcbench.analysis.page.document import Text
+from mlcbench.analysis.statistics import MIN_DATASETS
 from mlcbench.analysis.study import Study
+from mlcbench.analysis.verdict import REMEDY
 
 MAX_NAMED = 4  # more methods or groups than this are counted rather than told one by one
 
 
-def findings(study: Study) -> list[Text]:
-    """A paragraph for each view and transformation, or for each dataset where they are compared singly."""
+def findings(study: Study, view: str = "") -> list[Text]:
+    """A paragraph for each transformation, or for each dataset where they are compared singly."""
+    batches: dict[tuple[tuple[str, str], ...], list[Comparison]] = {}
+    for comparison in study.filled(view):
+        batches.setdefault(tuple(comparison.group.items())[:1], []).append(comparison)
     paragraphs = []
-    for view in study.views:
-        batches: dict[tuple[tuple[str, str], ...], list[Comparison]] = {}
-        for comparison in study.filled(view):
-            batches.setdefault(tuple(comparison.group.items())[:1], []).append(comparison)
-        for shared, batch in batches.items():
-            title = batch[0].title if len(batch) == 1 and shared else levels_title(dict(shared))
-            lead = ", ".join(filter(None, [title, view])) or "All methods"
-            if "dataset" not in batch[0].group:
-                groups = f"{listing(map(_within, batch), MAX_NAMED)}; " if len(batch) > 1 else ""
-                sizes = _span([comparison.n_datasets for comparison in batch])
-                lead += f" ({groups}{sizes} {'dataset' if sizes == '1' else 'datasets'})"
-            tested = [comparison for comparison in batch if comparison.testable]
-            sentences = _tested(study, tested, alone=len(batch) == 1) if tested else []
-            sentences += [_best_mean(study, c, alone=len(batch) == 1) for c in batch if not c.testable]
-            paragraphs.append(Text("\n".join(sentences), lead, "finding"))
-    pairs = [c.pairs for view in study.views for c in study.filled(view) if c.testable]
+    for shared, batch in batches.items():
+        title = batch[0].title if len(batch) == 1 and shared else levels_title(dict(shared), study.renamed)
+        lead = ", ".join(filter(None, [title, view])) or "All methods"
+        if "dataset" not in batch[0].group:
+            groups = f"{listing(map(_within, batch), MAX_NAMED)}; " if len(batch) > 1 else ""
+            sizes = _span([comparison.n_datasets for comparison in batch])
+            lead += f" ({groups}{sizes} {'dataset' if sizes == '1' else 'datasets'})"
+        tested = [comparison for comparison in batch if comparison.testable]
+        sentences = _tested(study, tested, alone=len(batch) == 1) if tested else []
+        sentences += [_best_mean(study, c, alone=len(batch) == 1) for c in batch if not c.testable]
+        paragraphs.append(Text("\n".join(sentences), lead, "finding"))
+    pairs = [comparison.pairs for comparison in study.filled(view) if comparison.testable]
     if unconfirmed := sum(((found["decision"] != 0) & ~found["significant"]).sum() for found in pairs):
         text = (
-            "Significant means that both the Friedman and the Wilcoxon test say so. The Wilcoxon test alone "
-            f"finds {counted(unconfirmed, 'more difference')}, marked † in the tables."
+            "Significant means that both the Friedman test and the pairwise test say so. The pairwise test "
+            f"alone finds {counted(unconfirmed, 'more difference')}, marked † in the tables."
         )
         paragraphs.append(Text(text, style="aside"))
     return paragraphs
 
 
 def cautions(study: Study) -> list[Text]:
-    """What limits the findings: too few datasets, or too few for so many pairs."""
-    comparisons = [c for view in study.views for c in study.filled(view) if len(c.methods) > 1]
+    """What limits the tests within the groups."""
     notes = []
-    if comparisons and all("dataset" in c.group for c in comparisons):
-        notes.append(
-            "Methods are compared on one dataset at a time, which is too few for a statistical test. Any "
-            "difference may be chance."
-        )
-    elif few := [c for c in comparisons if not c.testable]:
-        which = (
-            "" if len(few) == len(comparisons) else f" in {listing(dict.fromkeys(c.title for c in few), 6)}"
-        )
+    if few := [c for c in study.groups if not c.testable and "dataset" not in c.group]:
+        which = "" if len(few) == len(study.groups) else f" in {_titles(few)}"
         notes.append(
             f"There are too few datasets for a statistical test{which}: "
             f"{_span([c.n_datasets for c in few])}, where a test needs {MIN_DATASETS}. The report shows the "
             "means there, and any difference may be chance."
         )
-    # Even a method that wins everywhere has a Wilcoxon p-value of 2 / 2**n, which Holm multiplies.
-    if weak := [c for c in comparisons if c.testable and _n_pairs(c) * 2.0 ** (1 - c.n_datasets) >= ALPHA]:
+    if weak := [c for c in study.groups if c.testable and not c.can_reject]:
         notes.append(
-            f"With {_span([c.n_datasets for c in weak])} datasets and {_span([_n_pairs(c) for c in weak])} "
-            "pairs of methods, no pairwise test can be significant in: "
-            f"{listing(dict.fromkeys(c.title for c in weak), 6)}. Add datasets or compare fewer methods."
+            f"With {_span([c.n_datasets for c in weak])} datasets and "
+            f"{_span([len(c.methods) for c in weak])} methods, no pairwise test can be significant in: "
+            f"{_titles(weak)}. {REMEDY}"
         )
-    texts = [Text(note, style="note") for note in notes]
-    if "variant" in study.results and study.results["variant"].str.contains('"target_group"').any():
-        groups = (
-            "A name in brackets after a dataset is the group of labels that was scored. There, rules are "
-            "mined across groups unless marked scope=within."
-        )
-        texts.append(Text(groups, style="aside"))
-    return texts
+    return [Text(note, style="note") for note in notes]
 
 
-def _n_pairs(comparison: Comparison) -> int:
-    return len(comparison.methods) * (len(comparison.methods) - 1) // 2
+def _titles(comparisons: Sequence[Comparison]) -> str:
+    return listing(dict.fromkeys(comparison.title for comparison in comparisons), 6)
 
 
 def _span(values: Sequence[int]) -> str:
@@ -87,7 +72,7 @@ def _span(values: Sequence[int]) -> str:
 
 def _within(comparison: Comparison) -> str:
     """What tells a comparison from the others of its paragraph."""
-    return levels_title(dict(list(comparison.group.items())[1:]))
+    return levels_title(dict(list(comparison.group.items())[1:]), comparison.renamed)
 
 
 def _tested(study: Study, batch: Sequence[Comparison], *, alone: bool) -> list[str]:
@@ -109,7 +94,7 @@ def _tested(study: Study, batch: Sequence[Comparison], *, alone: bool) -> list[s
         if baseline := study.baseline_of(comparison):
             sentences[-len(criteria)] += _tally(comparison, study.headline, baseline)
         if alone and len(criteria) < len(study.criteria):
-            differing = (comparison.friedman["p_holm"] < ALPHA).sum() or "none"
+            differing = (comparison.friedman["p_holm"] < study.procedure.alpha).sum() or "none"
             sentences.append(
                 f"The Friedman test finds a difference on {differing} of {len(study.criteria)} criteria."
             )
@@ -133,6 +118,7 @@ def _against_baseline(study: Study, batch: Sequence[Comparison], method: str, *,
     pairs = pd.concat([c.pairs.assign(within=_within(c)) for c in batch])
     pairs = pairs[(pairs["a"] == baseline) & (pairs["b"] == method)]
     better, worse = (pairs[pairs["significant"] & (pairs["decision"] == side)] for side in (1, -1))
+    pairs = pairs[pairs["p_adjusted"].notna()]  # a criterion that some method lacks was not tested
     if better.empty and worse.empty:
         text = f"{name} does not differ significantly from {other} ({counted(len(pairs), 'test')})."
     elif len(batch) == 1:
@@ -151,6 +137,8 @@ def _against_baseline(study: Study, batch: Sequence[Comparison], method: str, *,
             f"and worse in {len(worse) or 'none'}{_on_which(study, worse)}."
         )
     headline = pairs[pairs["criterion"] == study.headline.name].sort_values("median").to_dict("records")
+    if not headline:
+        return text
     digits = decimals(batch[0].losses(study.headline))
     first, last = headline[0], headline[-1]
     text += f" Its median change in {study.headline.title} is {number(first['median'], digits, signed=True)}"
@@ -179,12 +167,15 @@ def _leader(comparison: Comparison, criterion: Criterion, *, alone: bool) -> str
     if ranks.min() == ranks.max():
         return f"{start}, all methods have the same average rank."
     best, *level = ranks.index[ranks == ranks.min()]
-    pairs = comparison.pairs
-    pairs = pairs[pairs["significant"] & (pairs["criterion"] == criterion.name)]
+    pairs = comparison.pairs_on(criterion).query("significant")
     winners, losers = (pairs["b"].where(pairs["decision"] == side, pairs["a"]) for side in (1, -1))
     beaten = [titles[method] for method in losers[winners == best]]
     shared = f", shared with {listing(map(titles.__getitem__, level), MAX_NAMED)}" if level else ""
-    if not beaten:
+    if comparison.procedure.against_baseline and best != comparison.methods[0]:
+        verdict = f"and is{' not' * (not beaten)} significantly better than the baseline"
+    elif not comparison.can_test(criterion):
+        verdict = "on too few datasets for a test"
+    elif not beaten:
         verdict = "but is not significantly better than any other method"
     elif len(beaten) == len(titles) - 1 > 1:
         verdict = "and is significantly better than all the others"

@@ -9,10 +9,17 @@ from mlcbench.analysis.study import Study
 MAX_NAMED = 6
 
 
-def left_out(study: Study, skipped: pd.DataFrame, unfinished: pd.DataFrame) -> tuple[Section, list[Text]]:
-    """The section, and its short form for the findings. The frames come from `results`."""
+def left_out(
+    study: Study, skipped: pd.DataFrame, unfinished: pd.DataFrame, unshared: pd.DataFrame
+) -> tuple[Section, list[Text]]:
+    """The section, and its short form for the top of the page."""
     sentences: list[str] = []
     parts: list[Part] = []
+    if not unshared.empty:
+        names = listing(unshared["Dataset"], MAX_NAMED)
+        sentences.append(f"The two folders do not have the same data and folds for {names}.")
+        caption = "Datasets that count in neither folder, or only in part."
+        parts.append(plain_table("not shared", caption, unshared, [None, None]))
     if not skipped.empty:
         sentences.append(f"Skipped, as they could not be loaded: {listing(skipped['dataset'], MAX_NAMED)}.")
         data = skipped[["dataset", "reason"]].rename(columns=str.capitalize)
@@ -55,6 +62,9 @@ def _gaps(study: Study) -> pd.DataFrame:
                 gaps += [(dataset, 0, "no results") for dataset in absent]
             for gap in gaps:
                 places.setdefault(gap, {}).setdefault(comparison.title, []).append(view)
+    for board in (board for board in study.boards if not study.repeats_a_group(board)):
+        for gap in board.comparison.left_out.itertuples(index=False, name=None):
+            places.setdefault(gap, {})["the leaderboard"] = []
     records = [
         (dataset, ", ".join(_in_views(study, *item) for item in groups.items()), used, reason)
         for (dataset, used, reason), groups in sorted(places.items())

@@ -1,16 +1,17 @@
 """Write a report's sections as index.html, with its tables and figures as files beside it."""
 
 import base64
+import gzip
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import jinja2
 
 from mlcbench import __version__
-from mlcbench.analysis.page.document import Plot, ReportTable, Section
-from mlcbench.analysis.page.export import file_keys, latex_document, to_csv, to_latex
+from mlcbench.analysis.page.document import Exhibit, Listing, Plot, ReportTable, Section, is_block
+from mlcbench.analysis.page.export import file_keys, to_csv
+from mlcbench.analysis.page.latex import latex_document, to_latex
 from mlcbench.analysis.plots.style import render
 from mlcbench.errors import InputError
 
@@ -18,50 +19,52 @@ from mlcbench.errors import InputError
 MANIFEST = ".mlcbench-report"
 PIXELS_PER_POINT = 1.45
 
-Exhibit = TypeVar("Exhibit", ReportTable, Plot)
-
 
 def check_destination(folder: Path) -> None:
     """Refuse a folder where the report would overwrite files that are not an earlier report's."""
     taken = [name for name in ("index.html", "tables", "figures") if (folder / name).exists()]
     if taken and not (folder / MANIFEST).exists():
-        raise InputError(
-            f"{folder / taken[0]} is not from an earlier report. Choose another folder with --output."
-        )
+        raise _foreign(folder / taken[0])
+
+
+def _foreign(path: Path) -> InputError:
+    return InputError(f"{path} is not from an earlier report. Choose another folder with --output.")
 
 
 def write_page(folder: Path, title: str, summary: str, sections: Sequence[Section]) -> Path:
     """Write all files, in place of those of an earlier report. Returns the path of index.html."""
     exhibits = Section("", sections).exhibits
-    tables = _keyed([exhibit for exhibit in exhibits if isinstance(exhibit, ReportTable)])
-    plots = _keyed([exhibit for exhibit in exhibits if isinstance(exhibit, Plot)])
-    files = {"tables/all.tex": latex_document(tables.values()).encode()}
-    for table, key in tables.items():
-        files[f"tables/{key}.csv"] = to_csv(table.data)
-        files[f"tables/{key}.tex"] = to_latex(table, key).encode()
+    tables = [exhibit for exhibit in exhibits if isinstance(exhibit, ReportTable)]
+    plots = [exhibit for exhibit in exhibits if isinstance(exhibit, Plot)]
+    keys: dict[Exhibit, str] = {}
+    for kind in (tables, plots):
+        keys.update(zip(kind, file_keys(exhibit.name for exhibit in kind), strict=True))
+    files = {f"text/{part.name}": part.content.encode() for part in exhibits if isinstance(part, Listing)}
+    whole = {"tables/all.tex": latex_document(keys[table] for table in tables).encode()}
+    for table in tables:
+        name = f"tables/{keys[table]}"
+        files[f"{name}.csv"] = to_csv(table.data if table.shown is None else table.shown)
+        files[f"{name}.tex"] = to_latex(table, keys[table]).encode()
+        if table.shown is not None:
+            whole[f"{name}.csv"] = to_csv(table.data)
     images = {}
-    for plot, key in plots.items():
+    for plot in plots:
         drawn = render(plot.draw)
-        files |= {f"figures/{key}.{extension}": content for extension, content in drawn.items()}
+        files |= {f"figures/{keys[plot]}.{extension}": content for extension, content in drawn.items()}
         images[plot] = _image(drawn["svg"])
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("mlcbench.analysis"),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=jinja2.StrictUndefined,
-    )
     filled = [section for section in sections if section.parts]
-    html = environment.get_template("report.html").render(
+    html = _template().render(
         title=title,
         summary=summary,
         sections=dict(zip(file_keys(section.title for section in filled), filled, strict=True)),
-        keys={**tables, **plots},
+        keys=keys,
         images=images,
+        # The page carries its exports, so that they work when it is sent alone. It has the SVGs as images.
+        packed={name: _packed(content) for name, content in files.items() if not name.endswith(".svg")},
         version=__version__,
     )
     try:
-        _replace_files(folder, files | {"index.html": html.encode()})
+        _replace_files(folder, files | whole | {"index.html": html.encode()})
     except OSError as error:
         raise InputError(
             f"Cannot write the report ({error}). Choose another folder with --output."
@@ -69,8 +72,20 @@ def write_page(folder: Path, title: str, summary: str, sections: Sequence[Sectio
     return folder / "index.html"
 
 
-def _keyed(exhibits: Sequence[Exhibit]) -> dict[Exhibit, str]:
-    return dict(zip(exhibits, file_keys(exhibit.name for exhibit in exhibits), strict=True))
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("mlcbench.analysis"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.tests["block"] = is_block
+    return environment.get_template("report.html")
+
+
+def _packed(content: bytes) -> str:
+    return base64.b64encode(gzip.compress(content, 6, mtime=0)).decode()
 
 
 def _image(svg: bytes) -> dict[str, str | int]:
@@ -88,6 +103,8 @@ def _image(svg: bytes) -> dict[str, str | int]:
 def _replace_files(folder: Path, files: dict[str, bytes]) -> None:
     manifest = folder / MANIFEST
     earlier = set(manifest.read_text(encoding="utf-8").split()) if manifest.exists() else set()
+    if taken := [name for name in files if name not in earlier and (folder / name).exists()]:
+        raise _foreign(folder / taken[0])
     for path in folder.glob("*/*"):
         if path.relative_to(folder).as_posix() in earlier:
             path.unlink()

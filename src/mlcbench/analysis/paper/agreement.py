@@ -7,18 +7,29 @@ from typing import Any
 import pandas as pd
 
 from mlcbench.analysis.comparison import level_sets, rows_at
-from mlcbench.analysis.names import LOSSES, Criterion, counted, level_title, levels_title, listing
+from mlcbench.analysis.digits import number, p_value
+from mlcbench.analysis.names import (
+    BUILT_IN,
+    LOSSES,
+    Criterion,
+    counted,
+    level_title,
+    levels_title,
+    listing,
+    stored_name,
+)
 from mlcbench.analysis.page.document import (
     Entry,
+    Part,
     Plot,
     ReportTable,
     Section,
     Text,
+    block,
     label,
-    number,
-    p_value,
     sentence_case,
     tabs,
+    view_tabs,
 )
 from mlcbench.analysis.paper.published import (
     CORRECTIONS,
@@ -46,22 +57,23 @@ def agreements(study: Study) -> dict[str, pd.DataFrame]:
     return {view: agreement for view, agreement in found.items() if not agreement.empty}
 
 
-def paper_section(by_view: dict[str, pd.DataFrame]) -> Section:
+def paper_section(study: Study, by_view: dict[str, pd.DataFrame]) -> Section:
     """The count of agreeing decisions, and each of the paper's tables beside ours."""
-    panels = []
+    # A study that ran one threshold rule has no views of its own, but both may be set beside the paper.
+    content: dict[str, list[Part]] = {view: [] for view in study.views if view}
     for view, agreement in by_view.items():
         groups = {
             levels_title(levels): rows_at(agreement, levels) for levels in level_sets(agreement, _GROUP)
         }
         beside = [Section(title, [_beside_table(view, title, rows)]) for title, rows in groups.items()]
-        panels.append(Section(sentence_case(view), [_count_table(view, groups), tabs("", beside)]))
+        content[view] = [_count_table(view, groups), tabs("group", beside)]
     intro = Text(
         "Tables 3 to 10 of Trajdos & Kurzynski (2018) hold 264 pairwise Wilcoxon tests over 28 or 29 "
         "datasets. A decision agrees if neither study finds a difference at α = 0.05, or both find the "
         "same method better. As in those tables, the Friedman test is not asked. Only the paper's datasets "
-        "and unchanged methods count."
+        "and unchanged methods count, and the options for tests and names do not apply here."
     )
-    return Section("Against the paper", [intro, tabs("", panels)] if panels else [])
+    return Section("Against the paper", [intro, view_tabs("", content)] if by_view else [])
 
 
 def _count_table(view: str, groups: dict[str, pd.DataFrame]) -> ReportTable:
@@ -93,18 +105,19 @@ def _beside_table(view: str, title: str, agreement: pd.DataFrame) -> ReportTable
     rows = []
     for criterion in LOSSES:
         pairs = agreement[agreement["criterion"] == criterion.name].to_dict("records")
+        rows.append(block(criterion.title))
         for source, end in (("ours", ""), ("paper", "_paper")):
             ranks = [pairs[0][f"rank_a{end}"], pairs[0][f"rank_b{end}"], pairs[1][f"rank_b{end}"]]
-            row = [label("" if end else criterion.title, first=not end), label(source)]
-            row += [
+            row = [
+                label(source),
                 Entry(p_value(pairs[0][f"friedman_p_holm{end}"])),
                 *(Entry(number(rank)) for rank in ranks),
             ]
             rows.append(row + [_decision_cell(pair, end) for pair in pairs])
     names = [level_title("correction", name) for name in CORRECTIONS]
     header = [
-        [Entry(), Entry(), Entry(), Entry("Average rank", "edge", 3), Entry("Wilcoxon p", "edge", 3)],
-        [label("Criterion"), label("Study"), Entry("Friedman p"), *map(Entry, names)]
+        [Entry(), Entry(), Entry("Average rank", "edge", 3), Entry("Adjusted Wilcoxon p", "edge", 3)],
+        [label("Study"), Entry("Adjusted Friedman p"), *map(Entry, names)]
         + [Entry(f"{names[b]} against {names[a]}") for a, b in ((0, 1), (0, 2), (1, 2))],
     ]
     caption = (
@@ -125,7 +138,10 @@ def _decision_cell(pair: dict[str, Any], end: str) -> Entry:
 def reference_section(study: Study, reference: pd.DataFrame) -> tuple[Section, Text]:
     """Ours against a reference's means, and a sentence for the findings."""
     matched = against_reference(study.results, reference)
-    criteria = [criterion for criterion in study.criteria if criterion.name in set(matched["criterion"])]
+    losses = {
+        criterion.name: criterion for criterion in BUILT_IN if criterion.name in set(matched["criterion"])
+    }
+    criteria = [losses[name] for name in map(stored_name, study.ordered(study.criteria)) if name in losses]
     if not criteria:
         raise InputError(
             "The reference shares no dataset, transformation, base, correction and metric with the results. "
@@ -149,12 +165,16 @@ def reference_section(study: Study, reference: pd.DataFrame) -> tuple[Section, T
         Section(levels_title(levels), [_reference_table(levels, rows_at(chosen, levels), criteria)])
         for levels in level_sets(chosen, _GROUP)
     ]
-    panels = [
-        Section("Plot", [Plot("reference", caption, partial(reference_scatter, chosen, criteria))]),
-        Section("Distance by threshold rule", distances),
-        Section("Per dataset", [tabs("", per_dataset)]),
+    plots = [
+        Section(c.title, [Plot(f"reference {c.title}", caption, partial(reference_scatter, chosen, c, view))])
+        for c in criteria
     ]
-    shown = study.headline if study.headline in criteria else criteria[0]
+    panels = [
+        Section("Plot", [tabs("criterion", plots)]),
+        Section("Distance by threshold rule", distances),
+        Section("Per dataset", [tabs("group", per_dataset)]),
+    ]
+    shown = criteria[0]
     rows = chosen[chosen["criterion"] == shown.name]
     capped = rows.loc[rows["match"] == "capped", "dataset"].nunique()
     cut = f" ({capped} with capped rows)" if capped else ""
@@ -163,11 +183,7 @@ def reference_section(study: Study, reference: pd.DataFrame) -> tuple[Section, T
         f"{view}, our {shown.title} is a median of {number(rows['difference'].abs().median())} from the "
         f"reference's, and at most {number(rows['difference'].abs().max())}."
     )
-    return tabs("Against the reference", panels), Text(text, "Against the reference", "finding")
-
-
-def _block_label(text: str, previous: str) -> Entry:
-    return label("") if text == previous else label(text, first=True)
+    return tabs("reference", panels, "Against the reference"), Text(text, "Against the reference", "finding")
 
 
 def _distance_table(matched: pd.DataFrame, criteria: Sequence[Criterion], which: str) -> ReportTable:
@@ -176,13 +192,12 @@ def _distance_table(matched: pd.DataFrame, criteria: Sequence[Criterion], which:
     rows, previous = [], ""
     for levels in level_sets(matched, axes):
         method = levels_title({axis: levels[axis] for axis in axes[:2]})
-        start = [_block_label(method, previous)]
-        start += [label(level_title("threshold", levels["threshold"]))]
+        rows += [block(method)] * (method != previous)
+        start = [label(level_title("threshold", levels["threshold"]))]
         start += [Entry(str(rows_at(matched, levels)["dataset"].nunique()))]
         rows.append(start + [Entry(number(value)) for value in distance.loc[tuple(levels.values())]])
         previous = method
     header = [
-        label("Method"),
         label("Threshold"),
         Entry("n"),
         *(Entry(criterion.title) for criterion in criteria),
@@ -202,11 +217,11 @@ def _reference_table(
     for levels in level_sets(matched, ["dataset", "correction", "threshold"]):
         dataset, correction, threshold = levels.values()
         values = [texts.get((dataset, correction, criterion.name), ()) for criterion in criteria]
-        start = [_block_label(dataset, previous)]
-        start += [label(levels_title({"correction": correction, "threshold": threshold}))]
+        rows += [block(dataset)] * (dataset != previous)
+        start = [label(levels_title({"correction": correction, "threshold": threshold}))]
         rows.append(start + [Entry(" / ".join(map(number, pair))) for pair in values])
         previous = dataset
-    header = [label("Dataset"), label("Method"), *(Entry(criterion.title) for criterion in criteria)]
+    header = [label("Method"), *(Entry(criterion.title) for criterion in criteria)]
     caption = f"{levels_title(group)}: our mean / the reference's. Every criterion is a loss."
     return ReportTable(f"reference {levels_title(group)}", caption, [header], rows, matched)
 
@@ -225,4 +240,8 @@ def agreement_finding(agreements: dict[str, pd.DataFrame]) -> list[Text]:
             f"{sentence_case(view)}, {agreement['agrees'].sum()} of {len(agreement)} pairwise decisions "
             f"agree with the paper's{split}. Significant in the opposite direction: {opposite or 'none'}."
         )
-    return [Text("\n".join(sentences), "Against the paper", "finding")] if sentences else []
+    return (
+        [Text("\n".join(sentences), "Against the paper of Trajdos & Kurzynski (2018)", "finding")]
+        if sentences
+        else []
+    )

@@ -4,16 +4,18 @@ from functools import partial
 
 import pandas as pd
 
+from mlcbench.analysis.citations import source
 from mlcbench.analysis.comparison import level_sets, rows_at
-from mlcbench.analysis.names import AXES, key_criteria, level_title, levels_title, listing
+from mlcbench.analysis.digits import number
+from mlcbench.analysis.names import AXES, key_criteria, leading, level_title, levels_title, listing
 from mlcbench.analysis.page.document import (
     Entry,
     Plot,
     ReportTable,
     Section,
     Text,
+    block,
     label,
-    number,
     sentence_case,
     tabs,
 )
@@ -27,7 +29,9 @@ def views_note(study: Study) -> list[Text]:
     if AS_PUBLISHED not in study.views:
         return []
     br = "a fixed 0.5" if study.br_threshold == "fixed" else "S-Cut"
+    paper = source("trajdos")
     text = (
+        f"These methods are those of {paper.short}, “{paper.title}”, called the paper below. "
         f"{sentence_case(LIKE_FOR_LIKE)}, every method gets thresholds tuned by S-Cut. "
         f"{sentence_case(AS_PUBLISHED)} is the setting that the paper's numbers suggest, though its text "
         "names S-Cut throughout: uncorrected LPW at a fixed 0.5 against corrected LPW with S-Cut, and all "
@@ -43,13 +47,15 @@ def gain_finding(study: Study, gains: pd.DataFrame) -> list[Text]:
     rows = gains[(gains["transformation"] == "lpw") & (gains["criterion"] == study.headline.name)]
     if rows.empty:
         return []
-    total, thresholds, corrected = rows[["total", "thresholds", "corrected"]].mean()
-    corrections = listing(level_title("correction", name) for name in rows["correction"].unique())
+    total, thresholds, corrected = -study.headline.sign * rows[["total", "thresholds", "corrected"]].mean()
+    corrections = listing(
+        level_title("correction", name, study.renamed) for name in rows["correction"].unique()
+    )
     text = (
         f"As published, the corrected classifiers ({corrections}) differ from the uncorrected one by "
-        f"{number(-total + 0.0, signed=True)} in {study.headline.title}, as a mean over datasets and base "
-        f"classifiers. Of that, {number(-thresholds + 0.0, signed=True)} comes from S-Cut alone and "
-        f"{number(-corrected + 0.0, signed=True)} from the correction."
+        f"{number(total, signed=True)} in {study.headline.title}, as a mean over datasets and base "
+        f"classifiers. Of that, {number(thresholds, signed=True)} comes from S-Cut alone and "
+        f"{number(corrected, signed=True)} from the correction."
     )
     return [Text(text, "LPW: thresholds or correction?", "finding")]
 
@@ -67,35 +73,32 @@ def gain_section(study: Study, gains: pd.DataFrame) -> Section:
     )
     panels = []
     for name in sorted(gains["transformation"].unique(), reverse=True):
-        shown = level_title("transformation", name)
+        shown = level_title("transformation", name, study.renamed)
         rows = gains[gains["transformation"] == name]
         axes = [axis for axis in AXES[1:] if axis in rows]
-        titled = rows.assign(title=[levels_title(levels) for levels in rows[axes].to_dict("records")])
-        caption = f"{shown}: the mean fall in each loss over datasets. Bars to the right are gains."
-        plot = Plot(f"gain {name}", caption, partial(gain_bars, titled, key_criteria(study.criteria)))
+        titled = rows.assign(
+            title=[levels_title(levels, study.renamed) for levels in rows[axes].to_dict("records")]
+        )
+        caption = f"{shown}: the mean gain over datasets, from the thresholds and from the correction."
+        plots = [
+            Section(c.title, [Plot(f"gain {name} {c.title}", caption, partial(gain_bars, titled, c, shown))])
+            for c in leading(study.headline, key_criteria(study.criteria))
+            if c.name in set(rows["criterion"])
+        ]
         numbers = Section("Table of all criteria", [_gain_table(study, shown, rows, axes)])
-        panels.append(Section(shown, [tabs("", [Section("Plot", [plot]), numbers])]))
-    return Section(title, [intro, tabs("", panels)])
+        panels.append(Section(shown, [tabs("gain-of", [*plots, numbers])]))
+    return Section(title, [intro, tabs("gain", panels)])
 
 
 def _gain_table(study: Study, transformation: str, gains: pd.DataFrame, axes: list[str]) -> ReportTable:
+    criteria = [c for c in study.ordered(study.criteria) if c.name in set(gains["criterion"])]
     rows = []
     for levels in level_sets(gains, axes):
-        values = rows_at(gains, levels)
+        values = rows_at(gains, levels).set_index("criterion").reindex([c.name for c in criteria])
+        rows.append(block(f"{levels_title(levels, study.renamed)} (n = {values['n_datasets'].max():.0f})"))
         for column, step in (("thresholds", "thresholds"), ("corrected", "correction")):
-            first = column == "thresholds"
-            start = [
-                label(levels_title(levels) if first else "", first=first),
-                Entry(str(values["n_datasets"].iloc[0]) if first else ""),
-            ]
-            rows.append(
-                [*start, label(step), *(Entry(number(value, signed=True)) for value in values[column])]
-            )
-    header = [
-        label("Method"),
-        Entry("n"),
-        label("Step"),
-        *(Entry(criterion.title) for criterion in study.criteria),
-    ]
-    caption = f"{transformation}: the mean fall in each loss over n datasets, by step. Positive is a gain."
-    return ReportTable(f"gain {transformation}", caption, [header], rows, gains)
+            rows.append([label(step), *(Entry(number(value, signed=True)) for value in values[column])])
+    header = [label("Step"), *(Entry(criterion.title) for criterion in criteria)]
+    caption = f"{transformation}: the mean gain over n datasets, by step. Positive is better."
+    data = gains.assign(criterion=gains["criterion"].map({c.name: c.key for c in criteria}))
+    return ReportTable(f"gain {transformation}", caption, [header], rows, data)

@@ -66,7 +66,9 @@ def split_gain(results: pd.DataFrame, criteria: Sequence[Criterion] = LOSSES) ->
             continue
         for method in (method for method in comparison.methods if method not in (start, middle)):
             for criterion in criteria:
-                means = comparison.means[criterion.name].dropna()
+                means = criterion.sign * comparison.means[criterion.name].dropna()
+                if means.empty:
+                    continue
                 thresholds = differences(means[middle], means[start]).mean()
                 corrected = differences(means[method], means[middle]).mean()
                 records.append(

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from mlcbench.analysis.plots.style import COLOURS, MUTED, legend_below, series_style
+from mlcbench.analysis.plots.style import COLOURS, MUTED, legend_below, series_style, titled_figure
 
 MAX_LABELS = 30
 MAX_POINTS = 1000
@@ -24,16 +24,16 @@ def label_results(counts: pd.DataFrame) -> pd.DataFrame:
     return totals.assign(f1=f1, position=totals["label"].map(positions))
 
 
-def per_label(counts: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
+def per_label(counts: pd.DataFrame, titles: Mapping[str, str], place: str = "") -> Figure:
     """True positives and F1 per label, largest first. Many labels are averaged in runs of similar size."""
     labels = label_results(counts)
     step = -(-labels["position"].max() // MAX_LABELS)
     runs = labels.groupby(["method", ((labels["position"] - 1) // step).rename("run")])
     means = runs[["position", "tp", "f1"]].mean()
-    figure = Figure(figsize=(9.5, 3.1), layout="constrained")
+    figure = titled_figure(place, 4.4)
     xlabel = "label, from largest to smallest" + (f" (means of {step})" if step > 1 else "")
     for axes, column, title in zip(
-        figure.subplots(1, 2), ("tp", "f1"), ("true positives", "F1"), strict=True
+        figure.subplots(2, sharex=True), ("tp", "f1"), ("true positives", "F1"), strict=True
     ):
         handles = [
             axes.plot(means.loc[method, "position"], means.loc[method, column], **series_style(i))[0]
@@ -41,6 +41,7 @@ def per_label(counts: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
         ]
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.set(xlabel=xlabel, ylabel=title)
+        axes.label_outer()
         if column == "tp" and step > 1:  # the largest labels would flatten all the others
             axes.set_yscale("symlog", linthresh=1)
             axes.yaxis.set_major_formatter("{x:g}")
@@ -48,30 +49,30 @@ def per_label(counts: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
     return figure
 
 
-def threshold_curves(curves: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
+def threshold_curves(curves: pd.DataFrame, titles: Mapping[str, str], place: str = "") -> Figure:
     """Micro and macro F1 on the test rows against one global threshold (`value`), as means over folds."""
     means = curves.groupby(["method", "value"])[["micro_f1", "macro_f1"]].mean()
-    figure = Figure(figsize=(9.5, 3.1), layout="constrained")
-    for axes, average in zip(figure.subplots(1, 2, sharey=True), ("micro", "macro"), strict=True):
+    figure = titled_figure(place, 4.4)
+    for axes, average in zip(figure.subplots(2, sharex=True, sharey=True), ("micro", "macro"), strict=True):
         handles: list[Line2D] = []
         for i, method in enumerate(titles):
             curve = means.loc[method, f"{average}_f1"]
             every = max(1, len(curve) // 10)
             handles += axes.plot(curve, markevery=(i % every, every), **series_style(i))
         axes.set(xlabel="threshold", ylabel=f"{average} F1")
-        axes.tick_params(labelleft=True)
+        axes.label_outer()
     legend_below(figure, handles, list(titles.values()))
     return figure
 
 
-def rule_scores(scores: pd.DataFrame) -> Figure:
+def rule_scores(scores: pd.DataFrame, place: str = "") -> Figure:
     """One fold's label pairs in falling order of their Kulczynski score, with IRAR's adaptive cut."""
     ordered = scores.sort_values("rank")
     cut = ordered["cut"].iloc[0]
     many = len(ordered) > MAX_POINTS
     shown = ordered.iloc[np.unique(np.geomspace(1, len(ordered), MAX_POINTS).round().astype(int)) - 1]
     shown = shown if many else ordered
-    figure = Figure(figsize=(6.2, 3.0), layout="constrained")
+    figure = titled_figure(place, 3.0)
     axes = figure.subplots()
     handles = [
         *axes.plot(shown["rank"], shown["score"], ".", markersize=3, color=MUTED),

@@ -1,7 +1,7 @@
 """Radar plots and critical-difference diagrams of average ranks.
 
 Both are drawn on one bare canvas measured in inches: their size follows from their labels, and a
-canvas costs a fraction of the time of polar axes or of a subplot per criterion.
+canvas costs a fraction of the time of ordinary axes.
 """
 
 from collections.abc import Collection, Sequence
@@ -12,9 +12,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from mlcbench.analysis.comparison import Comparison
+from mlcbench.analysis.digits import p_clause
 from mlcbench.analysis.names import Criterion
-from mlcbench.analysis.plots.style import COLOURS, GRID, MUTED, series_style, wrapped
-from mlcbench.analysis.statistics import ALPHA
+from mlcbench.analysis.plots.style import COLOURS, GRID, MUTED, WIDTH, series_style, wrapped
 
 MAX_OVERLAID = 4  # more outlines than this on one radar cannot be told apart
 CHARACTER = 0.075  # the width of a letter, in inches
@@ -24,38 +24,34 @@ LINE = 0.15
 def _canvas(width: float, height: float) -> tuple[Figure, Axes]:
     """Axes whose units are inches, counted from the top left corner."""
     figure = Figure(figsize=(width, height))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0), xticks=[], yticks=[])
     axes.set_axis_off()
     return figure, axes
 
 
-def radar(comparison: Comparison) -> Figure:
-    """Average ranks with a spoke per criterion and the best rank at the centre."""
-    methods = comparison.methods
-    radius = max(1.15, 0.075 * len(comparison.criteria))
-    width, height = 2 * radius + 1.9, 2 * radius + 1.2
-    if len(methods) <= MAX_OVERLAID:
-        names = [wrapped(comparison.titles[method], 44, 1) for method in methods]
-        in_a_row = sum(len(name) * CHARACTER + 0.65 for name in names) < width
-        figure, axes = _canvas(width, height + 0.1 + 0.2 * (1 if in_a_row else len(names)))
-        outlines = _web(axes, comparison, (width / 2, height - radius - 0.42), radius, comparison.title)
+def radar(comparison: Comparison, title: str = "", method: str | None = None) -> Figure:
+    """Average ranks with a spoke per criterion and the best rank at the centre; one `method` stands out."""
+    radius = max(1.15, 0.085 * len(comparison.criteria))
+    width, height = 2 * radius + 1.9, 2 * radius + 1.3
+    names = [] if method else [wrapped(name, 44, 1) for name in comparison.titles.values()]
+    in_a_row = sum(len(name) * CHARACTER + 0.65 for name in names) < width
+    figure, axes = _canvas(width, height + 0.1 + 0.2 * (bool(names) if in_a_row else len(names)))
+    outlines = _web(axes, comparison, (width / 2, height - radius - 0.42), radius)
+    heading = wrapped(f"{title or comparison.title}: average ranks", 46)
+    axes.text(width / 2, 0.22, heading, size=9.5, ha="center", va="center")
+    if method:
+        own = outlines[comparison.methods.index(method)]
+        axes.add_collection(LineCollection(list(outlines), colors="#AEB6BE", linewidths=0.5))
+        axes.fill(*own.T, color=COLOURS[1], alpha=0.12)
+        axes.plot(*own.T, **series_style(1))
+    else:
         lines = [axes.plot(*outline.T, **series_style(i))[0] for i, outline in enumerate(outlines)]
         columns = len(names) if in_a_row else 1
         axes.legend(lines, [f" {name}" for name in names], loc="lower center", ncols=columns, columnspacing=1)
-        return figure
-    figure, axes = _canvas(3 * width, -(-len(methods) // 3) * height)
-    for i, method in enumerate(methods):
-        centre = ((i % 3 + 0.5) * width, (i // 3 + 1) * height - radius - 0.42)
-        outlines = _web(axes, comparison, centre, radius, comparison.titles[method])
-        axes.add_collection(LineCollection(list(outlines), colors="#AEB6BE", linewidths=0.5))
-        axes.fill(*outlines[i].T, color=COLOURS[1], alpha=0.12)
-        axes.plot(*outlines[i].T, **series_style(1))
     return figure
 
 
-def _web(
-    axes: Axes, comparison: Comparison, centre: tuple[float, float], radius: float, title: str
-) -> np.ndarray:
+def _web(axes: Axes, comparison: Comparison, centre: tuple[float, float], radius: float) -> np.ndarray:
     """Draw the rings, spokes and labels. Returns each method's closed outline."""
     n_methods = len(comparison.methods)
     angles = np.linspace(0, 2 * np.pi, len(comparison.criteria) + 1)
@@ -76,7 +72,6 @@ def _web(
         x, y = centre[0] + (radius + 0.1) * dx, centre[1] + (radius + 0.23) * dy
         side = "center" if abs(dx) < 0.05 else "left" if dx > 0 else "right"
         axes.text(x, y, wrapped(criterion.title, 10), size=8, ha=side, va="center")
-    axes.text(centre[0], centre[1] - radius - 0.58, wrapped(title, 38), size=10.5, ha="center", va="center")
     ranks = comparison.ranks.to_numpy().T
     return centre + np.asarray(distance(np.column_stack([ranks, ranks[:, 0]])))[..., None] * spokes
 
@@ -101,59 +96,69 @@ def cliques(order: Sequence[str], different: Collection[frozenset[str]]) -> list
     return runs
 
 
-def critical_differences(comparison: Comparison) -> Figure:
-    """A diagram per criterion: a line of average ranks, with bars over methods that do not differ."""
-    n_methods = len(comparison.methods)
-    names = {method: wrapped(title, 30) for method, title in comparison.titles.items()}
+def critical_differences(comparison: Comparison, criterion: Criterion, place: str = "") -> Figure:
+    """A line of average ranks. Bars join methods that do not differ, or stars mark a baseline's rivals.
+
+    The names stand on both sides where the width allows it, and otherwise on the left.
+    """
+    ranks = comparison.ranks.loc[criterion.name].sort_values(kind="stable")
+    order, n_methods = list(ranks.index), len(ranks)
+    pairs = comparison.pairs_on(criterion).query("significant")
+    names = {method: wrapped(title, 32) for method, title in comparison.titles.items()}
+    baseline = comparison.methods[0] if comparison.procedure.against_baseline else None
+    if baseline:  # its rivals were not tested against each other, so no bar may join them
+        names |= {method: f"{names[method]}*" for method in pairs["b"]}
+    runs = [] if baseline else cliques(order, set(map(frozenset, zip(pairs["a"], pairs["b"], strict=True))))
     margin = 0.6 + CHARACTER * max(len(line) for name in names.values() for line in name.split("\n"))
     row = LINE * (2 if "\n" in "".join(names.values()) else 1) + 0.03
-    runs = {
-        criterion: _runs(comparison, criterion)
-        for criterion in comparison.criteria
-        if comparison.can_test(criterion)
-    }
-    bars = 0.15 + 0.07 * max(len(found) for _, found in runs.values())
-    length = min(3.0, 0.8 + 0.18 * n_methods)
-    width, height = max(3.3, 2 * margin + length + 0.15), 0.85 + bars + row * -(-n_methods // 2)
-    columns = min(len(runs), max(2 if len(runs) > 5 else 1, int(13 // width)))
-    figure, axes = _canvas(columns * width, -(-len(runs) // columns) * height)
-    thin, thick, members = [], [], []
-    for i, (criterion, (order, found)) in enumerate(runs.items()):
-        left, top = (i % columns + 0.5) * width - length / 2, i // columns * height + 0.72
-        middle = left + length / 2
-        p = comparison.friedman.loc[criterion.name, "p_holm"]
-        axes.text(middle, top - 0.48, wrapped(criterion.title, 36, 1), size=10.5, ha="center")
-        verdict = (
-            f"Friedman p {'< 0.001' if p < 0.001 else f'= {p:.3f}'}{'' if p < ALPHA else ', not significant'}"
+    length = min(2.6, 0.9 + 0.18 * n_methods)
+    on_left = -(-n_methods // 2) if 2 * margin + length <= WIDTH else n_methods
+    length = length if on_left < n_methods else min(length, WIDTH - margin - 0.2)
+    drawn = margin + length + (margin if on_left < n_methods else 0.2)
+    width = max(3.4, drawn)
+    title = wrapped(f"{place or comparison.title}: {criterion.title}", int(12.5 * width), 3)
+    notes = _notes(comparison, criterion)
+    left, below_title = (width - drawn) / 2 + margin, 0.1 + 0.17 * (title.count("\n") + 1)
+    top, bars = below_title + 0.13 * len(notes) + 0.28, 0.17 + 0.07 * len(runs)
+    figure, axes = _canvas(width, top + bars + row * on_left)
+    axes.text(width / 2, 0.07, title, size=9.5, ha="center", va="top")
+    axes.text(width / 2, below_title, "\n".join(notes), size=8, color=MUTED, ha="center", va="top")
+
+    def x_of(rank: float) -> float:
+        return left + length * (rank - 1) / (n_methods - 1)
+
+    thin = [[(left, top), (left + length, top)]]
+    for tick in range(1, n_methods + 1, -(-n_methods // int(4 * length + 1))):
+        thin.append([(x_of(tick), top - 0.05), (x_of(tick), top)])
+        axes.text(x_of(tick), top - 0.09, str(tick), size=8, ha="center")
+    xs = [x_of(rank) for rank in ranks]
+    for position, (method, rank, x) in enumerate(zip(order, ranks, xs, strict=True)):
+        y = top + bars + row * (position if position < on_left else n_methods - 1 - position)
+        end, gap, side = (
+            (left - 0.08, -0.04, "right") if position < on_left else (left + length + 0.08, 0.04, "left")
         )
-        axes.text(middle, top - 0.32, verdict, size=7.5, color=MUTED, ha="center")
-        thin.append([(left, top), (left + length, top)])
-        for rank in range(1, n_methods + 1, -(-n_methods // 12)):
-            x = left + length * (rank - 1) / (n_methods - 1)
-            thin.append([(x, top - 0.05), (x, top)])
-            axes.text(x, top - 0.09, str(rank), size=7.5, ha="center")
-        ranks = comparison.ranks.loc[criterion.name, order].to_numpy()
-        xs = left + length * (ranks - 1) / (n_methods - 1)
-        for position, (method, rank, x) in enumerate(zip(order, ranks, xs, strict=True)):
-            better_half = position < n_methods / 2
-            y = top + bars + row * (position if better_half else n_methods - 1 - position)
-            end, gap = (left - 0.08, -0.04) if better_half else (left + length + 0.08, 0.04)
-            thin.append([(x, top), (x, y), (end, y)])
-            side = "right" if better_half else "left"
-            axes.text(end + gap, y, f"{rank:.2f}", size=7.5, color=MUTED, ha=side, va="center")
-            axes.text(end + 10.5 * gap, y, names[method], ha=side, va="center")
-        for level, (first, last) in enumerate(found):
-            y = top + 0.09 + 0.07 * level
-            thick.append([(xs[first] - 0.03, y), (xs[last] + 0.03, y)])
-            members += [(x, y) for x in xs[first : last + 1]]
+        thin.append([(x, top), (x, y), (end, y)])
+        axes.text(end + gap, y, f"{rank:.2f}", size=8, color=MUTED, ha=side, va="center")
+        colour = COLOURS[1] if method == baseline else "black"
+        axes.text(end + 10.5 * gap, y, names[method], color=colour, ha=side, va="center")
+    levels = top + 0.09 + 0.07 * np.arange(len(runs))
+    thick = [[(xs[i] - 0.03, y), (xs[j] + 0.03, y)] for (i, j), y in zip(runs, levels, strict=True)]
+    members = [(x, y) for (i, j), y in zip(runs, levels, strict=True) for x in xs[i : j + 1]]
     axes.add_collection(LineCollection(thin, colors=COLOURS[0], linewidths=0.7))
     axes.add_collection(LineCollection(thick, colors=COLOURS[1], linewidths=3.5))
     axes.plot(*np.reshape(members, (-1, 2)).T, ".", color="white", markersize=2, zorder=3)
     return figure
 
 
-def _runs(comparison: Comparison, criterion: Criterion) -> tuple[list[str], list[tuple[int, int]]]:
-    order = list(comparison.ranks.loc[criterion.name].sort_values(kind="stable").index)
-    pairs = comparison.pairs
-    found = pairs[pairs["significant"] & (pairs["criterion"] == criterion.name)]
-    return order, cliques(order, {frozenset(pair) for pair in zip(found["a"], found["b"], strict=True)})
+def _notes(comparison: Comparison, criterion: Criterion) -> list[str]:
+    procedure, n_datasets = comparison.procedure, len(comparison.losses(criterion))
+    p = comparison.friedman.loc[criterion.name, "p_holm"]
+    pairwise = f"{procedure.title} test at α = {procedure.alpha:g}"
+    if procedure.test == "nemenyi":
+        pairwise += f", CD = {procedure.critical_difference(n_datasets, len(comparison.methods)):.2f}"
+    return [
+        f"Average ranks over {n_datasets} datasets",
+        f"Friedman test, adjusted {p_clause(p)}{'' if p < procedure.alpha else ', not significant'}",
+        pairwise,
+        *["* differs from the baseline, which is in blue"] * procedure.against_baseline,
+    ]

@@ -1,15 +1,20 @@
 """Colours, text handling and file output that all figures share."""
 
 import io
+import tempfile
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+from fontTools import subset
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 # Okabe and Ito's palette without its yellow. Markers and dashes repeat what the colours say.
 COLOURS = ("#333333", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
@@ -17,7 +22,9 @@ MARKERS = "os^DvPX<>*hp"
 DASHES = ("--", "-", "-.", ":")
 GRID = "#D5D9DE"
 MUTED = "#5F6B76"
+WIDTH = 4.8  # inches: the line of a one-column journal, and legible on a phone
 
+_COMMON_LETTERS = frozenset(map(chr, range(32, 127))) | frozenset("\nαβ−–…±×")
 _RC = {
     "text.parse_math": False,  # a $ in a user's name is a dollar sign
     "font.family": "sans-serif",
@@ -28,13 +35,13 @@ _RC = {
     "axes.spines.right": False,
     "axes.edgecolor": MUTED,
     "legend.frameon": False,
-    "pdf.fonttype": 42,  # many publishers refuse Type 3; each further font, even bold, costs 0.2 s
+    "pdf.fonttype": 42,  # many publishers refuse Type 3
     "svg.fonttype": "none",
     "svg.hashsalt": "mlcbench",
 }
 
 
-def series_style(index: int) -> dict[str, Any]:
+def series_style(index: int, **changes: Any) -> dict[str, Any]:
     """The colour, marker and dashes of the method at this position."""
     return {
         "color": COLOURS[index % len(COLOURS)],
@@ -42,7 +49,7 @@ def series_style(index: int) -> dict[str, Any]:
         "linestyle": DASHES[index % len(DASHES)],
         "markersize": 4,
         "linewidth": 1.3,
-    }
+    } | changes
 
 
 def wrapped(text: str, width: int, lines: int = 2) -> str:
@@ -54,6 +61,14 @@ def wrapped(text: str, width: int, lines: int = 2) -> str:
         keep = min(keep, width * lines) - 1
         shown = plain[: keep // 2] + "…" + plain[len(plain) - keep // 2 :]
     return "\n".join(parts)
+
+
+def titled_figure(title: str, height: float, width: float = WIDTH) -> Figure:
+    """A figure that says what it shows, as its file may travel without the caption."""
+    shown = wrapped(title, int(13 * width), 3)
+    figure = Figure(figsize=(width, height + 0.17 * shown.count("\n")), layout="constrained")
+    figure.suptitle(shown, size=9.5)
+    return figure
 
 
 def legend_below(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> None:
@@ -73,15 +88,35 @@ def house_style() -> AbstractContextManager:
     return matplotlib.style.context(["default", _RC])
 
 
+@cache
+def _small_font() -> tuple[Path, object]:
+    """DejaVu Sans with the common letters only, and the folder that must live as long as it is used.
+
+    Each PDF embeds a subset of its font. Cutting that from the whole font takes 0.3 s, ten times the rest.
+    """
+    folder = tempfile.TemporaryDirectory()
+    options = subset.Options(hinting=False, legacy_kern=True, notdef_outline=True)
+    options.drop_tables += ["FFTM", "MATH", "GDEF", "GPOS", "GSUB"]
+    path = Path(folder.name, "DejaVuSans.ttf")
+    with subset.load_font(Path(matplotlib.get_data_path(), "fonts", "ttf", path.name), options) as font:
+        cutter = subset.Subsetter(options)
+        cutter.populate(text="".join(_COMMON_LETTERS))
+        cutter.subset(font)
+        subset.save_font(font, path, options)
+    return path, folder
+
+
 def render(draw: Callable[[], Figure]) -> dict[str, bytes]:
     """Draw a figure and return its SVG and PDF files, which are the same bytes on every run."""
-    files = {}
+    svg, pdf = io.BytesIO(), io.BytesIO()
     with house_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # the SVG falls back to the reader's fonts
         figure = draw()
-        for extension, date in (("svg", "Date"), ("pdf", "CreationDate")):
-            buffer = io.BytesIO()
-            figure.savefig(buffer, format=extension, metadata={date: None})
-            figure.set_layout_engine("none")  # the first file's layout serves the second
-            files[extension] = buffer.getvalue()
-    return files
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+        figure.set_layout_engine("none")  # the first file's layout serves the second
+        texts = figure.findobj(Text)
+        if _COMMON_LETTERS.issuperset("".join(text.get_text() for text in texts)):
+            for text in texts:
+                text.get_fontproperties().set_file(_small_font()[0])
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return {"svg": svg.getvalue(), "pdf": pdf.getvalue()}

@@ -1,0 +1,45 @@
+"""The short ranking that ends a run and a report."""
+
+from collections.abc import Callable, Collection, Sequence
+
+import pandas as pd
+
+from mlcbench.analysis import verdict
+from mlcbench.analysis.leaderboard import Leaderboard, compared_singly, leaderboards
+from mlcbench.analysis.names import Renamed, default_headline
+from mlcbench.analysis.renaming import method_titles
+from mlcbench.analysis.results import criteria_of, label_axes
+from mlcbench.results.schema import Row
+
+MAX_ROWS = 10
+MAX_BOARDS = 6
+
+Say = Callable[[str], None]
+# Takes the header, the rows, and how many of the first columns hold text.
+ShowTable = Callable[[Sequence[str], Sequence[Sequence[object]], int], None]
+
+
+def show_run(rows: Sequence[Row], say: Say, table: ShowTable) -> None:
+    """Rank the methods of a run's rows of `metrics/`, as its report does by default."""
+    results = label_axes(pd.DataFrame(rows))
+    criteria, titles = criteria_of(results), method_titles(results)
+    headline = default_headline(criteria)
+    boards = leaderboards(results, criteria, headline, titles, per_dataset=compared_singly(results))
+    show_boards(boards, titles, (), say, table)
+
+
+def show_boards(
+    boards: Sequence[Leaderboard], titles: Renamed, own: Collection[str], say: Say, table: ShowTable
+) -> None:
+    """Print the top of each leaderboard, and its verdict."""
+    for board in boards[:MAX_BOARDS]:
+        caption, header, rows = verdict.short_ranking(board, MAX_ROWS if len(boards) == 1 else 3, own)
+        say(f"\n{board.comparison.title + '. ' if board.comparison.group else ''}{caption}")
+        table(header, rows, 2)
+        say(
+            " ".join([verdict.verdict(board), *verdict.standings(board, own), *verdict.limits(board, titles)])
+        )
+    if len(boards) > MAX_BOARDS:
+        say(f"\nThe report has all {len(boards)} leaderboards.")
+    if not boards:
+        say("\nThe methods have no finished fold in common, so there is no ranking yet.")

@@ -1,0 +1,48 @@
+"""What a comparison cannot use, as the dataset, the folds that it does use, and the reason."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from mlcbench.analysis.names import Criterion, listing
+
+
+def missing_values(
+    counts: pd.DataFrame, n_folds: pd.Series, criteria: Sequence[Criterion]
+) -> Iterator[tuple[str, int, str]]:
+    """The criteria that have fewer folds than the others."""
+    for dataset, row in counts[counts.lt(n_folds, axis="index").any(axis="columns")].iterrows():
+        for used in sorted(set(row) - {n_folds[dataset]}):
+            titles = listing((c.title for c in criteria if row[c.name] == used), most=8)
+            yield (
+                dataset,
+                used,
+                f"values are missing for {titles}; other criteria are not affected",
+            )
+
+
+def missing_folds(
+    rows: pd.DataFrame, finished: pd.DataFrame, n_folds: pd.Series, titles: Mapping[str, str]
+) -> Iterator[tuple[str, int, str]]:
+    """The datasets on which not every method finished every fold."""
+    expected = rows.drop_duplicates(["dataset", "seed", "fold"]).groupby("dataset").size()
+    if "n_folds" in rows:
+        planned = rows.groupby(["dataset", "seed"])["n_folds"].max().groupby("dataset").sum()
+        expected = np.maximum(expected, planned)
+    done = finished.groupby(["dataset", "method"]).size().to_dict()
+    for dataset, total in expected.items():
+        used = int(n_folds.get(dataset, 0))
+        if used == total:
+            continue
+        counts = {title: done.get((dataset, method), 0) for method, title in titles.items()}
+        behind = [f"{title} has {count}" for title, count in counts.items() if count < total]
+        if set(counts.values()) == {used}:
+            reason = f"only {used} of {total} folds have finished"
+        elif min(counts.values()) > used:
+            reason = "the methods ran on different data, splits or folds"
+        elif total == 1:
+            reason = f"scores are missing for {listing((t for t in counts if not counts[t]), most=4)}"
+        else:
+            reason = f"of {total} folds, {listing(behind, most=4)}"
+        yield dataset, used, reason

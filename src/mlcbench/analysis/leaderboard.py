@@ -1,0 +1,142 @@
+"""All methods in one ranking, with what each costs. The report and the console both show it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mlcbench.analysis import statistics
+from mlcbench.analysis.comparison import Comparison, compare, level_sets, rows_at, scorings
+from mlcbench.analysis.names import AXES, Criterion, Renamed
+from mlcbench.analysis.pairs import DEFAULT_PROCEDURE, Procedure
+from mlcbench.results.schema import TIMES
+
+
+@dataclass(frozen=True, eq=False)
+class Leaderboard:
+    """Whole methods, ranked on one criterion.
+
+    Attributes
+    ----------
+    comparison : Comparison
+        Its criteria are those that all methods have.
+    rows : DataFrame
+        The results of its methods on its datasets.
+    unranked : DataFrame
+        The results of the methods that lack too many datasets to be ranked.
+    """
+
+    comparison: Comparison
+    criterion: Criterion
+    rows: pd.DataFrame
+    unranked: pd.DataFrame
+
+    @property
+    def n_datasets(self) -> int:
+        return len(self.comparison.losses(self.criterion))
+
+    @property
+    def reference(self) -> str:
+        """The method that the others are tested against: the baseline, or else the best."""
+        comparison = self.comparison
+        return comparison.methods[0] if comparison.procedure.against_baseline else self.table.index[0]
+
+    @property
+    def timed_alone(self) -> bool:
+        """Whether every time is that of the method alone. Format 1 has only the fits that methods shared."""
+        return "alone_seconds" in self.rows and bool(self.rows["alone_seconds"].notna().all())
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row per method, best first: place, name, mean, sd, rank, wins, fit_seconds, predict_seconds.
+
+        `wins` counts the datasets on which a method is the best, alone or not. `sd` is over the folds of a
+        single dataset, and otherwise NaN. Times are means per fold, with every dataset weighing the same.
+        """
+        comparison, name = self.comparison, self.criterion.name
+        places = comparison.standing(self.criterion)
+        single = comparison.sds[name].dropna(how="all").mean() if self.n_datasets == 1 else np.nan
+        wins = statistics.best(comparison.losses(self.criterion)).sum(axis=0)
+        columns = {
+            "place": places,
+            "name": pd.Series(comparison.titles),
+            "mean": comparison.means[name].mean(),
+            "sd": single,
+            "rank": comparison.ranks.loc[name],
+            "wins": pd.Series(wins, comparison.methods),
+        }
+        return pd.DataFrame(columns, index=places.index).join(self._seconds()).rename_axis("method")
+
+    def _seconds(self) -> pd.DataFrame:
+        times = self.rows.reindex(columns=list(TIMES)).astype(float)
+        shared = times["fit_seconds"] + times.pop("correct_seconds")
+        times["fit_seconds"] = (times.pop("alone_seconds") - times["predict_seconds"]).fillna(shared)
+        by_method = times.groupby([self.rows["method"], self.rows["dataset"]]).mean().groupby("method")
+        # A mean over only some of the datasets could not be set beside the others.
+        return by_method.mean().where(by_method.count() == self.n_datasets)
+
+
+def compared_singly(results: pd.DataFrame) -> bool:
+    """A few fixed splits allow no test, and often have a threshold or a target group of their own each."""
+    fixed_splits = "n_folds" in results and results["n_folds"].max() == 1
+    return bool(fixed_splits and results["source"].nunique() < statistics.MIN_DATASETS)
+
+
+def leaderboards(
+    results: pd.DataFrame,
+    criteria: Sequence[Criterion],
+    headline: Criterion,
+    titles: Renamed,
+    *,
+    per_dataset: bool = False,
+    baselines: Collection[str | None] = (),
+    procedure: Procedure = DEFAULT_PROCEDURE,
+) -> list[Leaderboard]:
+    """One leaderboard; or one for each dataset, or for each rule for 0/0, where those must stay apart.
+
+    A leaderboard that has exactly one of the `baselines` tests the others against it.
+    """
+    boards = []
+    for group in level_sets(results, ["dataset"] * per_dataset + scorings(results)):
+        rows = _one_name_each(rows_at(results, group))
+        ranked = rows["method"].isin(_rankable(rows.dropna(subset=[headline.name])))
+        if not ranked.any():
+            continue
+        rows, unranked = rows[ranked], rows[~ranked]
+        present = set(baselines) & set(rows["method"])
+        baseline = present.pop() if len(present) == 1 else None
+        found = compare(
+            rows, ["method"], criteria, group=group, baseline=baseline, procedure=procedure, renamed=titles
+        )
+        found = replace(found, criteria=[criterion for criterion in criteria if len(found.losses(criterion))])
+        if headline in found.criteria:
+            used = rows[rows["dataset"].isin(found.means[headline.name].dropna().index)]
+            boards.append(Leaderboard(found, headline, used, unranked))
+    return boards
+
+
+def _one_name_each(rows: pd.DataFrame) -> pd.DataFrame:
+    """A target group is part of a stored method's name, but here it is part of the dataset's."""
+    if "base" not in rows:
+        return rows
+    return rows.assign(
+        method=rows.groupby([axis for axis in AXES if axis in rows])["method"].transform("first")
+    )
+
+
+def _rankable(rows: pd.DataFrame) -> list[str]:
+    """All methods, unless those that lag behind would cost the others more than half of their datasets."""
+    datasets = {method: frozenset(names) for method, names in rows.groupby("method")["dataset"]}
+    if not datasets:
+        return []
+    enough = max(map(len, datasets.values())) / 2
+    if len(frozenset.intersection(*datasets.values())) >= enough:
+        return list(datasets)
+    covering = {
+        wanted: [method for method, names in datasets.items() if names >= wanted]
+        for wanted in datasets.values()
+        if len(wanted) >= enough
+    }
+    return covering[max(covering, key=lambda wanted: (len(covering[wanted]), len(wanted)))]

@@ -1,0 +1,131 @@
+"""The top of the page: who won, the leaderboard, and all methods on all criteria."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import pandas as pd
+
+from mlcbench.analysis import verdict
+from mlcbench.analysis.citations import criterion_terms, method_terms
+from mlcbench.analysis.digits import decimals, mean_and_sd, number, p_value, seconds
+from mlcbench.analysis.leaderboard import Leaderboard
+from mlcbench.analysis.page import comparisons, tables
+from mlcbench.analysis.page.document import Entry, Part, Plot, ReportTable, Section, Text, label, tabs
+from mlcbench.analysis.page.pair_tables import marked
+from mlcbench.analysis.plots.tradeoffs import MAX_SERIES, costs, quality_against_cost
+from mlcbench.analysis.study import Study
+
+
+def leaderboard_section(study: Study, first: Sequence[Text], notes: Sequence[Text]) -> Section:
+    """Each leaderboard under its verdict. `first` comes before everything, and `notes` before a table."""
+    notes = [*notes, *_names(study)]
+    panels = [Section(board.comparison.title, _board(study, board, notes)) for board in study.boards]
+    if not panels:
+        lack = f"There is no leaderboard, as no fold has the {study.headline.title} of enough of the methods."
+        return Section("Leaderboard", [*first, Text(lack, style="note"), *notes])
+    return Section("Leaderboard", [*first, tabs("board", panels)])
+
+
+def _names(study: Study) -> list[Text]:
+    """The abbreviations of the first screen, spelled out."""
+    terms = [(term.title, term.full) for term in method_terms(study.results, study.renamed)]
+    terms = [(title, full) for title, full in terms if sum(map(str.isupper, title)) > 1 or title == "J48"]
+    terms += criterion_terms([study.headline]).items()
+    said = "; ".join(f"{title} = {full.replace('; its', ', and its')}" for title, full in terms)
+    texts = [Text(f"{said}. “How to read this” has the rest.", "Names.", "aside")] * bool(terms)
+    if "variant" in study.results and study.results["variant"].str.contains('"target_group"').any():
+        groups = (
+            "A name in brackets after a dataset is the group of labels that was scored. There, rules are "
+            "mined across groups unless marked scope=within."
+        )
+        texts.append(Text(groups, style="aside"))
+    return texts
+
+
+def _board(study: Study, board: Leaderboard, notes: Sequence[Text]) -> list[Part]:
+    parts: list[Part] = [Text(verdict.verdict(board), style="verdict")]
+    if standings := verdict.standings(board, study.own):
+        parts.append(Text(" ".join(standings)))
+    if limits := verdict.limits(board, study.titles):
+        parts.append(Text(" ".join(limits), style="note"))
+    parts += [*notes, _table(study, board)]
+    if len(costs(board.table)) > 1:
+        place = board.comparison.title
+        caption = (
+            f"{place}: mean {board.criterion.title} against time. The line joins the methods that no other "
+            f"beats in both{'; the legend names the best of those' * (len(board.table) > MAX_SERIES)}."
+        )
+        draw = partial(quality_against_cost, board.table, board.criterion, place, study.own)
+        parts.append(Plot(f"cost {place} {board.criterion.title}", caption, draw))
+    return parts
+
+
+def _table(study: Study, board: Leaderboard) -> ReportTable:
+    table, comparison, criterion = board.table, board.comparison, board.criterion
+    digits, ranked = decimals(table["mean"]), board.n_datasets > 1 and len(table) > 1
+    columns = {
+        label("Method"): [label(name, strong=method in study.own) for method, name in table["name"].items()],
+        Entry("Place"): [Entry(str(place), order=place) for place in table["place"]],
+        Entry(f"Mean {criterion.title}", "high" * criterion.higher_is_better): [
+            Entry(mean_and_sd(mean, sd, digits), order=mean) for mean, sd in table[["mean", "sd"]].to_numpy()
+        ],
+    }
+    over = (
+        f"over {board.n_datasets} datasets" if board.n_datasets > 1 else f"on {board.rows['dataset'].iloc[0]}"
+    )
+    caption = f"{comparison.title} by {criterion.title} ({criterion.direction}), {over}."
+    data = table.reset_index().rename(columns={"name": "title", "rank": "average_rank"})
+    data = data.assign(criterion=criterion.key, n_datasets=board.n_datasets)
+    if ranked:
+        columns[Entry("Average rank")] = [Entry(number(rank, 2), order=rank) for rank in table["rank"]]
+        columns[Entry("Wins", "high")] = [Entry(str(wins), order=wins) for wins in table["wins"]]
+        caption += (
+            " Places go by average rank. A win is a dataset on which a method is the best, alone or not."
+        )
+    elif table["sd"].notna().any():
+        caption += " Mean ± standard deviation over folds and seeds."
+    if ranked and comparison.can_test(criterion):
+        pairs = comparison.seen_from(board.reference, criterion)
+        cells = {p.a: marked(p_value(p.p_adjusted), p, -1, order=p.p_adjusted) for p in pairs.itertuples()}
+        columns[Entry("Adjusted p")] = [cells.get(method, Entry()) for method in table.index]
+        data = data.assign(tested_against=board.reference, p_adjusted=data["method"].map(pairs["p_adjusted"]))
+        caption += (
+            f" The {comparison.procedure.title} test is against {table['name'][board.reference]}: ✓ "
+            "significantly better, ✗ worse, † not confirmed by the Friedman test."
+        )
+    for name, title in (("fit_seconds", "Fit, s"), ("predict_seconds", "Predict, s")):
+        if table[name].notna().any():
+            columns[Entry(title)] = [Entry(seconds(value), order=value) for value in table[name]]
+    caption += _times_note(board.table, board.timed_alone) + " Your methods are bold." * bool(study.own)
+    name = f"leaderboard {comparison.title if comparison.group else ''}"
+    rows = list(zip(*columns.values(), strict=True))
+    return ReportTable(name, caption, [list(columns)], rows, data, sortable=True)
+
+
+def _times_note(table: pd.DataFrame, alone: bool) -> str:
+    if table["fit_seconds"].isna().all():
+        return ""
+    if alone:
+        return " Times are means per fold, as if each method had run alone."
+    return (
+        " Times are means per fold. Results with no time to predict come from an early release: their "
+        "time to fit includes predicting and compiling, and only a share of what corrections have in common."
+    )
+
+
+def all_methods_section(study: Study) -> Section:
+    """The leaderboards' methods on every criterion; and on every dataset, where no group shows that."""
+    panels = []
+    for board in study.boards:
+        comparison = board.comparison
+        table = tables.criteria_table(comparison, study.ordered(study.criteria), study.own)
+        more = []
+        if comparison.n_datasets > 1 and len(comparison.methods) > 1 and not study.repeats_a_group(board):
+            more = [
+                Section("Per dataset", [comparisons.means_tabs(study, "", comparison)]),
+                comparisons.diagrams(study, "", comparison),
+            ]
+            for exhibit in Section("", more).exhibits:
+                exhibit.name = f"leaderboard {exhibit.name}"
+        panels.append(Section(comparison.title, [tabs("all", [Section("By criterion", [table]), *more])]))
+    return tabs("board", panels, "All criteria")

@@ -1,0 +1,108 @@
+"""The section on where the results came from, with text and references for a paper."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from mlcbench.analysis import citations
+from mlcbench.analysis.names import listing
+from mlcbench.analysis.page.document import Listing, Part, ReportTable, Section, Text, plain_table, tabs
+from mlcbench.analysis.page.export import latex_text
+from mlcbench.analysis.page.protocol import Run, protocol, strategies
+from mlcbench.analysis.study import Study
+
+HASH_LETTERS = 12
+
+
+def provenance_section(study: Study, by_folder: Mapping[str, Sequence[Run]], command: str) -> Section:
+    """The protocol, the runs of each folder, the data and folds, and the references."""
+    asked = [Text(command, "This report:", "aside")] * bool(command)
+    if not study.from_runner:
+        return Section("Provenance", asked)
+    runs = [run for found in by_folder.values() for run in found]
+    text = protocol(study, runs)
+    parts: list[Part] = [
+        Listing("protocol.tex", "The protocol, for a paper.", "LaTeX", latex_text(text) + "\n", text)
+    ]
+    if lost := set(study.results.get("run_id", [""])) - {run["run_id"] for run in runs}:
+        which = "some of these results" if runs else "these results"
+        parts.append(
+            Text(f"provenance/ has no record of the run{'s' * (len(lost) > 1)} behind {which}.", style="note")
+        )
+    panels = [
+        Section("Runs", [_runs_table(by_folder)] if runs else []),
+        Section("Data and folds", [_data_table(study.results, runs)]),
+        Section("BibTeX", _references(study, runs)),
+    ]
+    return Section("Provenance", [*parts, tabs("provenance", panels), *asked])
+
+
+def machine(run: Run) -> str:
+    """The machine without its host name, which is nothing for a page that is sent around."""
+    return "{system} on {processor}, {cores} cores, Python {python}".format_map(run["machine"])
+
+
+def _runs_table(by_folder: Mapping[str, Sequence[Run]]) -> ReportTable:
+    records = []
+    for folder, runs in by_folder.items():
+        for run in runs:
+            git = run.get("git")
+            commit = f"{git['commit'][:HASH_LETTERS]}{' with changes' * git['dirty']}" if git else "not known"
+            version = run["packages"].get("mlcbench", "not known")
+            started = run["started"][:16].replace("T", " ")
+            records.append((started, folder, shlex.join(run["command"]), version, commit, machine(run)))
+    data = pd.DataFrame(
+        records, columns=["Started, UTC", "Folder", "Command", "Version", "Commit", "Machine"]
+    )
+    data = data.drop_duplicates(list(data.columns[1:])).drop(columns=["Folder"] * (len(by_folder) == 1))
+    caption = "The runs that computed these results, with the version and commit of mlcbench that each ran."
+    return plain_table("runs", caption, data, [None] * data.shape[1])
+
+
+def _data_table(results: pd.DataFrame, runs: Sequence[Run]) -> ReportTable:
+    columns = ["dataset", "seed", "n_folds", "data_hash", "folds_hash"]
+    data = results[columns].drop_duplicates().sort_values(columns)
+    dealt = strategies(runs)
+    data.insert(3, "strategy", [dealt.get(digest, "") for digest in data["folds_hash"]])
+    short = data.assign(**{name: data[name].str[:HASH_LETTERS] for name in columns[3:]})
+    titles = ["Dataset", "Seed", "Folds", "Strategy", "Data hash", "Folds hash"]
+    caption = "Results can be paired if both hashes are equal. The CSV file has them in full."
+    table = plain_table(
+        "folds", caption, short.set_axis(titles, axis="columns"), [None, 0, 0, None, None, None]
+    )
+    table.data = data
+    return table
+
+
+def _references(study: Study, runs: Sequence[Run]) -> list[Part]:
+    datasets = citations.dataset_sources(study.results, runs)
+    names = ["demsar", study.procedure.test] + ["sechidis"] * bool(
+        {"iterative", "stratified"} & {*strategies(runs).values()}
+    )
+    sources = [
+        *(found for term in citations.method_terms(study.results) for found in term.sources),
+        *filter(None, datasets.values()),
+        *map(citations.source, names),
+    ]
+    caption = (
+        "The methods, datasets and tests used. Entries hold only what mlcbench records, so complete them to "
+        "your journal's style."
+    )
+    if unknown := [name for name, found in datasets.items() if found is None]:
+        caption += f" No source is recorded for {listing(unknown, 8)}."
+    parts: list[Part] = [Listing("references.bib", caption, "BibTeX", citations.bibliography(sources))]
+    records = [
+        (term.title, found.key)
+        for term in citations.method_terms(study.results, study.renamed)
+        for found in term.sources
+    ]
+    records += [(name, found.key) for name, found in datasets.items() if found]
+    if records:
+        keys = (
+            pd.DataFrame(records, columns=["For", "Cite"]).groupby("Cite", sort=False)["For"].agg(", ".join)
+        )
+        parts.append(
+            plain_table("citations", "What each entry is cited for.", keys.reset_index(), [None, None])
+        )
+    return parts

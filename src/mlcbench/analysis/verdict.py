@@ -1,0 +1,133 @@
+"""A leaderboard in a sentence or two, and in a few lines for the console."""
+
+from collections.abc import Collection
+from typing import Any
+
+import pandas as pd
+
+from mlcbench.analysis.digits import decimals, mean_and_sd, number, p_clause, seconds
+from mlcbench.analysis.leaderboard import Leaderboard
+from mlcbench.analysis.names import Renamed, counted, directions, key_criteria, leading, listing
+
+MAX_NAMED = 3
+REMEDY = "Add datasets, compare fewer methods, or test only one against the rest with --baseline."
+
+
+def verdict(board: Leaderboard) -> str:
+    """The best method, its margin, and whether that is significant."""
+    table, criterion, n = board.table, board.criterion, board.n_datasets
+    best, datasets = table.iloc[0], board.rows["dataset"].unique()
+    digits = decimals(table["mean"])
+    where = f"over {n} datasets" if n > 1 else f"on {datasets[0]}"
+    value = number(best["mean"], digits)
+    if len(table) == 1:
+        return f"{best['name']} has a mean {criterion.title} of {value} {where}, and no rival."
+    leaders = table["name"][table["place"] == 1]
+    if len(leaders) == len(table):
+        return f"No method leads: all {len(table)} tie on {criterion.title}, with a mean of {value} {where}."
+    rank = f", average rank {best['rank']:.2f}" if n > 1 else ""
+    verb = "is the best" if len(leaders) == 1 else "tie as the best"
+    start = (
+        f"{listing(leaders, MAX_NAMED)} {verb} of {len(table)} methods on {criterion.title} "
+        f"(mean {value} {where}{rank})"
+    )
+    # Only the baseline's pairs are tested, so a leader that is not the baseline is measured against it.
+    rival, role = table.index[len(leaders)], "the runner-up"
+    leader = board.reference if board.reference in leaders.index else table.index[0]
+    if board.reference not in leaders.index:
+        rival, role = board.reference, "the baseline"
+    margin = criterion.sign * (table["mean"][rival] - best["mean"])
+    size = number(abs(margin), digits + (abs(margin) < 0.5 * 10.0**-digits))
+    lead = f"{size} ahead of" if margin >= 0 else f"going by rank, as its mean is {size} behind that of"
+    lead += f" {role}, {table['name'][rival]}"
+    if not board.comparison.can_test(criterion):
+        few = "one dataset is" if n == 1 else f"{n} datasets are"
+        return f"{start}, {lead}; {few} too few to test whether that is significant."
+    pair = board.comparison.seen_from(leader, criterion).loc[rival]
+    return f"{start}, {lead}; {_significance(pair, board)}."
+
+
+def _significance(pair: Any, board: Leaderboard) -> str:
+    procedure = board.comparison.procedure
+    test = f"{procedure.title} test, adjusted {p_clause(pair['p_adjusted'])}"
+    level = f"at α = {procedure.alpha:g}"
+    if pair["significant"]:
+        favoured = "" if pair["decision"] > 0 else ", but in the other's favour"
+        return f"the difference is significant {level}{favoured} ({test})"
+    if pair["decision"]:
+        test += f", but Friedman test, adjusted {p_clause(pair['friedman_p_holm'])}"
+    return f"the difference is not significant {level} ({test})"
+
+
+def standings(board: Leaderboard, own: Collection[str] = ()) -> list[str]:
+    """How the best method, the baseline and the user's own methods do against all the others."""
+    table, comparison = board.table, board.comparison
+    mine = [method for method in table.index if method in own][:MAX_NAMED]
+    sentences = []
+    for method in dict.fromkeys([*mine, board.reference]):
+        name, place = table["name"][method], table["place"][method]
+        is_baseline = comparison.procedure.against_baseline and method == board.reference
+        role = "Your method" if method in mine else "The baseline" if is_baseline else ""
+        mean = number(table["mean"][method], decimals(table["mean"]))
+        said = [f"{role}, {name}, is in place {place} of {len(table)}, with a mean of {mean}."] * bool(role)
+        pairs = comparison.seen_from(method, board.criterion)
+        if comparison.can_test(board.criterion) and len(pairs) > 1:
+            better, worse = ((pairs["significant"] & (pairs["decision"] == side)).sum() for side in (1, -1))
+            behind = f", and worse than {worse or 'none'}" if worse or place > 1 else ""
+            said.append(
+                f"{'It' if role else name} is significantly better than {better or 'none'} of the other "
+                f"{len(pairs)} methods{behind}."
+            )
+        sentences += [" ".join(said)] if said else []
+    return sentences
+
+
+def limits(board: Leaderboard, titles: Renamed) -> list[str]:
+    """Who and what is missing from the ranking, and whether its tests could have found anything."""
+    comparison, notes = board.comparison, []
+    if names := [titles.get(method, method) for method in board.unranked["method"].unique()]:
+        notes.append(f"Not ranked, for lack of results on too many datasets: {listing(names, MAX_NAMED)}.")
+    if len(short := comparison.left_out.query("not reason.str.startswith('values')")["dataset"].unique()):
+        notes.append(
+            f"Only folds that all ranked methods have count, which cuts {listing(short, MAX_NAMED)}."
+        )
+    if len(comparison.methods) > 1 and comparison.can_test(board.criterion) and not comparison.can_reject:
+        notes.append(
+            f"With {board.n_datasets} datasets and {len(comparison.methods)} methods, no pairwise test can "
+            f"be significant. {REMEDY}"
+        )
+    return notes
+
+
+def short_ranking(
+    board: Leaderboard, most: int, own: Collection[str] = ()
+) -> tuple[str, list[str], list[list[str]]]:
+    """A caption, a header and rows: the first methods, and the user's own. Of one method, its datasets."""
+    comparison, table = board.comparison, board.table
+    criteria = leading(board.criterion, key_criteria(comparison.criteria))[:3]
+    titles = [criterion.title for criterion in criteria]
+    if len(table) == 1 < board.n_datasets:
+        means, sds = (
+            found.xs(table.index[0], axis=1, level=1) for found in (comparison.means, comparison.sds)
+        )
+        rows = [
+            ["", name, *(mean_and_sd(means[c.name][name], sds[c.name][name], 3, "±") for c in criteria)]
+            for name in means.index
+        ]
+        return f"Mean ± sd over folds. {directions(criteria)}", ["", "dataset", *titles], rows
+    single = board.n_datasets == 1
+    columns = {"#": table["place"].astype(str), "method": table["name"]}
+    for criterion in criteria:
+        means, sds = comparison.means[criterion.name].mean(), comparison.sds[criterion.name].mean()
+        digits = decimals(means)
+        texts = [mean_and_sd(means[m], sds[m] if single else None, digits, "±") for m in table.index]
+        columns[criterion.title] = pd.Series(texts, table.index)
+    if not single:
+        columns |= {"rank": table["rank"].map("{:.2f}".format), "wins": table["wins"].astype(str)}
+    if single and table["fit_seconds"].notna().any():
+        columns["fit, s"] = table["fit_seconds"].map(seconds)
+    shown = pd.DataFrame(columns)[[i < most or method in own for i, method in enumerate(table.index)]]
+    caption = "Mean ± sd over folds." if single else f"Means over {counted(board.n_datasets, 'dataset')}."
+    if len(shown) < len(table):
+        caption += f" {len(shown)} of {len(table)} methods; the report has them all."
+    return f"{caption} {directions(criteria)}", list(columns), shown.to_numpy().tolist()
