@@ -20,6 +20,7 @@ VERSIONS = {
     "lp": 1,
     "rakel": 1,
     "ecc": 1,
+    "clr": 1,
     "undersample": 1,
     "local": 1,  # the RRC, the neighbourhoods and the local matrices
     "bmc": 1,
@@ -48,6 +49,7 @@ _CLASSES = {
     "LP": ["lp"],
     "RandomLabelsets": ["rakel", "lp"],
     "ECC": ["ecc", "chain"],
+    "CLR": ["clr", "lpw", "br"],
     "Native": ["adapter"],
     "BMC": ["bmc"],
     "SCM": ["scm"],

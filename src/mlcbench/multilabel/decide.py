@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -135,11 +135,6 @@ def label_outputs(
                 if setting.beta == beta:
                     combine(setting, block, _corrected(setting.correction, local))
     return {setting: Outputs(values.T, decisions[setting]) for setting, values in scores.items()}
-
-
-def label_scores(*arguments: Any) -> dict[Setting | None, Array]:
-    """The scores alone of `label_outputs`."""
-    return {setting: outputs.scores for setting, outputs in label_outputs(*arguments).items()}
 
 
 def choose(

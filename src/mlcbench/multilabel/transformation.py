@@ -75,6 +75,11 @@ class Transformation:
         """The transformations whose problems, one after another, are its own. It can reuse their fits."""
         return (self,)
 
+    @property
+    def label(self) -> str:
+        """Its name as a piece, under which its fits are cached."""
+        return f"{type(self).__module__}.{type(self).__name__}"
+
     def responses(
         self, base: Base | None, train: Table, Y: Array, test: Table | None, resampling: Resampling
     ) -> Responses:

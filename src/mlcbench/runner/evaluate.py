@@ -16,10 +16,12 @@ from mlcbench.corrections import Validation
 from mlcbench.datasets import Dataset
 from mlcbench.learners.table import Table
 from mlcbench.metrics import criteria
-from mlcbench.multilabel.decide import label_scores
+from mlcbench.multilabel.decide import Outputs, label_outputs
 from mlcbench.multilabel.model import Method, MultiLabelModel, finish_models, resampling_for
 from mlcbench.multilabel.preparation import squeezed_columns
 from mlcbench.multilabel.responses import Resampling, Responses, Stage
+from mlcbench.multilabel.shared_fits import join_stages
+from mlcbench.multilabel.transformation import Transformation
 from mlcbench.numerics import Array
 from mlcbench.runner import diagnostics, own_criteria
 
@@ -64,42 +66,56 @@ def _unpack(arrays: dict[str, Array]) -> tuple[list[Stage], float]:
     return stages, float(arrays["seconds"])
 
 
-def _part(resampling: Resampling) -> str:
+def _part(piece: Transformation, resampling: Resampling) -> str:
     wanted = {"inner": resampling.inner, "validated": resampling.validate, "decided": resampling.decide}
-    return "-".join(["final", *(name for name, is_wanted in wanted.items() if is_wanted)])
+    return "-".join([piece.label, *(name for name, is_wanted in wanted.items() if is_wanted)])
 
 
 def _responses(
     methods: list[Method], train: Table, Y: Array, test: Table, cache: ResponseCache | None
 ) -> tuple[Responses, float, bool]:
     """The responses, the seconds that their fits took, and whether they came from the cache."""
+    transformation = methods[0].transformation
+    found = [_stages(piece, methods, train, Y, test, cache) for piece in transformation.pieces()]
+    stages, seconds, reused = zip(*found, strict=True)
+    return Responses(join_stages(stages, transformation.groups(Y.shape[1])), None), sum(seconds), all(reused)
+
+
+def _stages(
+    piece: Transformation,
+    methods: list[Method],
+    train: Table,
+    Y: Array,
+    test: Table,
+    cache: ResponseCache | None,
+) -> tuple[list[Stage], float, bool]:
+    """The same for one piece of the transformation, whose fits other transformations may have made."""
     resampling = resampling_for(methods)
     # More than is needed serves as well.
     serving = product({resampling.inner, True}, {resampling.validate, True}, {resampling.decide, True})
     for inner, validate, decide in serving:
-        part = _part(replace(resampling, inner=inner, validate=validate, decide=decide))
+        part = _part(piece, replace(resampling, inner=inner, validate=validate, decide=decide))
         if cache and (arrays := cache.load(part)):
-            stages, seconds = _unpack(arrays)
-            return Responses(stages, None), seconds, True
+            return *_unpack(arrays), True
     start = perf_counter()
-    responses = methods[0].transformation.responses(methods[0].base, train, Y, test, resampling)
+    stages = piece.responses(methods[0].base, train, Y, test, resampling).stages
     seconds = perf_counter() - start
     if cache:
-        cache.save(_part(resampling), _pack(responses.stages, seconds))
-    return responses, seconds, False
+        cache.save(_part(piece, resampling), _pack(stages, seconds))
+    return stages, seconds, False
 
 
 def _outcome(
-    data: Dataset, test: Array, model: MultiLabelModel, scores: Array, tables: Collection[str]
+    data: Dataset, test: Array, model: MultiLabelModel, outputs: Outputs, tables: Collection[str]
 ) -> tuple[tuple[Array, Array, Array], dict[str, pd.DataFrame]]:
     """Decide the test rows and score them. Nothing before this has seen a test label."""
-    target = model.method.target
+    target, scores = model.method.target, outputs.scores
     scored = np.arange(data.Y.shape[1]) if target is None else np.array(target)
 
     def predict(at: Array | float) -> Array:
         return model.predict(scores, at)[:, scored]
 
-    predicted = predict(model.thresholds(scores, model.responses.stages[-1].decisions))
+    predicted = predict(model.thresholds(scores, outputs.decisions))
     truth, labels = data.Y[test][:, scored], np.array(data.label_names)[scored]
     extra = {}
     if "predictions" in tables:
@@ -148,7 +164,7 @@ def evaluate_fold(
     start = perf_counter()
     models = finish_models(steps, table.X, Y, responses)
     chosen = [model.choice.setting for model in models]
-    scores = label_scores(
+    outputs = label_outputs(
         responses.stages[-1], table.X, queries.X, steps[0].transformation, Y.shape[1], chosen
     )
     seconds_per_setting = (perf_counter() - start) / sum(len(step.decider.settings) for step in steps)
@@ -156,7 +172,7 @@ def evaluate_fold(
     results = []
     for model, method in zip(models, methods, strict=True):
         start = perf_counter()
-        judged, extra = _outcome(data, test, model, scores[model.choice.setting], tables)
+        judged, extra = _outcome(data, test, model, outputs[model.choice.setting], tables)
         values, fault = own_criteria.measure(own or {}, *judged)
         values |= criteria(*judged, zero_division=method.get("zero_division", "mulan"))
         values["beta"] = np.nan if model.beta is None else model.beta

@@ -7,6 +7,7 @@ from pathlib import Path
 from mlcbench.config.methods import build_transformation
 from mlcbench.hashing import digest, fold_seed
 from mlcbench.multilabel.preparation import SPARSE_BELOW
+from mlcbench.multilabel.shared_fits import Decomposition
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.results.schema import Row
 from mlcbench.runner import evaluate
@@ -39,13 +40,12 @@ def _task(group: list[Wanted], package: str) -> Task:
     row, method, data = first.row, first.cell.method, first.source.data
     seed = fold_seed(row["seed"], row["fold"])
     transformation, _ = build_transformation(method["transformation"])
+    ignored = transformation.after_fits
+    if isinstance(transformation, Decomposition):  # one scope for all, so that CLR finds BR's and LPW's fits
+        ignored += ("name", "_target_", "needs")
     scope = [
         [row["data_hash"], row["folds_hash"], row["fold"], seed, first.source.nominal_hash],
-        {
-            key: value
-            for key, value in method["transformation"].items()
-            if key not in transformation.after_fits
-        },
+        {key: value for key, value in method["transformation"].items() if key not in ignored},
         [method["base"], method["inner_folds"], method["validation_folds"]],
         [first.code["transformation"], first.code["base"]],
         [VERSIONS, package],
@@ -62,6 +62,7 @@ def _task(group: list[Wanted], package: str) -> Task:
         },
         versions={part: version for entry in group for part, version in entry.versions.items()},
         cache_scope=digest(scope),
+        pieces=tuple(piece.label for piece in transformation.pieces()),
         cache_bytes=int(first.cell.config["cache"]["size_gb"] * 1e9),
         cost=estimate_cost(row, transformation, method["base"]["name"], first.source.n_values),
     )

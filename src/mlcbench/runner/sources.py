@@ -13,14 +13,14 @@ from pathlib import Path
 import numpy as np
 
 from mlcbench.config.cells import STRATEGIES, Cell
-from mlcbench.config.methods import check_method, load_data
+from mlcbench.config.methods import check_method, check_training_part, load_data
 from mlcbench.datasets import Dataset, DatasetUnavailable, summarise
 from mlcbench.errors import InputError
-from mlcbench.hashing import digest
+from mlcbench.hashing import digest, fold_seed
 from mlcbench.results.folds import Deal, hash_of, read_folds, recorded_deals
 from mlcbench.results.schema import Row
 from mlcbench.results.store import Store
-from mlcbench.runner.folds import assign_folds
+from mlcbench.runner.folds import NEVER_TESTED, assign_folds
 
 _SUMMARY = ("n_rows", "n_features", "n_labels", "cardinality", "labelsets", "mean_ir")
 
@@ -135,6 +135,17 @@ def settle_folds(sources: Sequence[Source], store: Store, say: Callable[[str], N
         source.stored_folds = partial(_stored_folds, store.root, alike)
         for seed in {seed for cell in source.cells for seed in cell.seeds}:
             source.folds(seed)
+        _check_sizes(source, say)
+
+
+def _check_sizes(source: Source, say: Callable[[str], None]) -> None:
+    """Refuse the methods that cannot take the largest training part, and warn of the hopeless ones."""
+    for cell in {repr([c.method["transformation"], c.method["base"]]): c for c in source.cells}.values():
+        folds = source.folds(cell.seeds[0])
+        fold = int(np.bincount(folds[folds != NEVER_TESTED]).argmin())
+        train, seed = np.flatnonzero(folds != fold), fold_seed(cell.seeds[0], fold)
+        for text in check_training_part(cell.method, source.data, train, seed):
+            say(f"Warning: {text}")
 
 
 def _stored_folds(root: Path, deals: list[Deal], seed: int) -> np.ndarray | None:

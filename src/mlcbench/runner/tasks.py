@@ -35,6 +35,7 @@ class Task:
     cache_bytes: int
     cost: int
     criteria: dict[str, str] = field(default_factory=dict)  # the user's own, by name
+    pieces: tuple[str, ...] = ()  # what it fits, within the cache's scope
 
     @property
     def label(self) -> str:

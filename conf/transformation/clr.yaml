@@ -1,0 +1,6 @@
+# Calibrated label ranking (Fürnkranz et al., 2008): label pairwise, with a virtual label to cut the ranking.
+# threshold=own predicts the labels with at least its votes.
+name: clr
+_target_: mlcbench.multilabel.decompositions.CLR
+needs: binary
+votes: crisp  # or soft: each pair splits its vote by its support
