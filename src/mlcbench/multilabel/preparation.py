@@ -15,6 +15,7 @@ from mlcbench.numerics import Array, Matrix, as_matrix, column_range, dense, shi
 SCALINGS = ("standard", "minmax", "none")
 SPARSE_BELOW = 0.2  # the share of non-zeros under which data is kept sparse
 N_TERMS = 5000
+_LARGEST = 1e150  # the square of a larger number would not fit a float
 
 
 def _impute(X: Matrix, values: Array) -> Matrix:
@@ -29,7 +30,12 @@ def _known_means(X: Matrix) -> Array:
     """Of the values that are not missing; 0 for a column with none."""
     zeros = np.zeros(X.shape[1])
     n_known = X.shape[0] - (_impute(X * 0, zeros + 1)).sum(axis=0)
-    return _impute(X, zeros).sum(axis=0) / np.maximum(n_known, 1)
+    filled, n_known = _impute(X, zeros), np.maximum(n_known, 1)
+    means = filled.sum(axis=0) / n_known
+    for j in np.flatnonzero(~np.isfinite(means)):  # the sum overflowed
+        values = dense(X[:, [j]])
+        means[j] = np.clip(np.nansum(values / n_known[j]), np.nanmin(values), np.nanmax(values))
+    return means
 
 
 def _deviations(X: Matrix, means: Array) -> Array:
@@ -51,14 +57,17 @@ def squeezed_columns(X: Matrix) -> Array:
 class Preparation(TransformerMixin, BaseEstimator):
     """Fill missing values with the training mean, and scale. A scaled column that was constant becomes 0.
 
+    So does an unscaled constant beyond 1e150, which would overflow in a classifier.
+
     The training rows' content decides between dense and sparse, not their format, so both give the same
     numbers. In sparse data, only columns with no zeros are shifted.
 
     Parameters
     ----------
     scaling : {"standard", "minmax", "none"}, default="standard"
-    term_counts : bool, default=False
-        The columns are raw counts of terms. The most frequent are kept, and weighted by tf-idf.
+    term_counts : bool or range, default=False
+        The columns that are raw counts of terms; True for all. The most frequent terms of the training rows
+        are kept and weighted by tf-idf. They follow the other columns in the output.
     nominal : array-like of bool, shape (n_features,), optional
         The two-valued nominal columns. They are prepared like the others.
 
@@ -68,43 +77,69 @@ class Preparation(TransformerMixin, BaseEstimator):
         Which of the prepared columns are nominal.
     """
 
-    def __init__(self, scaling: str = "standard", *, term_counts: bool = False, nominal: Any = None) -> None:
+    def __init__(
+        self, scaling: str = "standard", *, term_counts: bool | range = False, nominal: Any = None
+    ) -> None:
         self.scaling = scaling
         self.term_counts = term_counts
         self.nominal = nominal
 
+    @np.errstate(over="ignore", invalid="ignore")
     def fit(self, X: Any, y: Any = None) -> Self:
         """Take every statistic from X, of shape (n_samples, n_features), dense or sparse."""
         check_choice("scaling", self.scaling, SCALINGS)
         X = self._validated(X, reset=True)
         self.nominal_ = np.zeros(X.shape[1], bool) if self.nominal is None else np.asarray(self.nominal, bool)
         if self.term_counts:
-            totals = np.asarray(X.sum(axis=0)).ravel()
-            self.terms_ = np.sort(
-                np.argsort(-totals, kind="stable")[: min(N_TERMS, np.count_nonzero(totals))]
-            )
-            self.weights_ = TfidfTransformer().fit(X[:, self.terms_])
-            self.nominal_ = self.nominal_[self.terms_]
+            self._fit_terms(X)
+            self.nominal_ = self.nominal_[np.r_[self.others_, self.terms_]]
         X = self._weighted(X)
         self.is_sparse_ = bool((X != 0).sum() < SPARSE_BELOW * X.shape[0] * X.shape[1])
         X = self._stored(X)
         self.means_ = _known_means(X)
-        if self.scaling != "none":
-            self.shift_, self.factor_ = _scale(as_matrix(_impute(X, self.means_)), self.means_, self.scaling)
+        self.shift_, self.factor_ = _scale(as_matrix(_impute(X, self.means_)), self.means_, self.scaling)
         return self
 
+    @np.errstate(over="ignore", invalid="ignore")
     def transform(self, X: Any) -> Matrix:
         """The prepared rows, as an array or a CSR array."""
         check_is_fitted(self)
         X = as_matrix(_impute(self._stored(self._weighted(self._validated(X, reset=False))), self.means_))
-        return X if self.scaling == "none" else shift_and_scale(X, self.shift_, self.factor_)
+        # Unscaled rows are checked as well, since distances scale them by the training range.
+        scaled = shift_and_scale(X, self.shift_, self.factor_)
+        if not max(scaled.max(), -scaled.min()) <= _LARGEST:
+            raise InputError(
+                "a feature has a value over 1e150 times its training range away from the training rows; "
+                "rescale it, or list the value in dataset.missing if it stands for a missing one"
+            )
+        if self.scaling != "none":
+            return scaled
+        is_usable = (self.factor_ > 0) | (np.abs(self.means_) <= _LARGEST)
+        return X if is_usable.all() else shift_and_scale(X, np.zeros(len(is_usable)), 1.0 * is_usable)
+
+    def _fit_terms(self, X: Matrix) -> None:
+        columns = np.arange(X.shape[1])
+        counted = columns if self.term_counts is True else np.asarray(self.term_counts)
+        if counted.max() >= len(columns):
+            raise InputError(f"X has {len(columns)} columns, but term_counts is {self.term_counts}")
+        totals = np.asarray(X.sum(axis=0)).ravel()[counted]
+        frequent = np.argsort(-totals, kind="stable")[: min(N_TERMS, np.count_nonzero(totals))]
+        self.terms_, self.others_ = counted[np.sort(frequent)], np.setdiff1d(columns, counted)
+        if not len(self.terms_) + len(self.others_):
+            raise InputError("the training rows have no word in their text, and no other feature")
+        self.weights_ = TfidfTransformer().fit(X[:, self.terms_]) if len(self.terms_) else None
 
     def _validated(self, X: Any, reset: bool) -> Matrix:
         options = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
         return validate_data(self, X, reset=reset, **options)
 
     def _weighted(self, X: Matrix) -> Matrix:
-        return self.weights_.transform(X[:, self.terms_]) if self.term_counts else X
+        if not self.term_counts:
+            return X
+        parts = [X[:, self.others_]]
+        if self.weights_ is not None:
+            parts.append(self.weights_.transform(X[:, self.terms_]))
+        return sparse.hstack(list(map(sparse.csr_array, parts)), format="csr")
 
     def _stored(self, X: Matrix) -> Matrix:
         return as_matrix(sparse.csr_array(X) if self.is_sparse_ else dense(X))
@@ -118,12 +153,16 @@ class Preparation(TransformerMixin, BaseEstimator):
 def _scale(X: Matrix, means: Array, scaling: str) -> tuple[Array, Array]:
     """Each column's shift and factor."""
     shift, factor = column_range(X)
+    if np.isinf(factor).any() or np.isinf(dense(X.max(axis=0)).ravel() - shift).any():
+        raise InputError("a feature's range is beyond 1e±308, which cannot be computed with; rescale it")
     # Imputing can leave a constant column varying in its last bit, which scaling would blow up.
     factor[np.abs(shift) * factor > 1e13] = 0
     if scaling == "standard":
-        if ((factor > 1e150) | ((factor > 0) & (factor < 1e-150))).any():  # its square would not fit a float
+        if ((factor > _LARGEST) | ((factor > 0) & (factor < 1 / _LARGEST))).any():
             raise InputError("a feature's range is beyond 1e±150, which cannot be standardised; rescale it")
         shift, factor = means, np.divide(1.0, _deviations(X, means), out=factor, where=factor > 0)
+    if scaling != "none":  # a constant column's difference could overflow, and infinity times 0 is NaN
+        shift = np.where(factor > 0, shift, 0)
     if sparse.issparse(X):
         shift = shift * (np.bincount(X.indices, minlength=X.shape[1]) == X.shape[0])
     return shift, factor
