@@ -1,22 +1,28 @@
 # Your own file; docs/own-data.md has examples.
 name: null              # in results; the default is the file's stem
-path: null              # ARFF, CSV, TSV, Parquet or LIBSVM, plain or .gz or .bz2
+path: null              # a file in one of the formats below, plain or .gz, .bz2 or .zip; or a Parquet folder
 test_path: null         # a file with the same columns, as the dataset's own test part
 train_rows: null        # or: this many first rows are the training part, and the rest the test part
 
-labels: null            # names, a glob, a count (negative: from the end), a Mulan XML file or a column of tags
+labels: null            # names, a glob, a count (negative: from the end), a column of tags, or a file
+test_labels: null       # the file with the labels of test_path, if labels is a file of labels
+missing_labels: error   # or drop, which leaves such rows out, or zero
 tag_separator: null     # the default is whichever one of ; , | the tags use
 label_groups: null      # ontologies, such as {mood: [happy, sad], genre: genre_*}
 drop: []                # columns to leave out
 nominal: []             # columns whose values are categories, whatever they look like
+text: []                # columns of free text, which become tf-idf terms inside each fold
 groups: null            # a column, such as patient, whose rows stay in one fold; it is not a feature
 
-format: null            # arff, csv, tsv, parquet or libsvm; the default goes by the suffix
+format: null            # arff, csv, tsv, xlsx, jsonl, parquet, libsvm, mat, npy or npz; by default the suffix
 encoding: utf-8-sig
 delimiter: null         # comma, semicolon, tab, pipe, space or a character
 decimal: null           # point or comma
 header_line: null       # the line with the column names; 0 if there is none
 missing: null           # marks besides an empty cell; the default is ?, NA, N/A, #N/A, NaN and null
+sheet: null             # of an .xlsx file; the default is the first with any cell
+arrays: []              # of a .mat or .npz file, if their names are unusual: [X, Y] or [X, Y, X_test, Y_test]
+labels_in: null         # columns or rows, where a matrix of labels fits the features both ways
 
 # The recipe, in the order in which it is applied.
 binarize: false         # a label is 1 where its column is above 0

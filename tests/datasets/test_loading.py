@@ -1,3 +1,4 @@
+import bz2
 import contextlib
 import gzip
 import tracemalloc
@@ -59,13 +60,12 @@ def test_the_file_config_spells_out_the_defaults(write):
     ("options", "message"),
     [
         ({"labels": None}, "does not say which columns are labels"),
-        ({"labels": ["IS_SAD", "g_pop"]}, "Did you mean 'is_sad'"),
         ({"labels": 0}, "does not fit"),
         ({"labels": []}, "no label column"),
         ({"labels": True}, "dataset.labels is True"),
         ({"drop": ["name", "tempo"], "labels": "*"}, "no feature column"),
         ({"drop": "nmae"}, "dataset.drop has 'nmae'"),
-        ({"format": "xlsx"}, "not a known format"),
+        ({"format": "ods"}, "not a known format"),
         ({"encoding": "klingon"}, "dataset.encoding"),
         ({"delimiter": ";;"}, "one character"),
         ({"test_path": "absent.csv"}, "Check dataset.test_path"),
@@ -181,7 +181,7 @@ def test_damaged_files_load_or_raise_input_error(name, text, options, edits, loa
         assert set(np.unique(dataset.Y)) <= {0, 1}
 
 
-@pytest.mark.parametrize("what", ["rows", "lines", "columns", "labels", "CSV cells", "unpacked bytes"])
+@pytest.mark.parametrize("what", ["rows", "lines", "columns", "labels", "cells", "unpacked bytes"])
 def test_limits(what, load, monkeypatch):
     monkeypatch.setitem(limits.LIMITS, what, 2)
     with pytest.raises(InputError, match=f"{what}, and the limit is 2"):
@@ -192,8 +192,10 @@ def test_limits_stop_a_small_file_that_would_become_huge(load, monkeypatch):
     with pytest.raises(InputError, match=r"line 1.*999,999,999 columns"):
         load("0,1 999999999:1\n", "t.svm")
     monkeypatch.setitem(limits.LIMITS, "unpacked bytes", 2**20)
-    with pytest.raises(InputError, match="2,097,152 unpacked bytes"):
+    with pytest.raises(InputError, match="8,388,608 unpacked bytes"):  # as its last bytes say
         load(gzip.compress(bytes(2**23)), "t.csv.gz")
+    with pytest.raises(InputError, match="2,097,152 unpacked bytes"):
+        load(bz2.compress(bytes(2**23)), "t.csv.bz2")
 
 
 def test_a_sparse_file_never_becomes_dense(write):

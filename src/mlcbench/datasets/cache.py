@@ -3,7 +3,7 @@
 import hashlib
 import json
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -13,21 +13,24 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench import __version__
-from mlcbench.datasets.dataset import Dataset
+from mlcbench.datasets.assembly import Files
+from mlcbench.datasets.dataset import Dataset, span
 from mlcbench.datasets.download import file_hash
 from mlcbench.datasets.options import Options
+from mlcbench.datasets.text import files_of
 from mlcbench.files import read_arrays, write_arrays
 from mlcbench.paths import cache_dir
 
-READERS_VERSION = 3  # raise it when the same files and options come to give another dataset
-_DESCRIPTION = ("name", "feature_names", "label_names", "label_groups", "term_counts", "categories", "notes")
+READERS_VERSION = 4  # raise it when the same files and options come to give another dataset
+_NAMES = ("name", "feature_names", "label_names", "label_groups", "notes")
+_CODING = ("term_counts", "categories", "text", "vectors")
 _ROW_ARRAYS = ("test_rows", "groups", "source_rows")
 
 
-def cached(paths: Sequence[Path], options: Options, build: Callable[[], Dataset]) -> Dataset:
+def cached(files: Files, options: Options, build: Callable[[], Dataset]) -> Dataset:
     """The stored dataset, or else that of `build`, which is then stored."""
-    files = [(path.suffixes, file_hash(path)) for path in paths]
-    key = json.dumps([__version__, READERS_VERSION, files, asdict(options)])
+    contents = [list(map(_content, paths)) for paths in (files.data, files.labels, filter(None, [files.xml]))]
+    key = json.dumps([__version__, READERS_VERSION, contents, files.is_own, asdict(options)])
     path = cache_dir() / "parsed" / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
     if arrays := read_arrays(path):
         with suppress(KeyError):  # a damaged name in the archive
@@ -40,8 +43,15 @@ def cached(paths: Sequence[Path], options: Options, build: Callable[[], Dataset]
     return dataset
 
 
+def _content(path: Path) -> list[Any]:
+    """A suffix gives a file's format, and a subfolder's name can hold a column."""
+    return [path.suffixes, [(str(file.relative_to(path)), file_hash(file)) for file in files_of(path)]]
+
+
 def _unpack(arrays: dict[str, np.ndarray]) -> Dataset:
     description = json.loads(arrays["description"].tobytes())
+    if isinstance(description["term_counts"], list):
+        description["term_counts"] = range(*description["term_counts"])
     X, Y = arrays["X"], arrays["Y"]
     if X.ndim == 1:
         shape = len(Y), len(description["feature_names"])
@@ -50,7 +60,7 @@ def _unpack(arrays: dict[str, np.ndarray]) -> Dataset:
 
 
 def _pack(dataset: Dataset) -> dict[str, Any]:
-    description = json.dumps({key: getattr(dataset, key) for key in _DESCRIPTION}).encode()
+    description = json.dumps({key: getattr(dataset, key) for key in _NAMES + _CODING}, default=span).encode()
     X = dataset.X
     arrays: dict[str, Any] = {"X": X, "Y": dataset.Y, "description": np.frombuffer(description, np.uint8)}
     if sparse.issparse(X):

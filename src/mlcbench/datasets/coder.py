@@ -1,7 +1,7 @@
 """Code the rows of a new file as a dataset's own were coded."""
 
+import re
 import warnings
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from mlcbench.datasets.binary import truth
 from mlcbench.datasets.dataset import Dataset, Matrix, canonical
 from mlcbench.datasets.features import indicators
-from mlcbench.datasets.formats import USER_FORMATS, format_of, read_table
-from mlcbench.datasets.labels import spelling, truth
+from mlcbench.datasets.formats import ARRAY_FORMATS, for_another_file, format_of, read_table
+from mlcbench.datasets.names import locate, spelling
 from mlcbench.datasets.options import Options, parse_options
 from mlcbench.datasets.sheet import Sheet
+from mlcbench.datasets.terms import count_terms, texts_of
 from mlcbench.datasets.text import is_number, listed, number, quoted
+from mlcbench.datasets.vectors import read_vectors, vector_names
 from mlcbench.errors import InputError
 
 
@@ -24,42 +27,66 @@ def read_new_rows(path: Path, data: Dataset, config: dict[str, Any]) -> Matrix:
 
     `config` is the dataset's: its encoding, delimiter and marks for missing values hold for this file too.
     """
-    if not path.is_file():
+    if not path.exists():
         raise InputError(f"There is no file {path.absolute()}.")
-    options = parse_options(config)
-    with suppress(InputError):  # the file's own suffix comes before the dataset's format
-        options = replace(options, format=format_of(path, Options()))
-    if options.format not in USER_FORMATS:
-        options = replace(options, format=None)
-    table = read_table([path], options, keep_empty_rows=True)
-    table.blank_out([number(mark) for mark in options.missing if is_number(mark)])
-
     # Each feature's column, and its place among the features that the column becomes.
-    origins = {
-        name: (column, k)
-        for column, levels in data.categories.items()
-        for k, name in enumerate(indicators(column, levels, np.zeros(0, int))[1])
-    }
-    sources = [origins.get(name, (name, 0)) for name in data.feature_names]
-    columns, position = dict.fromkeys(column for column, _ in sources), _positions(table)
-    # LIBSVM leaves out the features that are zero.
-    if (absent := [c for c in columns if c not in position]) and format_of(path, options) != "libsvm":
-        raise InputError(f"{path} lacks {len(absent)} column(s) of {data.name}: {listed(absent)}. Add them.")
-    blocks = {
-        column: sparse.csc_array(
-            _coded(table, position[column], data.categories.get(column), options)
-            if column in position
-            else (len(table.lines), max(len(data.categories.get(column, ())), 1))
+    becomes = {c: indicators(c, levels, np.zeros(0, int))[1] for c, levels in data.categories.items()}
+    becomes |= {column: vector_names(column, size) for column, size in data.vectors.items()}
+    origins = {name: (column, k) for column, names in becomes.items() for k, name in enumerate(names)}
+    n_coded = data.term_counts.start if isinstance(data.term_counts, range) else len(data.feature_names)
+    sources = [origins.get(name, (name, 0)) for name in data.feature_names[:n_coded]]
+    columns = list(dict.fromkeys(column for column, _ in sources))
+
+    options = for_another_file(path, parse_options(config))
+    options = replace(options, text=tuple(data.text), arrays=(), labels=None)
+    table, position = _table(path, options, [*columns, *data.text], data)
+    blocks = [
+        sparse.csc_array(
+            (len(table.lines), len(becomes.get(column, [column])))
+            if column not in position
+            else _vectors(table, position[column], data.vectors[column], options)
+            if column in data.vectors
+            else _coded(table, position[column], data.categories.get(column), options)
         )
         for column in columns
-    }
-    starts = dict(zip(blocks, np.cumsum([0, *(block.shape[1] for block in blocks.values())]), strict=False))
-    X = canonical(sparse.hstack(list(blocks.values()), format="csc")[:, [starts[c] + k for c, k in sources]])
+    ]
+    starts = dict(zip(columns, np.cumsum([0, *(block.shape[1] for block in blocks)]), strict=False))
+    parts = [sparse.hstack(blocks, format="csc")[:, [starts[c] + k for c, k in sources]]] if blocks else []
+    if data.text:
+        texts = texts_of(table, [position[column] for column in data.text], options.missing)
+        vocabulary = [name.partition(":")[2] for name in data.feature_names[n_coded:]]
+        parts.append(count_terms(texts, vocabulary=vocabulary)[0])
+    X = canonical(sparse.hstack(parts))
     return X if sparse.issparse(data.X) else X.toarray()
 
 
-def _positions(table: Sheet) -> dict[str, int]:
-    return {name: j for j, name in enumerate(table.names) if table.columns[j].kind != "bag"}
+def _table(path: Path, options: Options, columns: list[str], data: Dataset) -> tuple[Sheet, dict[str, int]]:
+    """The file, and the position in it of each of the dataset's columns."""
+    table = read_table([path], options, by_position=True, lone=len(columns) == 1)
+    if len(table.columns) == 1:  # empty lines at the end
+        table = table.take(np.arange(len(table.lines) - table.padding))
+    table.blank_out(options.missing)
+    for note in table.notes:
+        warnings.warn(f"{path}: {note}", stacklevel=1)
+    position = {c: j for c, j in locate(table.names, columns).items() if table.columns[j].kind != "bag"}
+    kind, absent = format_of(path, options), [column for column in columns if column not in position]
+    if kind == "libsvm":  # it leaves out the features that are zero
+        absent = [column for column in absent if not re.fullmatch(r"f\d+", column)]
+    if absent:
+        raise InputError(f"{path} lacks {len(absent)} column(s) of {data.name}: {listed(absent)}. Add them.")
+    width = len(table.columns) - abs(table.declared_labels or 0)
+    if kind in ARRAY_FORMATS and width > len(columns):
+        warnings.warn(
+            f"{path} has {width} columns, and {data.name} uses {len(columns)} of them.", stacklevel=1
+        )
+    return table, position
+
+
+def _vectors(table: Sheet, j: int, size: int, options: Options) -> np.ndarray:
+    values = read_vectors(table, j, options.missing)
+    if values is None or values.shape[1] != size:
+        raise InputError(f"{table.where(0, j)}: give lists of {size} numbers, as the training rows have.")
+    return values
 
 
 def _coded(table: Sheet, j: int, known: list[str] | None, options: Options) -> Any:

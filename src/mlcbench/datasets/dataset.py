@@ -30,8 +30,9 @@ class Dataset:
         The columns of `Y` that make up each ontology.
     test_rows : ndarray or None
         The rows of the dataset's own test part. All the others are its training part.
-    term_counts : bool
-        `X` holds raw counts; each fold chooses terms and fits tf-idf on its training rows.
+    term_counts : bool or range
+        The columns of `X` that hold raw counts of terms; True for all. Each fold chooses terms and fits
+        tf-idf on its training rows.
     match : {"exact", "labels_exact", "sampled", "approximate", ""}
         How closely this is the dataset of Trajdos & Kurzynski (2018), Table 2.
     categories : dict of str to list of str
@@ -43,6 +44,10 @@ class Dataset:
         None if no row was left out.
     notes : list of str
         What the user should know of how the file was read. Each load gives them as warnings.
+    text : list of str
+        The file's columns of free text, whose words are the `term_counts`.
+    vectors : dict of str to int
+        The file's columns that hold a list of numbers in each row, with its length.
     """
 
     name: str
@@ -52,12 +57,14 @@ class Dataset:
     label_names: list[str]
     label_groups: dict[str, list[int]] = field(default_factory=dict)
     test_rows: np.ndarray | None = None
-    term_counts: bool = False
+    term_counts: bool | range = False
     match: str = ""
     categories: dict[str, list[str]] = field(default_factory=dict)
     groups: np.ndarray | None = None
     source_rows: np.ndarray | None = None
     notes: list[str] = field(default_factory=list)
+    text: list[str] = field(default_factory=list)
+    vectors: dict[str, int] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         n_rows, n_features = self.X.shape
@@ -77,7 +84,9 @@ class Dataset:
         """SHA-256 of all that a result depends on: the values, groups and split, but no names."""
         test_rows = None if self.test_rows is None else np.asarray(self.test_rows).tolist()
         layout = [self.X.shape, self.Y.shape, sparse.issparse(self.X), self.term_counts, test_rows]
-        digest = hashlib.sha256(json.dumps([layout, self.label_groups], sort_keys=True).encode())
+        digest = hashlib.sha256(
+            json.dumps([layout, self.label_groups], sort_keys=True, default=span).encode()
+        )
         if sparse.issparse(self.X):
             X = canonical(self.X)
             arrays = [X.indptr.astype("<i8"), X.indices.astype("<i8"), _comparable(X.data)]
@@ -89,6 +98,11 @@ class Dataset:
         for array in arrays:
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
+
+
+def span(columns: range) -> list[int]:
+    """A range as JSON holds it."""
+    return [columns.start, columns.stop]
 
 
 def _comparable(values: np.ndarray) -> np.ndarray:

@@ -7,12 +7,15 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.datasets import bags
+from mlcbench.datasets.binary import truth
 from mlcbench.datasets.dataset import Matrix, canonical
-from mlcbench.datasets.labels import spelling_twins, truth
 from mlcbench.datasets.limits import check_limit
+from mlcbench.datasets.names import matching, one_form, select, spelling_twins
 from mlcbench.datasets.options import Options
-from mlcbench.datasets.sheet import Sheet, interleave, select
+from mlcbench.datasets.sheet import Sheet, interleave
+from mlcbench.datasets.terms import count_terms, texts_of, words
 from mlcbench.datasets.text import is_number, listed, quoted
+from mlcbench.datasets.vectors import read_vectors, vector_names
 from mlcbench.errors import InputError
 
 # Starts as a number, an amount or a date does, or is an error value of a spreadsheet.
@@ -20,25 +23,33 @@ _NUMBER_LIKE = re.compile(r"\W{0,3}\d|[+-]?inf(inity)?$|#[A-Z/0]+[!?]$", re.IGNO
 
 
 class Features(NamedTuple):
+    """The fields of a Dataset that describe its features."""
+
     X: Matrix
-    names: list[str]
-    categories: dict[str, list[str]]  # the levels of each nominal column
+    feature_names: list[str]
+    categories: dict[str, list[str]]
+    vectors: dict[str, int]
+    text: list[str]
+    term_counts: bool | range = False
 
 
 def read_features(table: Sheet, chosen: list[int], options: Options) -> Features:
-    """The features, in file order.
+    """The features, in file order, and then the words of any text.
 
     A nominal column with two levels becomes one 0/1 column, and one with more levels a column per
     level. A missing value is NaN in all the columns that it becomes.
     """
     nominal = set(select(table.names, options.nominal, "dataset.nominal", table.path))
+    texts = sorted(set(matching(table.names, options.text)).intersection(chosen))
     n_rows, is_sparse = len(table.lines), sparse.issparse(table.values)
     kept: list[int] = []
     blocks: dict[int, Any] = {}
     names: list[str] = []
     categories: dict[str, list[str]] = {}
+    vectors: dict[str, int] = {}
+    block: Any
     n_stored = 0
-    for j in chosen:
+    for j in sorted(set(chosen).difference(texts)):
         column = table.columns[j]
         if re.fullmatch(r"unnamed_\d+|Unnamed: \d+", column.name):
             raise InputError(
@@ -54,29 +65,46 @@ def read_features(table: Sheet, chosen: list[int], options: Options) -> Features
             continue
         if column.kind == "bag":
             block, block_names = bags.flatten(table, j, options)
+        elif j not in nominal and (block := read_vectors(table, j, options.missing)) is not None:
+            vectors[column.name] = block.shape[1]
+            block_names = vector_names(column.name, block.shape[1])
         else:
             categories[column.name], codes = _levels(table, j, options, confirmed=j in nominal)
             block, block_names = indicators(column.name, categories[column.name], codes)
-        blocks[j] = sparse.csc_array(block)
+        blocks[j] = sparse.csc_array(block) if is_sparse else block
         names += block_names
         n_stored += blocks[j].nnz if is_sparse else n_rows * len(block_names)
         check_limit("columns", len(names), table.path)
         check_limit("stored values", n_stored, table.path)
-    if not names:
+    if not names and not texts:
         raise InputError(f"{table.path}: no feature column is left. Check dataset.labels and dataset.drop.")
     X = interleave(table.values, kept, blocks)
+    if texts:
+        counts, terms = _terms(table, texts, options)
+        X = canonical(sparse.hstack([sparse.csr_array(X), counts], format="csr"))
+        columns = [table.columns[j].name for j in texts]
+        return Features(X, names + terms, categories, vectors, columns, range(len(names), X.shape[1]))
     if not is_sparse:
-        return Features(np.ascontiguousarray(X), names, categories)
+        return Features(np.ascontiguousarray(X), names, categories, vectors, [])
     X = canonical(X)
     # Some files use the sparse syntax for data that is not sparse.
-    return Features(X.toarray() if 2 * X.nnz > n_rows * len(names) else X, names, categories)
+    return Features(X.toarray() if 2 * X.nnz > n_rows * len(names) else X, names, categories, vectors, [])
+
+
+def _terms(table: Sheet, chosen: list[int], options: Options) -> tuple[sparse.csr_array, list[str]]:
+    texts = texts_of(table, chosen, options.missing)
+    if not any(map(words, texts)):
+        raise InputError(f"{table.where(0, chosen[0])}: no row has a word. Correct dataset.text.")
+    counts, terms = count_terms(texts)
+    return counts, [f"word:{term}" for term in terms]
 
 
 def _levels(table: Sheet, j: int, options: Options, confirmed: bool) -> tuple[list[str], np.ndarray]:
     levels, codes = table.as_levels(j)
     is_text = table.columns[j].kind == "text"
     if is_text:
-        occurring = (levels[code] for code in np.unique(codes[codes >= 0]))
+        levels = one_form(levels)
+        occurring = {levels[code] for code in np.unique(codes[codes >= 0])}
         known = sorted(level for level in occurring if level.lower() not in options.missing)
         position = {level: code for code, level in enumerate(known)}
         levels, codes = known, np.array([*(position.get(level, -1) for level in levels), -1])[codes]
@@ -85,9 +113,10 @@ def _levels(table: Sheet, j: int, options: Options, confirmed: bool) -> tuple[li
         if set(meanings) == {0, 1} and len(levels) > 2 and not confirmed and "-1" not in levels:
             return ["0", "1"], np.array([*meanings, -1])[codes]
     if not confirmed:
-        if is_text:
-            _refuse_damaged_numbers(table, j, levels, codes)
-        _refuse_identifier(table, j, levels, codes)
+        is_prose = is_text and _is_prose(levels)
+        if is_text and not (table.columns[j].is_string and all(map(str.isdecimal, levels))):
+            _refuse_damaged_numbers(table, j, levels, codes, is_prose)
+        _refuse_identifier(table, j, levels, codes, is_prose)
         if is_text and (twins := spelling_twins(levels)):
             problem = f"{listed(twins)} look like one value. Use one spelling"
             raise _doubt(table, j, codes == levels.index(twins[1]), problem)
@@ -95,18 +124,39 @@ def _levels(table: Sheet, j: int, options: Options, confirmed: bool) -> tuple[li
 
 
 def _doubt(table: Sheet, j: int, rows: np.ndarray, problem: str) -> InputError:
-    name = table.columns[j].name
-    name = name if name.isidentifier() and name.isascii() else f'"{name}"'
+    name = _as_option(table.columns[j].name)
     return InputError(
         f"{table.where(int(rows.argmax()), j)}: {problem}, leave the column out with "
         f"'dataset.drop=[{name}]', or use its values as categories with 'dataset.nominal=[{name}]'."
     )
 
 
-def _refuse_damaged_numbers(table: Sheet, j: int, levels: list[str], codes: np.ndarray) -> None:
+def _as_option(name: str) -> str:
+    return name if name.isidentifier() and name.isascii() else f'"{name}"'
+
+
+def _is_prose(levels: list[str]) -> bool:
+    """Whether most values have several words."""
+    sample = levels[:: len(levels) // 200 + 1]
+    return 2 * sum(sum(not word.isdigit() for word in words(level)) > 1 for level in sample) > len(sample)
+
+
+def _prose(table: Sheet, j: int, levels: list[str], codes: np.ndarray) -> InputError:
+    problem = (
+        f"{quoted(levels[codes[np.argmax(codes >= 0)]])} looks like free text. Use its words as features "
+        f"with 'dataset.text=[{_as_option(table.columns[j].name)}]'"
+    )
+    return _doubt(table, j, codes >= 0, problem)
+
+
+def _refuse_damaged_numbers(
+    table: Sheet, j: int, levels: list[str], codes: np.ndarray, is_prose: bool
+) -> None:
     """A column of numbers must not turn into categories because of a typo, a unit or a decimal comma."""
     if not any(map(_NUMBER_LIKE.match, levels)):
         return
+    if is_prose:
+        raise _prose(table, j, levels, codes)
     odd = [code for code, level in enumerate(levels) if not is_number(level)]
     # Blame a cell that is no number with either decimal mark, or else one with the rarer mark.
     worse = [code for code in odd if not is_number(levels[code].replace(",", "."))]
@@ -121,13 +171,15 @@ def _refuse_damaged_numbers(table: Sheet, j: int, levels: list[str], codes: np.n
     raise _doubt(table, j, rows, problem)
 
 
-def _refuse_identifier(table: Sheet, j: int, levels: list[str], codes: np.ndarray) -> None:
+def _refuse_identifier(table: Sheet, j: int, levels: list[str], codes: np.ndarray, is_prose: bool) -> None:
     known = codes[codes >= 0]
     distinct = len(np.unique(known))
     if distinct == len(known) > 4 or distinct > max(20, len(known) / 2):
+        if is_prose:
+            raise _prose(table, j, levels, codes)
         problem = (
             f"{distinct} different values in {len(known)} rows, such as {quoted(levels[known[0]])}, "
-            "look like an ID or free text. Turn them into numbers"
+            "look like an ID or free text. Name a column of text in dataset.text"
         )
         raise _doubt(table, j, codes >= 0, problem)
 

@@ -1,96 +1,93 @@
-"""From files of any supported format to a dataset."""
+"""Which reader a file goes to."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from mlcbench.datasets.dataset import Dataset
-from mlcbench.datasets.features import read_features
-from mlcbench.datasets.groups import group_column, read_groups, repeated_ids
-from mlcbench.datasets.labels import label_columns, read_labels
-from mlcbench.datasets.options import Options
+from mlcbench.datasets.label_file import pair
+from mlcbench.datasets.options import FORMATS, SUFFIXES, Options
 from mlcbench.datasets.readers.arff import read_arff
-from mlcbench.datasets.readers.clus import read_funcat_go
+from mlcbench.datasets.readers.arrays import read_arrays, read_label_array
 from mlcbench.datasets.readers.delimited import read_delimited
+from mlcbench.datasets.readers.excel import read_excel
 from mlcbench.datasets.readers.libsvm import read_libsvm
-from mlcbench.datasets.readers.mldr import read_mldr
-from mlcbench.datasets.readers.proteins import read_protein_mat, read_protein_text
-from mlcbench.datasets.sheet import Sheet, select, stack
-from mlcbench.datasets.synthetic import generate
-from mlcbench.datasets.text import is_number, number, unpacked_name
+from mlcbench.datasets.readers.records import read_records
+from mlcbench.datasets.sheet import Sheet, stack
+from mlcbench.datasets.text import content_suffix
 from mlcbench.errors import InputError
 
-USER_FORMATS = ("arff", "csv", "tsv", "parquet", "libsvm")
-_ALIASES = {"tab": "tsv", "pq": "parquet", "svm": "libsvm", "svmlight": "libsvm"}
-
-
-def read_files(name: str, paths: Sequence[Path], xml: Path | None, options: Options) -> Dataset:
-    """Read the data files, before any recipe. In the common formats a second file is the test part."""
-    has_no_table = options.generator is not None or options.format in ("reuters", "funcat_go")
-    if has_no_table and (options.labels or options.drop or options.nominal or options.bags or options.groups):
-        raise InputError(
-            f"{name} has fixed columns; leave dataset.labels, drop, nominal, groups and bags unset."
-        )
-    if options.generator is not None:
-        return generate(name, options.generator, options.seed)
-    match options.format:
-        case "reuters":
-            from mlcbench.datasets.readers.reuters import read_reuters  # scikit-learn is slow to import
-
-            return read_reuters(name, [path for path in paths if path.suffix == ".sgm"])
-        case "funcat_go":
-            return read_funcat_go(name, paths)
-        case "mldr":
-            table = read_mldr(*paths)
-        case "protein_text":
-            table = read_protein_text(*paths)
-        case "protein_mat":
-            table = read_protein_mat(*paths)
-        case _:
-            table = read_table(paths, options)
-    if options.bags and all(column.kind != "bag" for column in table.columns):
-        raise InputError(f"{table.path} has no relational attribute; leave dataset.bags unset.")
-    table.blank_out([number(mark) for mark in options.missing if is_number(mark)])
-    dropped = select(table.names, options.drop, "dataset.drop", table.path)
-    grouping = group_column(table, options)
-    labels = label_columns(table, options, xml, dropped + grouping)
-    Y, label_names = read_labels(table, labels, options)
-    features = sorted(set(range(len(table.columns))).difference(labels, dropped, grouping))
-    X, feature_names, categories = read_features(table, features, options)
-    test_rows = np.arange(table.sources[0][1], len(Y)) if len(table.sources) > 1 else None
-    dataset = Dataset(name, X, Y, feature_names, label_names, test_rows=test_rows, categories=categories)
-    if grouping:
-        return replace(dataset, groups=read_groups(table, grouping[0], options))
-    nominal = [j for j in features if table.columns[j].name in categories]
-    return replace(dataset, notes=list(repeated_ids(table, dropped + nominal, Y)))
+ARRAY_FORMATS = ("mat", "npy", "npz")
 
 
 def format_of(path: Path, options: Options) -> str:
-    suffix = unpacked_name(path).suffix.lower().removeprefix(".")
-    chosen = options.format or _ALIASES.get(suffix, suffix)
-    if chosen not in USER_FORMATS:
+    suffix = "parquet" if path.is_dir() else content_suffix(path)
+    chosen = options.format or suffix
+    if chosen not in SUFFIXES:
         raise InputError(
-            f"{path}: {chosen!r} is not a known format. Set dataset.format to one of "
-            f"{', '.join(USER_FORMATS)}; save a spreadsheet as CSV first."
+            f"{path}: {chosen!r} is not a known format. Set dataset.format to one of {', '.join(FORMATS)}, "
+            "or save the file in one of them."
         )
-    return chosen
+    if path.is_dir() and SUFFIXES[chosen] != "parquet":
+        raise InputError(f"{path} is a folder, and only Parquet comes in folders. Name a file in it.")
+    return SUFFIXES[chosen]
 
 
-def read_table(paths: Sequence[Path], options: Options, keep_empty_rows: bool = False) -> Sheet:
-    """The columns of a user's file, or of a training and a test file."""
-    formats = [format_of(path, options) for path in paths]
-    if "libsvm" in formats:
+def for_another_file(path: Path, options: Options) -> Options:
+    """The options for a file that goes with a dataset. Its own suffix comes before the dataset's format."""
+    is_known = path.is_dir() or content_suffix(path) in SUFFIXES or options.format not in SUFFIXES
+    return replace(options, format=None if is_known else options.format, sheet=None)
+
+
+def read_table(
+    paths: Sequence[Path], options: Options, by_position: bool = False, lone: bool = False
+) -> Sheet:
+    """The columns of a user's file, or of a training and a test file.
+
+    Rows that count `by_position` are kept even if empty. A `lone` column may be all that a CSV file has.
+    """
+    if "libsvm" in [format_of(path, options) for path in paths]:
         return read_libsvm(paths, options.encoding)
-    tables = []
-    for path, chosen in zip(paths, formats, strict=True):
-        if chosen == "arff":
-            tables.append(read_arff(path, options.encoding))
-        elif chosen == "parquet":
-            from mlcbench.datasets.readers.parquet import read_parquet  # as is pyarrow
+    return _stacked([_read(path, options, by_position, lone) for path in paths])
 
-            tables.append(read_parquet(path, options.groups))
+
+def read_pairs(paths: Sequence[Path], label_paths: Sequence[Path], options: Options) -> tuple[Sheet, Sheet]:
+    """The features and the labels, where each part has them in two files."""
+    pairs = []
+    for path, label_path in zip(paths, label_paths, strict=True):
+        features = _read(path, options, by_position=True, lone=True)
+        if features.declared_labels is not None or format_of(path, options) == "libsvm":
+            raise InputError(f"{path} has labels of its own; leave dataset.labels unset.")
+        # As text, since a column of tags can look like numbers.
+        own = replace(for_another_file(label_path, options), text=("*",))
+        if (kind := format_of(label_path, own)) in ARRAY_FORMATS:
+            labels = read_label_array(label_path, kind, own, len(features.lines) - features.padding)
         else:
-            tables.append(read_delimited(path, options, keep_empty_rows))
+            labels = _read(label_path, own, by_position=True, lone=True)
+            if options.header_line == 0 and kind in ("csv", "tsv", "xlsx"):
+                for j, column in enumerate(labels.columns):
+                    column.name = f"label_{j + 1}"
+        pairs.append(pair(features, labels))
+    return _stacked([features for features, _ in pairs]), _stacked([labels for _, labels in pairs])
+
+
+def _stacked(tables: list[Sheet]) -> Sheet:
     return stack(*tables) if len(tables) > 1 else tables[0]
+
+
+def _read(path: Path, options: Options, by_position: bool, lone: bool) -> Sheet:
+    match kind := format_of(path, options):
+        case "arff":
+            return read_arff(path, options.encoding)
+        case "libsvm":
+            return read_libsvm([path], options.encoding)
+        case "parquet":
+            from mlcbench.datasets.readers.parquet import read_parquet  # pyarrow is slow to import
+
+            return read_parquet(path, options)
+        case "jsonl":
+            return read_records(path, options)
+        case "xlsx":
+            return read_excel(path, options, by_position)
+        case "csv" | "tsv":
+            return read_delimited(path, options, by_position, lone)
+    return read_arrays(path, kind, options)

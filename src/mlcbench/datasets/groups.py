@@ -7,9 +7,9 @@ from decimal import Decimal
 import numpy as np
 
 from mlcbench.datasets.dataset import in_order_of_appearance
-from mlcbench.datasets.labels import spelling
+from mlcbench.datasets.names import select, spelling
 from mlcbench.datasets.options import Options
-from mlcbench.datasets.sheet import Sheet, select
+from mlcbench.datasets.sheet import Sheet
 from mlcbench.datasets.text import is_number, listed, quoted
 from mlcbench.errors import InputError
 
@@ -26,10 +26,15 @@ def group_column(table: Sheet, options: Options) -> list[int]:
     if options.groups is None:
         return []
     chosen = select(table.names, [options.groups], "dataset.groups", table.path)
-    if len(chosen) > 1 or table.columns[chosen[0]].kind == "bag":
+    if len(chosen) > 1 or table.columns[chosen[0]].kind in ("bag", "vector"):
         names = listed([table.names[j] for j in chosen])
         raise InputError(f"{table.path}: dataset.groups must be one column of names or numbers, not {names}.")
     return chosen
+
+
+def identity(level: str) -> object:
+    """The same for all ways of writing one ID."""
+    return Decimal(level) if is_number(level) else spelling(level)
 
 
 def read_groups(table: Sheet, j: int, options: Options) -> np.ndarray:
@@ -43,8 +48,7 @@ def read_groups(table: Sheet, j: int, options: Options) -> np.ndarray:
         )
     # Two spellings of one ID would put a patient on both sides of a fold. Joining two patients is harmless.
     known: dict[object, int] = {}
-    keys = (Decimal(level) if is_number(level) else spelling(level) for level in levels)
-    groups = np.array([known.setdefault(key, len(known)) for key in keys])[codes]
+    groups = np.array([known.setdefault(identity(level), len(known)) for level in levels])[codes]
     if len(np.unique(groups)) < 2:
         raise InputError(f"{table.where(0, j)}: all rows are in one group. Correct dataset.groups.")
     return in_order_of_appearance(groups)
@@ -58,7 +62,7 @@ def repeated_ids(table: Sheet, unmeasured: Iterable[int], Y: np.ndarray) -> Iter
     named = {j for j, name in enumerate(table.names) if ID_NAME.fullmatch(name) or _SUBJECT.fullmatch(name)}
     for j in sorted(named.union(unmeasured)):
         column = table.columns[j]
-        if column.kind == "bag" or (column.kind == "nominal" and len(column.levels) < 5):
+        if column.kind in ("bag", "vector") or (column.kind == "nominal" and len(column.levels) < 5):
             continue
         if column.kind == "numeric" and (table.column(j) % 1 > 0).any():
             continue

@@ -8,7 +8,7 @@ LIMITS = {
     "columns": 1_000_000,
     "labels": 20_000,
     "stored values": 250_000_000,
-    "CSV cells": 50_000_000,
+    "cells": 50_000_000,
     "label cells (rows x labels)": 1_000_000_000,
     "unpacked bytes": 2**30,
     "bags to cluster": 10_000,

@@ -10,17 +10,20 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.datasets import catalogue
+from mlcbench.datasets.assembly import Files, read_files
 from mlcbench.datasets.cache import cached
 from mlcbench.datasets.dataset import Dataset
 from mlcbench.datasets.download import fetch, file_hash
-from mlcbench.datasets.formats import format_of, read_files
+from mlcbench.datasets.formats import ARRAY_FORMATS, format_of
 from mlcbench.datasets.groups import ID_NAME
 from mlcbench.datasets.labels import is_xml, xml_beside
 from mlcbench.datasets.limits import check_limit
 from mlcbench.datasets.options import OPTION_KEYS, Options, parse_options
 from mlcbench.datasets.recipes import apply_recipe
-from mlcbench.datasets.text import quoted, unpacked_name
+from mlcbench.datasets.text import files_of, quoted, unpacked_name
 from mlcbench.errors import InputError
+
+_FILE_KEYS = ("name", "path", "test_path", "test_labels")
 
 
 def load_dataset(name_or_path: str | os.PathLike[str], **options: Any) -> Dataset:
@@ -29,7 +32,7 @@ def load_dataset(name_or_path: str | os.PathLike[str], **options: Any) -> Datase
     Parameters
     ----------
     name_or_path : str or path
-        A name that `mlcbench datasets` lists, or an ARFF, CSV, TSV, Parquet or LIBSVM file.
+        A name that `mlcbench datasets` lists, or a file in one of the formats of docs/own-data.md.
     **options
         The keys of conf/dataset/file.yaml, such as `labels`, `drop`, `test_path` or `sample`.
 
@@ -58,7 +61,7 @@ def load_config(config: dict[str, Any]) -> Dataset:
     is_entry = "files" in config or "generator" in config
     if not is_entry and "path" not in config and config.get("name") in catalogue.names():
         return load_config(catalogue.entry(config["name"]) | config)
-    valid = [*(catalogue.ENTRY_KEYS if is_entry else ("name", "path", "test_path")), *OPTION_KEYS]
+    valid = [*(catalogue.ENTRY_KEYS if is_entry else _FILE_KEYS), *OPTION_KEYS]
     if unknown := [key for key in config if key not in valid]:
         raise InputError(f"dataset.{unknown[0]} is not an option; valid ones: {', '.join(valid)}")
     if isinstance(config.get("labels"), os.PathLike):
@@ -70,7 +73,7 @@ def load_config(config: dict[str, Any]) -> Dataset:
 def _load_entry(config: dict[str, Any], options: Options) -> Dataset:
     name, paths = str(config["name"]), fetch(config)
     xml = next(filter(is_xml, paths), None) if options.labels is None else None
-    dataset = _load(name, [path for path in paths if not is_xml(path)], xml, options)
+    dataset = _load(name, Files([path for path in paths if not is_xml(path)], xml), options)
     # With another recipe it is no longer the paper's dataset.
     changed = name in catalogue.names() and options != parse_options(catalogue.entry(name))
     return replace(dataset, match="" if changed else config.get("match") or "")
@@ -84,41 +87,72 @@ def _load_file(config: dict[str, Any], options: Options) -> Dataset:
             "dataset.generator does not go with a file; use it with dataset=simplehc or simplehs"
         )
     paths = [_existing(config[key], key) for key in ("path", "test_path") if config.get(key) is not None]
-    for path in paths:
-        format_of(path, options)
-    if len(paths) == 2 and file_hash(paths[0]) == file_hash(paths[1]):
+    formats = [format_of(path, options) for path in paths]
+    if len(paths) == 2 and [*map(file_hash, files_of(paths[0]))] == [*map(file_hash, files_of(paths[1]))]:
         raise InputError(f"{paths[1]} has the same content as {paths[0]}. Give dataset.test_path other rows.")
-    xml = xml_beside(paths[0]) if options.labels is None else None
+    has_names = formats[0] not in (*ARRAY_FORMATS, "libsvm")
+    xml = xml_beside(paths[0].absolute()) if options.labels is None and has_names else None
     if isinstance(options.labels, tuple) and len(options.labels) == 1 and is_xml(Path(options.labels[0])):
-        xml = _existing(options.labels[0], "labels")
+        xml = _existing(_beside(options.labels[0], paths[0]) or options.labels[0], "labels")
     name = config.get("name")
-    dataset = _load(
-        unpacked_name(paths[0]).stem if name in (None, "file") else str(name), paths, xml, options
-    )
+    name = unpacked_name(Path(os.path.abspath(paths[0]))).stem if name in (None, "file") else str(name)
+    files = Files(paths, xml, _label_files(paths, config.get("test_labels"), options), is_own=True)
+    dataset = _load(name, files, options)
     _warn_of_numeric_ids(dataset)
-    for note in dataset.notes:
-        warnings.warn(f"{dataset.name}: {note}", stacklevel=2)
     return dataset
+
+
+def _label_files(paths: list[Path], test_labels: object, options: Options) -> list[Path]:
+    """One for each file of features, or none if the labels are columns."""
+    found = _beside(options.label_file, paths[0], strict=True) if options.label_file else None
+    if (found is not None and len(paths) == 2) != (test_labels is not None):
+        raise InputError(
+            "a test part with its labels in a file needs all of dataset.test_path, dataset.test_labels, and "
+            "dataset.labels as the training part's file of labels."
+        )
+    if found is None:
+        return []
+    files = [_existing(found, "labels")]
+    if test_labels is not None:
+        files.append(
+            _existing(_beside(str(test_labels), paths[1], strict=True) or test_labels, "test_labels")
+        )
+    return files
+
+
+def _beside(given: str, data: Path, strict: bool = False) -> Path | None:
+    """A file named from the working directory or from the data's folder. If `strict`, not from both."""
+    path = Path(os.path.expanduser(given))
+    found = [candidate for candidate in (path, data.parent / path) if os.path.exists(candidate)]
+    if strict and len(found) == 2 and not found[0].samefile(found[1]):
+        raise InputError(
+            f"{given} could be {found[0].absolute()} or {found[1].absolute()}. Give its full path."
+        )
+    return found[0] if found else None
 
 
 def _existing(given: object, key: str) -> Path:
     path = Path(os.path.expanduser(str(given)))
-    if not os.path.isfile(path):
+    if not (os.path.isfile(path) or (os.path.isdir(path) and str(given))):
         raise InputError(f"there is no file {path.absolute()}. Check dataset.{key}.")
-    check_limit("unpacked bytes", path.stat().st_size, path)
+    check_limit("unpacked bytes", sum(file.stat().st_size for file in files_of(path)), path)
     return path
 
 
-def _load(name: str, paths: list[Path], xml: Path | None, options: Options) -> Dataset:
+def _load(name: str, files: Files, options: Options) -> Dataset:
     def build() -> Dataset:
-        return apply_recipe(read_files(name, paths, xml, options), options)
+        return apply_recipe(read_files(name, files, options), options)
 
-    return replace(cached([*paths, xml] if xml else paths, options, build), name=name)
+    dataset = replace(cached(files, options, build), name=name)
+    for note in dataset.notes:
+        warnings.warn(f"{name}: {note}", stacklevel=2)
+    return dataset
 
 
 def _warn_of_numeric_ids(dataset: Dataset) -> None:
     """Only a warning, since distinct whole numbers can be a true feature."""
-    for j, name in enumerate(dataset.feature_names):
+    terms = dataset.term_counts
+    for j, name in enumerate(dataset.feature_names[: terms.start if isinstance(terms, range) else None]):
         if ID_NAME.fullmatch(name):
             values = dataset.X[:, [j]].toarray() if sparse.issparse(dataset.X) else dataset.X[:, j]
             if len(np.unique(values)) == len(values) and (values % 1 == 0).all():

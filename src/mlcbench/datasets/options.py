@@ -1,10 +1,22 @@
 """The settings of a dataset config, checked once so that the readers can trust them."""
 
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any
 
+from mlcbench.datasets.text import PACKED
 from mlcbench.errors import InputError, check_choice, check_number
 
+FORMATS = ("arff", "csv", "tsv", "xlsx", "jsonl", "parquet", "libsvm", "mat", "npy", "npz")
+SUFFIXES = {name: name for name in FORMATS} | {
+    "tab": "tsv",
+    "xlsm": "xlsx",
+    "json": "jsonl",
+    "ndjson": "jsonl",
+    "pq": "parquet",
+    "svm": "libsvm",
+    "svmlight": "libsvm",
+}
 MISSING_MARKS = ("", "?", "na", "n/a", "#n/a", "nan", "null")
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
 _DECIMALS = {"point": ".", "comma": ","}
@@ -20,11 +32,16 @@ class Options:
     decimal: str | None = None
     header_line: int | None = None
     missing: tuple[str, ...] = MISSING_MARKS
+    sheet: str | None = None
+    arrays: tuple[str, ...] = ()
+    labels_in: str | None = None
     labels: int | tuple[str, ...] | None = None
+    missing_labels: str = "error"
     tag_separator: str | None = None
     label_groups: dict[str, tuple[str, ...]] | None = None
     drop: tuple[str, ...] = ()
     nominal: tuple[str, ...] = ()
+    text: tuple[str, ...] = ()
     groups: str | None = None
     train_rows: int | None = None
     binarize: bool = False
@@ -37,6 +54,16 @@ class Options:
     sample_from_first: int | None = None
     seed: int = 0
     generator: dict[str, Any] | None = None
+
+    @property
+    def label_file(self) -> str | None:
+        """`labels`, if it looks like the name of a data file."""
+        if not isinstance(self.labels, tuple) or len(self.labels) != 1:
+            return None
+        name = self.labels[0]
+        suffix = Path(name).suffix.lower()
+        is_data = suffix[1:] in (*SUFFIXES, "txt") or suffix in PACKED
+        return name if is_data and ".xml" not in name.lower() else None
 
 
 OPTION_KEYS = tuple(option.name for option in fields(Options))
@@ -72,6 +99,16 @@ def _checked(key: str, value: Any) -> Any:
             return str(value).lower()
         case "binarize":
             check_choice(name, value, [True, False])
+        case "missing_labels":
+            check_choice(name, value, ["error", "drop", "zero"])
+        case "labels_in":
+            check_choice(name, value, ["columns", "rows"])
+        case "sheet":
+            return str(value)
+        case "arrays":
+            if len(names := _names(name, value)) not in (0, 1, 2, 4):
+                raise InputError(f"{name} is {value!r}; give [X,Y], or [X,Y,X_test,Y_test]")
+            return names
         case "bags":
             check_choice(name, value, ["concatenate", "medoids"])
         case "decimal":
@@ -88,7 +125,7 @@ def _checked(key: str, value: Any) -> Any:
                 raise InputError(f"{name} is {value!r}; give a text encoding, such as cp1252") from error
         case "labels" if type(value) is int:
             return value
-        case "labels" | "drop" | "nominal":
+        case "labels" | "drop" | "nominal" | "text":
             return _names(name, value)
         case "groups":
             if len(names := _names(name, value)) != 1:

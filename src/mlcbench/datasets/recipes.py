@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.datasets.dataset import Dataset, canonical, subsample, take_rows
+from mlcbench.datasets.names import select
 from mlcbench.datasets.options import Options
-from mlcbench.datasets.sheet import select
 from mlcbench.datasets.text import listed
 from mlcbench.errors import InputError, check_number
 
@@ -17,8 +17,10 @@ def apply_recipe(dataset: Dataset, options: Options) -> Dataset:
     if options.train_rows is not None:
         if dataset.test_rows is not None:
             raise InputError(f"{dataset.name} already has a test part; leave dataset.train_rows unset.")
-        check_number("dataset.train_rows", options.train_rows, 1, n_rows - 1, whole=True)
-        dataset = replace(dataset, test_rows=np.arange(options.train_rows, n_rows))
+        # It counts the file's rows, also those that were dropped for a missing label.
+        rows = np.arange(n_rows) if dataset.source_rows is None else dataset.source_rows
+        check_number("dataset.train_rows", options.train_rows, int(rows[0]) + 1, int(rows[-1]), whole=True)
+        dataset = replace(dataset, test_rows=np.flatnonzero(rows >= options.train_rows))
     if options.label_groups:
         dataset = _grouped(dataset, options.label_groups)
     if options.min_label_share is not None:
@@ -70,7 +72,12 @@ def _take_labels(dataset: Dataset, kept: np.ndarray) -> Dataset:
 
 def _without_rare_features(dataset: Dataset, least: int) -> Dataset:
     counts = ((dataset.X > 0) + (dataset.X < 0)).sum(axis=0)  # a missing value does not count
+    terms = dataset.term_counts
+    if isinstance(terms, range):  # they come last, and are chosen in each fold, without its test rows
+        counts[terms.start :] = least
     kept = np.flatnonzero(counts >= least)
+    if isinstance(terms, range):
+        dataset = replace(dataset, term_counts=range(len(kept) - len(terms), len(kept)))
     if not len(kept):
         raise InputError(
             f"{dataset.name}: no feature is non-zero in {least} rows; lower dataset.min_feature_rows."

@@ -1,9 +1,8 @@
 """What every reader returns: typed columns, before labels are told from features."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,8 +10,11 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.datasets.limits import check_limit
-from mlcbench.datasets.text import listed, quoted
+from mlcbench.datasets.names import locate
+from mlcbench.datasets.text import is_number, listed, number, quoted
 from mlcbench.errors import InputError
+
+LIST_SEPARATOR = "\x1f"  # ends each item of a cell that was a list in its file
 
 
 @dataclass(slots=True)
@@ -20,13 +22,16 @@ class Column:
     """A numeric column holds its values; the other kinds hold positions in `levels`.
 
     The levels of a nominal column are declared by the file, those of a text column are whatever
-    occurs, and those of a bag column are (instances, features) arrays.
+    occurs, those of a vector column are arrays of numbers, and those of a bag column are
+    (instances, features) arrays.
     """
 
     name: str
-    kind: Literal["numeric", "nominal", "text", "bag"] = "numeric"
+    kind: Literal["numeric", "nominal", "text", "vector", "bag"] = "numeric"
     levels: list[Any] = field(default_factory=list)
     parts: Sequence[str] = ()  # a bag's features, or the entries of a class hierarchy
+    is_index: bool = False  # it names the rows, and is no feature
+    is_string: bool = False  # the file declares it to be text, even if it holds digits
 
 
 @dataclass
@@ -37,6 +42,14 @@ class Sheet:
     sources: list[tuple[Path, int]]  # the files, each with its number of rows
     declared_labels: int | None = None  # the file's own count of label columns; negative: from the end
     unit: str = "line"
+    train_rows: int | None = None  # the size of the training part, if the file states one
+    padding: int = 0  # how many of the last rows are empty
+    notes: list[str] = field(default_factory=list)  # what the user should know of how the file was read
+
+    @classmethod
+    def of_rows(cls, path: Path, columns: list[Column], values: Any) -> "Sheet":
+        """For a format that has no lines."""
+        return cls(columns, values, np.arange(values.shape[0]) + 1, [(path, values.shape[0])], unit="row")
 
     def __post_init__(self) -> None:
         if not len(self.lines):
@@ -62,20 +75,40 @@ class Sheet:
         values[self.values.indices[span]] = self.values.data[span]
         return values
 
+    def codes(self, j: int) -> np.ndarray:
+        """Each row's position among the levels of a column that is not numeric, -1 where missing."""
+        return np.nan_to_num(self.column(j), nan=-1).astype(int)
+
     def as_levels(self, j: int) -> tuple[list[str], np.ndarray]:
         """Any column but a bag as levels and each row's position among them, -1 where missing."""
-        values = self.column(j)
-        known = ~np.isnan(values)
-        codes = np.full(len(values), -1)
-        if self.columns[j].kind != "numeric":
-            codes[known] = values[known]
-            return self.columns[j].levels, codes
+        column, values = self.columns[j], self.column(j)
+        if column.kind == "vector":
+            column, codes = text_column(column.name, [cell_text(v.tolist()) for v in column.levels])
+            return column.levels, np.r_[codes, -1].astype(int)[self.codes(j)]
+        if column.kind != "numeric":
+            return column.levels, self.codes(j)
+        known, codes = ~np.isnan(values), np.full(len(values), -1)
         distinct, codes[known] = np.unique(values[known], return_inverse=True)
         return [repr(value + 0.0).removesuffix(".0") for value in distinct.tolist()], codes
 
-    def blank_out(self, marks: list[float]) -> None:
+    def take(self, rows: np.ndarray) -> "Sheet":
+        """Some of the rows; those of a test file must stay last."""
+        if np.array_equal(rows, np.arange(len(self.lines))):
+            return self
+        paths, counts = zip(*self.sources, strict=True)
+        kept = np.bincount(np.repeat(range(len(paths)), counts)[rows], minlength=len(paths)).tolist()
+        sources = list(zip(paths, kept, strict=True))
+        return replace(self, values=self.values[rows], lines=self.lines[rows], sources=sources)
+
+    def refuse_infinity(self) -> None:
+        if np.isinf(self.values.data if sparse.issparse(self.values) else self.values).any():
+            j = next(j for j in range(len(self.columns)) if np.isinf(self.column(j)).any())
+            row = int(np.isinf(self.column(j)).argmax())
+            raise InputError(f"{self.where(row, j)}: the value is infinite. Make it finite or missing.")
+
+    def blank_out(self, missing: Sequence[str]) -> None:
         """Make the numbers that stand for a missing value, such as -999, NaN in the numeric columns."""
-        if not marks:
+        if not (marks := [number(mark) for mark in missing if is_number(mark)]):
             return
         cells, numeric = self.values, np.array([column.kind == "numeric" for column in self.columns])
         if sparse.issparse(cells):
@@ -97,27 +130,28 @@ def text_column(name: str, cells: Sequence[str | None]) -> tuple[Column, np.ndar
     return Column(name, "text", levels), np.array([position.get(cell, np.nan) for cell in cells], float)
 
 
-def select(names: Sequence[str], patterns: Iterable[str], option: str, where: object) -> list[int]:
-    """Positions, in file order, of the names given in full or by a glob. Each pattern must match."""
-    position = {name: j for j, name in enumerate(names)}
-    chosen = set()
-    for pattern in patterns:
-        if pattern in position:
-            chosen.add(position[pattern])
-        elif matches := [j for j, name in enumerate(names) if fnmatchcase(name, pattern)]:
-            chosen.update(matches)
-        else:
-            near = [name for name in names if name.casefold() == pattern.casefold()]
-            hint = f"Did you mean {listed(near)}?" if near else f"The names are {listed(names, 12)}."
-            raise InputError(f"{where}: {option} has {quoted(pattern)}, which matches no name. {hint}")
-    return sorted(chosen)
+def vector_column(name: str, cells: Sequence[np.ndarray | None]) -> tuple[Column, np.ndarray]:
+    known = np.array([cell is not None for cell in cells])
+    levels = [cell for cell in cells if cell is not None]
+    return Column(name, "vector", levels), np.where(known, known.cumsum() - 1, np.nan)
+
+
+def cell_text(cell: object) -> str | None:
+    """A typed cell as the level of a text column."""
+    if isinstance(cell, list):
+        return "".join(f"{item}{LIST_SEPARATOR}" for item in cell if item is not None and item == item)
+    return None if cell is None else str(cell).strip()
 
 
 def stack(train: Sheet, test: Sheet) -> Sheet:
     """The rows of two files with the same columns, matched by name, and their levels by text."""
-    if odd := sorted(set(train.names) ^ set(test.names)):
+    position = locate(test.names, train.names)
+    order = [position[name] for name in train.names if name in position]
+    unmatched = set(train.names).difference(position) | set(test.names) - {
+        *map(test.names.__getitem__, order)
+    }
+    if odd := sorted(unmatched):
         raise InputError(f"{train.path} and {test.path} need the same columns; only one has {listed(odd)}.")
-    order = np.argsort(test.names)[np.argsort(np.argsort(train.names))]
     test = replace(test, columns=[test.columns[j] for j in order], values=test.values[:, order])
     if sparse.issparse(train.values) or sparse.issparse(test.values):
         values = sparse.vstack([sparse.csc_array(train.values), sparse.csc_array(test.values)], format="csc")
@@ -125,18 +159,19 @@ def stack(train: Sheet, test: Sheet) -> Sheet:
         values = np.vstack([train.values, test.values])
     columns, recoded = list(train.columns), {}
     for j, (first, second) in enumerate(zip(train.columns, test.columns, strict=True)):
-        if "bag" in (first.kind, second.kind) or first != second:
+        if {"bag", "vector"} & {first.kind, second.kind} or first != replace(second, name=first.name):
             columns[j], recoded[j] = _merged(train, test, j)
     if recoded:
         kept = [j for j in range(len(columns)) if j not in recoded]
         values = interleave(values, kept, {j: codes[:, None] for j, codes in recoded.items()})
-    lines = np.r_[train.lines, test.lines]
-    return replace(train, columns=columns, values=values, lines=lines, sources=train.sources + test.sources)
+    lines, sources = np.r_[train.lines, test.lines], train.sources + test.sources
+    notes = train.notes + test.notes
+    return replace(train, columns=columns, values=values, lines=lines, sources=sources, notes=notes)
 
 
 def _merged(train: Sheet, test: Sheet, j: int) -> tuple[Column, np.ndarray]:
     first, second = train.columns[j], test.columns[j]
-    if "bag" in (first.kind, second.kind):
+    if "bag" in (first.kind, second.kind) or first.kind == second.kind == "vector":
         if (first.kind, first.parts) != (second.kind, second.parts):
             raise InputError(f"{test.where(0, j)}: declare this attribute as {train.path} does.")
         codes = np.r_[train.column(j), test.column(j) + len(first.levels)]
@@ -144,7 +179,9 @@ def _merged(train: Sheet, test: Sheet, j: int) -> tuple[Column, np.ndarray]:
     (levels, codes), (test_levels, test_codes) = train.as_levels(j), test.as_levels(j)
     position = {level: code for code, level in enumerate(dict.fromkeys([*levels, *test_levels]))}
     codes = np.r_[codes, np.array([*map(position.get, test_levels), -1])[test_codes]]
-    column = Column(first.name, "nominal" if first.kind == second.kind == "nominal" else "text", [*position])
+    is_nominal = first.kind == second.kind == "nominal"
+    parts = list(dict.fromkeys([*first.parts, *second.parts]))
+    column = replace(first, kind="nominal" if is_nominal else "text", levels=[*position], parts=parts)
     return column, np.where(codes < 0, np.nan, codes)
 
 

@@ -3,8 +3,10 @@
 import math
 import operator
 import re
+import unicodedata
 from array import array
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +17,16 @@ from mlcbench.datasets.limits import check_limit
 from mlcbench.datasets.readers import arff_syntax as syntax
 from mlcbench.datasets.readers.arff_syntax import Malformed
 from mlcbench.datasets.sheet import Column, Sheet
-from mlcbench.datasets.text import listed, number, quoted, read_text, split_lines
+from mlcbench.datasets.sizes import line_starts, rows_among
+from mlcbench.datasets.text import listed, number, quoted, text_lines
 from mlcbench.errors import InputError
 
 _MEKA_LABELS = re.compile(r"(?<![^\s:'\"])-[Cc]\s+(-?\d{1,9})(?![\d.])")
+_MEKA_SPLIT = re.compile(r"\s-split-number\s+(\d{1,9})(?![\d.])")
 # WEKA appends its filters to the relation name. After these, a -C before them is out of date.
 _REARRANGED = re.compile(r"weka\.filters\.\S*\.(Reorder|Remove)\b")
+# A split by position means nothing once a filter has changed the rows, or if MEKA is to shuffle them.
+_SHUFFLED = re.compile(r"weka\.filters\.\w+\.instance\.(?!NonSparseToSparse|SparseToNonSparse)|\s-R['\"\s]")
 
 
 def read_arff(path: Path, encoding: str = "utf-8-sig") -> Sheet:
@@ -28,20 +34,33 @@ def read_arff(path: Path, encoding: str = "utf-8-sig") -> Sheet:
 
     As in WEKA, a nominal value that a sparse row leaves out is the first one declared.
     """
-    lines = _Lines(read_text(path, encoding))
+    starts = line_starts(path)
+    n_rows = rows_among(starts, "%@")
+    check_limit("rows", n_rows, path)
+    check_limit("columns", starts[ord("@")] - 2, path)
+    lines = _Lines(text_lines(path, encoding))
     try:
-        columns, declared_labels = _header(lines, path)
+        columns, relation = _header(lines, path)
+        check_limit("stored values", (n_rows - starts[ord("{")]) * len(columns), path)
         values, numbers = _data(lines, columns, path)
     except Malformed as error:
         raise InputError(f"{path}, line {lines.number}: {error}. The line is {quoted(lines.text)}") from None
-    return Sheet(columns, values, numbers, [(path, len(numbers))], declared_labels)
+    table = Sheet(columns, values, numbers, [(path, len(numbers))])
+    meka = relation.split("-weka.filters.")[0]  # a filter can have a -C of its own
+    if (found := _MEKA_LABELS.search(meka)) and not _REARRANGED.search(relation):
+        table.declared_labels = int(found.group(1))
+    if (found := _MEKA_SPLIT.search(meka)) and _SHUFFLED.search(relation):
+        table.notes.append("its -split-number is not used, as its relation name says that rows are moved.")
+    elif found:
+        table.train_rows = int(found.group(1))
+    return table
 
 
 class _Lines(Iterator[str]):
     """The lines that are neither blank nor comments. Remembers the last one, for messages."""
 
-    def __init__(self, text: str) -> None:
-        self._numbered = enumerate(map(str.strip, split_lines(text)), 1)
+    def __init__(self, lines: Iterator[str]) -> None:
+        self._numbered = enumerate(map(str.strip, lines), 1)
         self.number, self.text = 1, ""
 
     def __next__(self) -> str:
@@ -52,20 +71,18 @@ class _Lines(Iterator[str]):
         raise StopIteration
 
 
-def _header(lines: _Lines, path: Path) -> tuple[list[Column], int | None]:
+def _header(lines: _Lines, path: Path) -> tuple[list[Column], str]:
+    """The attributes, and the line with the relation's name."""
     columns: list[Column] = []
-    declared_labels = None
+    relation = ""
     for line in lines:
         match syntax.keyword(line):
             case "@relation":
-                # A filter can have a -C of its own.
-                found = _MEKA_LABELS.search(line.split(" %")[0].split("-weka.filters.")[0])
-                if found and not _REARRANGED.search(line):
-                    declared_labels = int(found.group(1))
+                relation = line.split(" %")[0]
             case "@data":
-                if not columns or len(syntax.tokens(line)) > 1:
+                if not columns or len(syntax.tokens(syntax.without_comment(line))) > 1:
                     raise Malformed("@data must follow the attributes, on a line of its own")
-                return columns, declared_labels
+                return columns, relation
             case _:
                 columns.append(syntax.attribute(line, lines))
                 check_limit("columns", len(columns), path)
@@ -129,8 +146,20 @@ class _RowDecoder:
                     return row
             except (ValueError, KeyError):
                 pass
-        values = _counted(syntax.fields(syntax.tokens(line)), len(self.columns))
-        return [self._value(j, value) for j, value in enumerate(values)]
+        try:
+            return self._tokenised(line)
+        except Malformed as error:
+            if "%" in line:
+                with suppress(Malformed):
+                    return self._tokenised(syntax.without_comment(line))
+            raise error from None
+
+    def _tokenised(self, line: str) -> list[float]:
+        found = syntax.tokens(line)
+        values = syntax.fields(found)
+        if found[-1:] == [","] and len(values) > len(self.columns):
+            values.pop()
+        return [self._value(j, value) for j, value in enumerate(_counted(values, len(self.columns)))]
 
     def sparse(self, line: str) -> tuple[list[int], list[float]]:
         words = line[1:-1].replace(",", " , ").split()  # index, value, comma, index, value
@@ -159,6 +188,9 @@ class _RowDecoder:
             return len(column.levels) - 1
         if text not in self.codes[j]:
             if column.kind == "nominal":
+                for form in ("NFC", "NFD"):
+                    if (code := self.codes[j].get(unicodedata.normalize(form, text))) is not None:
+                        return code
                 raise Malformed(
                     f"{quoted(text)} is not a declared value of {quoted(column.name)} "
                     f"({listed(column.levels)}); correct it or declare it"

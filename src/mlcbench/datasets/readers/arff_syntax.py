@@ -13,6 +13,7 @@ class Malformed(ValueError):
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[^\s,{{}}'"][^\s,{{}}]*|\S""")
+_BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*+")
 _ATTRIBUTE = re.compile(rf"""@attribute\s+({_QUOTED}|[^\s'"{{][^\s{{]*+)\s*(\S.*)""", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[0-7]{1,3}|.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
@@ -37,6 +38,11 @@ def tokens(text: str) -> list[str]:
     return found
 
 
+def without_comment(line: str) -> str:
+    """Up to the first % outside quotes, as WEKA reads a line. `tokens` lets a value such as 10% keep it."""
+    return line[: match.end()].rstrip() if (match := _BEFORE_COMMENT.match(line)) else line
+
+
 def fields(found: list[str]) -> list[str | None]:
     """The values of a list, None where missing. As in WEKA, white space separates values too."""
     if "{" in found or "}" in found:
@@ -53,11 +59,11 @@ def fields(found: list[str]) -> list[str | None]:
 def braced_fields(found: list[str]) -> list[str | None]:
     if found[-1] != "}":
         raise Malformed("the list does not end with }; complete the line")
-    return fields(found[1:-1])
+    return fields(found[1 : -2 if found[-2:] == [",", "}"] else -1])
 
 
 def keyword(line: str) -> str:
-    return line.split(maxsplit=1)[0].lower()
+    return line.split(maxsplit=1)[0].partition("%")[0].lower()
 
 
 def attribute(line: str, lines: Iterator[str]) -> Column:
@@ -88,12 +94,16 @@ def _declaration(line: str) -> Column:
             raise Malformed("list each nominal value once, and put ? or an empty value in quotes")
         return Column(name, "nominal", levels)
     kind, *rest = tokens(declared) or [""]
-    match kind.lower():
+    match kind.partition("%")[0].lower():
         case "numeric" | "real" | "integer":
             return Column(name)
-        case "string" | "date":
+        case "string":
+            return Column(name, "text", is_string=True)
+        case "date":
             return Column(name, "text")
-        case "hierarchical":  # Clus's extension
+        case "key":  # this and the next are Clus's extensions
+            return Column(name, "text", is_index=True)
+        case "hierarchical":
             return Column(name, "text", parts=[entry for entry in fields(rest) if entry])
         case "relational":
             return Column(name, "bag")

@@ -1,14 +1,13 @@
 """Genes annotated in two ontologies, FunCat and GO, from Clus's hierarchical ARFF files."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from graphlib import TopologicalSorter
 from pathlib import Path
 
 import numpy as np
 
 from mlcbench.datasets.dataset import Dataset
 from mlcbench.datasets.readers.arff import read_arff
+from mlcbench.datasets.readers.hierarchy import graph_ancestors, path_ancestors
 from mlcbench.datasets.sheet import Sheet
 
 
@@ -20,8 +19,8 @@ def read_funcat_go(name: str, paths: Sequence[Path]) -> Dataset:
     """
     tables = [read_arff(path) for path in paths]
     ancestors = {
-        "funcat": _path_ancestors(tables[0].columns[-1].parts),
-        "go": _graph_ancestors(tables[3].columns[-1].parts),
+        "funcat": path_ancestors(tables[0].columns[-1].parts),
+        "go": graph_ancestors(tables[3].columns[-1].parts),
     }
     names = [f"{group}/{term}" for group, terms in ancestors.items() for term in terms]
     position = {label: j for j, label in enumerate(names)}
@@ -45,20 +44,3 @@ def read_funcat_go(name: str, paths: Sequence[Path]) -> Dataset:
 def _annotations(table: Sheet) -> dict[bytes, list[str]]:
     levels = table.columns[-1].levels
     return {row[:-1].tobytes(): levels[int(row[-1])].split("@") for row in table.values}
-
-
-def _path_ancestors(paths: Sequence[str]) -> dict[str, set[str]]:
-    """Each term with its ancestors, where a term is a path such as 20/01/10."""
-    return {path: {path.rsplit("/", cut)[0] for cut in range(path.count("/") + 1)} for path in paths}
-
-
-def _graph_ancestors(edges: Sequence[str]) -> dict[str, set[str]]:
-    """Each term with its ancestors, from edges written parent/child. The root is not a label."""
-    parents: dict[str, set[str]] = defaultdict(set)
-    for edge in edges:
-        parent, child = edge.split("/")
-        parents[child] |= {parent} - {"root"}
-    ancestors: dict[str, set[str]] = {}
-    for term in TopologicalSorter(parents).static_order():
-        ancestors[term] = {term}.union(*(ancestors[parent] for parent in parents[term]))
-    return dict(sorted(ancestors.items()))

@@ -1,57 +1,105 @@
-"""The Parquet reader."""
+"""The Parquet reader, for a file or a folder of parts."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mlcbench.datasets.labels import LIST_SEPARATOR
 from mlcbench.datasets.limits import check_limit
-from mlcbench.datasets.sheet import Column, Sheet, text_column
-from mlcbench.datasets.text import quoted, read_bytes
+from mlcbench.datasets.names import matching
+from mlcbench.datasets.options import Options
+from mlcbench.datasets.readers.grid import numbers
+from mlcbench.datasets.sheet import Column, Sheet, cell_text, text_column, vector_column
+from mlcbench.datasets.text import files_of, listed, seekable
 from mlcbench.errors import InputError
 
+_NUMERIC = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_decimal)
+_LISTS = (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list)
 
-def read_parquet(path: Path, groups: str | None = None) -> Sheet:
-    """Read a Parquet file. Numbers and booleans are numeric, a list holds tags, and the rest is text."""
-    content = read_bytes(path)
+
+def read_parquet(path: Path, options: Options) -> Sheet:
+    """Numbers and booleans are numeric, a struct's fields are columns, and the rest is a list or text."""
+    files = files_of(path)
     try:
-        file = pq.ParquetFile(pa.BufferReader(pa.py_buffer(content)))
-        sizes = file.metadata
-        check_limit("rows", sizes.num_rows, path)
-        check_limit("stored values", sizes.num_rows * sizes.num_columns, path)
-        parts = map(sizes.row_group, range(sizes.num_row_groups))
-        check_limit("unpacked bytes", sum(group.total_byte_size for group in parts), path)
-        frame = file.read()
+        _check_sizes(files, path)
+        parts = list(map(_read, files))
+        for file, part in zip(files, parts, strict=True):
+            if odd := sorted(set(part.column_names) ^ set(parts[0].column_names)):
+                raise InputError(f"{files[0]} and {file} need the same columns; only one has {listed(odd)}.")
+        frame = parts[0] if len(parts) == 1 else pa.concat_tables(parts, promote_options="permissive")
+        index = (frame.schema.pandas_metadata or {}).get("index_columns", [])
+        while any(pa.types.is_struct(field.type) for field in frame.schema):
+            frame = frame.flatten()
+        ids = matching(frame.column_names, filter(None, [options.groups]))  # long IDs do not fit a float
         parsed = [
-            _column(name, cells, path, name == groups)
-            for name, cells in zip(frame.column_names, frame.columns, strict=True)
-            if not name.startswith("__index_level_")  # pandas' row index
+            _column(name, cells, j in ids)
+            for j, (name, cells) in enumerate(zip(frame.column_names, frame.columns, strict=True))
+            if not name.startswith("__index_level_")  # pandas' row index, where it has no name
         ]
-    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read as Parquet: {error}. Check dataset.format.") from error
-    n_rows = frame.num_rows if parsed else 0
-    values = np.array([values for _, values in parsed]).T
-    return Sheet(
-        [column for column, _ in parsed], values, np.arange(n_rows) + 1, [(path, n_rows)], unit="row"
-    )
+    for column, _ in parsed:
+        column.is_index = column.name in index
+    parsed += _partitions(path, files, [part.num_rows for part in parts], frame.column_names, options)
+    values = np.array([values for _, values in parsed]).T if parsed else np.empty((0, 0))
+    table = Sheet.of_rows(path, [column for column, _ in parsed], values)
+    table.refuse_infinity()
+    if len({name for file in files for name in ("train", "test") if file.name.startswith(name)}) > 1:
+        table.notes.append("the folder's training and test files are pooled; dataset.test_path parts them.")
+    return table
 
 
-def _column(name: str, cells: pa.ChunkedArray, path: Path, is_id: bool) -> tuple[Column, np.ndarray]:
-    numeric = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_decimal)
-    if is_id or not any(is_kind(cells.type) for is_kind in numeric):  # long IDs do not fit a float
-        return text_column(name, list(map(_text, cells.to_pylist())))
-    values = cells.cast(pa.float64(), safe=False).to_numpy()
-    if np.isinf(values).any():
-        raise InputError(
-            f"{path}, row {np.isinf(values).argmax() + 1}, column {quoted(name)}: the value is infinite. "
-            "Make it finite or null."
-        )
-    return Column(name), values
+def _read(path: Path) -> pa.Table:
+    with seekable(path) as file:
+        return pq.ParquetFile(file).read()
 
 
-def _text(cell: object) -> str | None:
-    if isinstance(cell, list):
-        return "".join(f"{tag}{LIST_SEPARATOR}" for tag in cell if tag is not None)
-    return None if cell is None else str(cell).strip()
+def _check_sizes(files: list[Path], path: Path) -> None:
+    n_rows = n_values = n_bytes = 0
+    for part in files:
+        with seekable(part) as file:
+            sizes = pq.read_metadata(file)
+        n_rows += sizes.num_rows
+        check_limit("rows", n_rows, path)
+        for group in map(sizes.row_group, range(sizes.num_row_groups)):
+            n_values += sum(group.column(j).num_values for j in range(group.num_columns))
+            n_bytes += group.total_byte_size
+            check_limit("stored values", n_values, path)
+            check_limit("unpacked bytes", n_bytes, path)
+
+
+def _is_numeric(kind: pa.DataType) -> bool:
+    return any(is_kind(kind) for is_kind in _NUMERIC)
+
+
+def _column(name: str, cells: pa.ChunkedArray, is_id: bool) -> tuple[Column, np.ndarray]:
+    if _is_numeric(cells.type) and not is_id:
+        return Column(name), cells.cast(pa.float64(), safe=False).to_numpy()
+    if any(is_kind(cells.type) for is_kind in _LISTS) and _is_numeric(cells.type.value_type):
+        vectors = [v if v is None or v.dtype != object else v.astype(float) for v in cells.to_numpy()]
+        if any(vector is not None and len(vector) for vector in vectors):
+            return vector_column(name, vectors)
+    return text_column(name, list(map(cell_text, cells.to_pylist())))
+
+
+def _partitions(
+    path: Path, files: list[Path], counts: list[int], names: list[str], options: Options
+) -> Iterator[tuple[Column, np.ndarray]]:
+    """The columns that a partitioned folder keeps in its subfolders' names, such as year=2020."""
+    folders = [file.relative_to(path).parts[:-1] for file in files]
+    keys = [dict(unquote(part).partition("=")[::2] for part in parts if "=" in part) for parts in folders]
+    for name in dict.fromkeys(name for key in keys for name in key if name not in names):
+        if isinstance(options.labels, int) and not matching([name], (*options.drop, options.groups or "")):
+            raise InputError(
+                f"{path} is partitioned by {name!r}, which has lost its place among the columns. Give "
+                "dataset.labels as names, not as a count."
+            )
+        cells = [key.get(name, "").replace("__HIVE_DEFAULT_PARTITION__", "") for key in keys]
+        values = numbers(cells, ".", options.missing)
+        column, values = text_column(name, cells) if values is None else (Column(name), values)
+        yield column, np.repeat(values, counts)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.io import loadmat
 
 from mlcbench.datasets.sheet import Column, Sheet
-from mlcbench.datasets.text import number, quoted, read_text, split_lines
+from mlcbench.datasets.text import number, quoted, text_lines
 from mlcbench.errors import InputError
 
 
@@ -35,7 +35,7 @@ def _records(path: Path) -> dict[str, tuple[int, np.ndarray]]:
     records: dict[str, tuple[int, list[list[float]]]] = {}
     rows: list[list[float]] | None = None
     width = 0
-    for line, text in enumerate(map(str.strip, split_lines(read_text(path))), 1):
+    for line, text in enumerate(map(str.strip, text_lines(path)), 1):
         if text in ("", ">"):
             continue
         if text[0] == ">" and text not in records:

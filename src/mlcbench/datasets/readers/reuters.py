@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from mlcbench.datasets.dataset import Dataset, canonical
+from mlcbench.datasets.dataset import Dataset
+from mlcbench.datasets.terms import count_terms
 from mlcbench.datasets.text import read_text
 
 _GROUPS = ("topics", "places")
@@ -31,11 +32,10 @@ def read_reuters(name: str, paths: Sequence[Path]) -> Dataset:
                 texts.append(html.unescape(" ".join(parts)))
                 label_sets.append({label for group in labels for label in group})
                 in_test.append(split == "TEST")
-    vectorizer, binarizer = CountVectorizer(analyzer=terms), MultiLabelBinarizer()
-    X, Y = canonical(vectorizer.fit_transform(texts)), binarizer.fit_transform(label_sets).astype(np.int8)
+    (X, vocabulary), binarizer = count_terms(texts, terms), MultiLabelBinarizer()
+    Y = binarizer.fit_transform(label_sets).astype(np.int8)
     names = binarizer.classes_.tolist()
     groups = {g: [j for j, label in enumerate(names) if label.startswith(f"{g}/")] for g in _GROUPS}
-    vocabulary = vectorizer.get_feature_names_out().tolist()
     return Dataset(name, X, Y, vocabulary, names, groups, np.flatnonzero(in_test), term_counts=True)
 
 

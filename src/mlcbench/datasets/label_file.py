@@ -1,0 +1,62 @@
+"""Labels in a file of their own, matched with the rows of the features' file."""
+
+import numpy as np
+
+from mlcbench.datasets.binary import truth
+from mlcbench.datasets.groups import identity
+from mlcbench.datasets.sheet import Sheet
+from mlcbench.datasets.text import listed, quoted
+from mlcbench.errors import InputError
+
+
+def pair(features: Sheet, labels: Sheet) -> tuple[Sheet, Sheet]:
+    """Both tables with the same rows in the same order.
+
+    The columns that both have, such as an ID, match the rows and are no labels. With none, the order does.
+    """
+    n_rows = max(len(table.lines) - table.padding for table in (features, labels))
+    if min(len(features.lines), len(labels.lines)) < n_rows:
+        counts = [len(table.lines) - table.padding for table in (features, labels)]
+        raise InputError(
+            f"{features.path} has {counts[0]:,} rows and {labels.path} has {counts[1]:,}. Give one row of "
+            "labels for each row of features, and a header to both CSV files or to neither "
+            "(dataset.header_line=0)."
+        )
+    features, labels = (table.take(np.arange(n_rows)) for table in (features, labels))
+    in_features = set(features.names)
+    if not (shared := [name for name in labels.names if name in in_features]):
+        return features, labels
+    for name in shared:
+        j = labels.names.index(name)
+        if n_rows > 2 and all(truth(level) is not None for level in labels.as_levels(j)[0] if level):
+            raise InputError(
+                f"{features.path} and {labels.path} both have the yes/no column {quoted(name)}. Keep a label "
+                "in the second file only, and a feature in the first."
+            )
+    ours, theirs = _keys(features, shared), _keys(labels, shared)
+    if ours != theirs:
+        position = {key: row for row, key in enumerate(theirs)}
+        for row, key in enumerate(ours):
+            if key not in position or len(position) < n_rows:
+                problem = "is not in" if key not in position else "cannot be matched, as values repeat in"
+                raise InputError(
+                    f"{features.where(row, features.names.index(shared[0]))}: the row's {listed(shared)} "
+                    f"{problem} {labels.path}. Give both files the same rows."
+                )
+        if len(set(ours)) < n_rows:
+            raise InputError(
+                f"{features.path} repeats values of {listed(shared)}, and {labels.path} does not."
+            )
+        labels = labels.take(np.array([position[key] for key in ours]))
+    for name in shared:
+        labels.columns[labels.names.index(name)].is_index = True
+    return features, labels
+
+
+def _keys(table: Sheet, names: list[str]) -> list[tuple[object, ...]]:
+    parts = []
+    for name in names:
+        levels, codes = table.as_levels(table.names.index(name))
+        keys = [*map(identity, levels), ""]
+        parts.append([keys[code] for code in codes])
+    return list(zip(*parts, strict=True))
