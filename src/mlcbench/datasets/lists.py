@@ -16,6 +16,7 @@ _HAS_QUOTED_ITEM = re.compile(r"""(?:^|,)\s*(?:['"]|[ub]'[^',]*'\s*(?:,|$))""")
 _SCALAR = re.compile(rf"np\.\w+\(({_QUOTED}|[^()]*)\)")  # np.str_('a'), as NumPy 2 prints an item
 _CALL = re.compile(r"(?:array|frozenset)\(([\[{].*[\]}])(?:,\s*dtype=.*)?\)|c(\(.*\))", re.DOTALL)
 _EMPTY = ("set()", "frozenset()", "character(0)", "integer(0)")
+_NULL = ("None", "null", "NULL", "nan", "NaN")
 _ANGLED = re.compile(r"(?:<[^<>]+>)+")  # Stack Exchange's tags
 _MAPPING = re.compile(r"\{([^,]+[:=>]\s*([01](\.\d+)?|true|false)\s*(,|\}$))+", re.IGNORECASE)
 _PAIR = re.compile(r"\([^()\[\]{}]*\)|\[[^()\[\]{}]*\]|\{[^()\[\]{}]*\}")
@@ -60,6 +61,8 @@ def split_cells(cells: Sequence[str], separator: str | None) -> list[list[str]]:
         separator = separator or _separator(bare, has_lists)
     for cell, text in bare.items():
         parts = text.split(None if separator == " " else separator) if separator else list(text)
+        if text != cell:
+            parts = ["" if part.strip() in _NULL else part for part in parts]
         items[cell] = _checked(cell, parts) if text.strip() else []
     return [items[cell] for cell in cells]
 
@@ -92,7 +95,7 @@ def _quoted_items(cell: str, inside: str) -> list[str]:
         end = match.end()
         if match.group(1):
             items += _checked(cell, [_unquoted(cell, match.group(1))], in_quotes=True)
-        elif match.group(2).strip().lower() not in ("none", "null", "nan", "na"):
+        elif match.group(2).strip() not in _NULL:
             items += _checked(cell, [match.group(2)])
     return items
 

@@ -67,16 +67,14 @@ def _of_text(table: Sheet, j: int, options: Options) -> _Cells:
     position[used] = range(len(used))
     texts, codes = [levels[code] for code in used], position[codes]
     check_missing(table, j, codes < 0, options)
-    if options.tag_separator is None and any(texts) and all(map(_is_one_label, filter(None, texts))):
+    entries = table.columns[j].parts
+    if not (entries or options.tag_separator) and any(texts) and all(map(_is_one_label, filter(None, texts))):
         raise InputError(
             f"{table.where(0, j)}: the column is one yes/no label, and multi-label data needs two or more. "
             "Give all the label columns in dataset.labels, as a list, a glob or a count."
         )
     try:
-        if entries := table.columns[j].parts:
-            lists = ancestors_of(texts, entries)
-        else:
-            lists = split_cells(texts, options.tag_separator)
+        lists = ancestors_of(texts, entries) if entries else split_cells(texts, options.tag_separator)
     except UnclearList as error:
         row = int(np.argmax(codes == texts.index(error.cell)))
         raise InputError(f"{table.where(row, j)}: {error}") from None
@@ -94,7 +92,7 @@ def _is_one_label(text: str) -> bool:
 
 def _is_multi_hot(cells: _Cells, options: Options) -> bool:
     """Numbered tags differ in their count and do not repeat within a cell, as a vector's values do."""
-    words = [word for word in cells.words if word.lower() not in (*options.missing, "none")]
+    words = [word for word in cells.words if word.lower() not in options.missing]
     values = [number(word) if is_number(word) else truth(word) for word in words]
     if not values:
         return False
@@ -119,8 +117,8 @@ def _multi_hot(table: Sheet, j: int, cells: _Cells, options: Options) -> tuple[n
         )
     check_label_limits(len(lengths), n_labels, table.path)
     starts = np.r_[np.cumsum(cells.lengths) - cells.lengths, 0][cells.codes] * (lengths > 0)
-    words = ["" if word.lower() == "none" else word for word in cells.words]
     Y = np.empty((len(lengths), n_labels), np.int8)
     for k in range(n_labels):
-        Y[:, k] = read_binary(table, j, words, np.where(lengths > 0, cells.items[starts + k], -1), options)
+        codes = np.where(lengths > 0, cells.items[starts + k], -1)
+        Y[:, k] = read_binary(table, j, cells.words, codes, options)
     return Y, [f"{table.columns[j].name}_{k + 1}" for k in range(n_labels)]
