@@ -13,6 +13,7 @@ from mlcbench.errors import InputError, check_choice
 from mlcbench.foreign import SCORING_METHODS, as_input, fitted_copy, read_decisions, read_scores, seeded
 from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import NEEDS, Base
+from mlcbench.multilabel.forest import fit_forest, is_large_forest
 from mlcbench.multilabel.responses import Fitted
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.numerics import Array
@@ -79,10 +80,10 @@ class Native(Transformation):
         estimator, varying = self._estimator(base, seed), np.flatnonzero(Y.min(axis=0) < Y.max(axis=0))
 
         def on(labels: Array) -> Fitted:
+            targets = Y.take(labels, axis=1)
+            fit = fit_forest if is_large_forest(estimator, targets) else fitted_copy
             with _global_seed(seed):
-                model = (
-                    fitted_copy(estimator, table.take(rows), Y.take(labels, axis=1)) if len(labels) else None
-                )
+                model = fit(estimator, table.take(rows), targets) if len(labels) else None
             return _FittedEstimator(model, labels, Y[0], seed)
 
         try:
