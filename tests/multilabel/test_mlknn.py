@@ -6,8 +6,10 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from mlcbench.errors import InputError
+from mlcbench.learners import nearest
+from mlcbench.learners.table import Table
 from mlcbench.multilabel import mlknn
-from mlcbench.multilabel.mlknn import mlknn_scores
+from mlcbench.multilabel.mlknn import MLKNN, mlknn_scores
 
 
 def by_the_paper(X, Y, queries, k, s):
@@ -32,9 +34,9 @@ def by_the_paper(X, Y, queries, k, s):
 
 @pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("tied", [False, True])
-@pytest.mark.parametrize(("k", "smoothing"), [(1, 1.0), (5, 0.5)])
+@pytest.mark.parametrize(("k", "smoothing"), [(1, 1.0), (5, 0.5), (35, 1.0)])
 def test_scores_follow_the_paper_across_blocks(monkeypatch, container, tied, k, smoothing):
-    monkeypatch.setattr(mlknn, "BLOCK_MEGABYTES", 0.002)  # six rows
+    monkeypatch.setattr(nearest, "BLOCK_CELLS", 1)  # 32 rows
     rng = np.random.default_rng(0)
     X, Y = rng.random((55, 3)), (rng.random((40, 4)) < 0.4).astype(np.int8)
     X = X.round() if tied else X  # eight distinct rows, so a row also ties with itself
@@ -54,9 +56,9 @@ def test_a_constant_label_is_scored_as_that_constant():
     assert mlknn_scores(X, Y, X, k=2)[:, :2].tolist() == [[0, 1]] * 4
 
 
-def test_memory_stays_under_the_full_distance_matrix(monkeypatch):
-    monkeypatch.setattr(mlknn, "BLOCK_MEGABYTES", 1)
+def test_memory_stays_under_the_full_distance_matrix():
     X = np.random.default_rng(0).random((2000, 2))
+    mlknn_scores(X[:9], X[:9] > 0.5, X[:9])  # loads the compiled code
     tracemalloc.start()
     mlknn_scores(X, X > 0.5, X)
     peak = tracemalloc.get_traced_memory()[1]
@@ -75,3 +77,16 @@ def test_ties_do_not_depend_on_rounding():
     X, Y = rng.integers(0, 4, (300, 5)) / 3, rng.integers(0, 2, (200, 3))
     expected = mlknn_scores(np.rint(3 * X[:200]), Y, np.rint(3 * X[200:]))  # exact arithmetic
     np.testing.assert_array_equal(mlknn_scores(X[:200, ::-1], Y, X[200:, ::-1]), expected)
+
+
+def test_one_search_serves_every_k_and_no_other_rows(monkeypatch):
+    rng = np.random.default_rng(0)
+    X, Y = rng.integers(0, 3, (90, 4)) / 3, rng.integers(0, 2, (90, 3))
+    splits = [(np.arange(60), np.arange(60, 90)), (np.arange(59, -1, -1), np.arange(60, 90))]
+    cases = [(rows, queries, k) for rows, queries in splits for k in (3, 20, 7)]
+    alone = [mlknn_scores(X[rows], Y[rows], X[queries], k) for rows, queries, k in cases]
+    table, searches = Table(X), []
+    monkeypatch.setattr(mlknn, "nearest", lambda *args: searches.append(args) or nearest.nearest(*args))
+    for (rows, queries, k), expected in zip(cases, alone, strict=True):
+        assert (expected == MLKNN(k).fit(None, table, rows, Y[rows], 0).supports(table, queries).T).all()
+    assert len(searches) == 2 * len(splits)

@@ -3,14 +3,15 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
 from mlcbench.compiling import compiled
 from mlcbench.errors import check_number, checked_grid
+from mlcbench.learners.nearest import products, squared_norms
 from mlcbench.learners.protocol import Learner, first_best, grid_scores
 from mlcbench.learners.table import Table
-from mlcbench.numerics import Array, blocks
+from mlcbench.numerics import Array, Matrix, column_range, shift_and_scale
 
-BLOCK_CELLS = 2**17
 TIE = 1e-12  # squared distances this close, for their size, differ only by rounding
 
 
@@ -19,17 +20,17 @@ class Neighbours:
     k: Array
     low: Array
     factor: Array
-    points: Array  # distinct, and scaled to their ranges
+    points: Matrix  # scaled to their ranges; dense ones are distinct
     norms: Array
     counts: Array  # (points, 2): the rows of each class at each point
 
     def supports(self, table: Table, rows: Array) -> Array:
         """(k, rows): one search serves every k."""
-        queries, inverse = table.distinct(rows)
-        queries = (queries - self.low) * self.factor
-        supports = np.empty((len(queries), len(self.k)))
-        for block in blocks(len(queries), max(BLOCK_CELLS // len(self.points), 32)):
-            _vote(queries[block] @ self.points.T, self.norms, self.counts, self.k, supports[block])
+        queries, inverse = _points(table, rows)
+        queries = shift_and_scale(queries, self.low, self.factor)
+        supports = np.empty((queries.shape[0], len(self.k)))
+        for block, values in products(queries, self.points):
+            _vote(values, self.norms, self.counts, self.k, supports[block])
         return supports[inverse].T
 
     def support(self, table: Table, rows: Array) -> Array:
@@ -54,14 +55,25 @@ class KNN(Learner):
         return replace(self, k=(self.k[first_best(grid_scores(rows, y, self.folds, len(self.k), decide))],))
 
     def fit(self, table: Table, rows: Array, y: Array) -> Neighbours:
-        points, inverse = table.distinct(rows)
-        low, factor, norms, counts = _summarise(points, inverse, y)
-        return Neighbours(np.array(self.k, np.int64), low, factor, points, norms, counts)
+        points, inverse = _points(table, rows)
+        if sparse.issparse(points):
+            low, factor = column_range(points)
+            low *= np.bincount(points.indices, minlength=len(low)) == len(rows)  # a shift changes no distance
+            points = shift_and_scale(points, low, factor)
+        else:
+            low, factor = _scale(points)
+        counts = np.bincount(2 * inverse + y, minlength=2 * points.shape[0]).reshape(-1, 2)
+        return Neighbours(np.array(self.k, np.int64), low, factor, points, squared_norms(points), counts)
+
+
+def _points(table: Table, rows: Array) -> tuple[Matrix, Array]:
+    """A copy of the rows, and which point each is. Sparse rows stay sparse; equal dense ones are merged."""
+    return (table.take(rows), np.arange(len(rows))) if sparse.issparse(table.X) else table.distinct(rows)
 
 
 @compiled()
-def _summarise(points: Array, inverse: Array, y: Array) -> tuple[Array, Array, Array, Array]:
-    """Scale the points to their ranges, in place, and count each one's classes."""
+def _scale(points: Array) -> tuple[Array, Array]:
+    """Scale the points to their ranges, in place. In most fits, numpy's calls would take longer."""
     n, d = points.shape
     low, factor = points[0].copy(), points[0].copy()
     for i in range(n):
@@ -69,14 +81,10 @@ def _summarise(points: Array, inverse: Array, y: Array) -> tuple[Array, Array, A
             low[f], factor[f] = min(low[f], points[i, f]), max(factor[f], points[i, f])
     for f in range(d):
         factor[f] = 1 / (factor[f] - low[f]) if factor[f] > low[f] else 0.0
-    norms, counts = np.zeros(n), np.zeros((n, 2), np.int64)
     for i in range(n):
         for f in range(d):
             points[i, f] = (points[i, f] - low[f]) * factor[f]
-            norms[i] += points[i, f] ** 2
-    for k in range(len(y)):
-        counts[inverse[k], y[k]] += 1
-    return low, factor, norms, counts
+    return low, factor
 
 
 @compiled()

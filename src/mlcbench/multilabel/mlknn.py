@@ -1,35 +1,47 @@
 """ML-kNN (Zhang & Zhou, 2007): a label's posterior, given how many of a row's neighbours have it."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import sparse
-from sklearn.metrics import pairwise_distances_chunked
-from sklearn.utils.extmath import row_norms
 
+from mlcbench.compiling import compiled
 from mlcbench.errors import check_number
+from mlcbench.learners.nearest import nearest
 from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import Base
 from mlcbench.multilabel.responses import Fitted
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.numerics import Array, Matrix
 
-TIE = 1e-13
-BLOCK_MEGABYTES = 16  # of distances held at a time
+DEPTH = 32  # the neighbours that a search finds at least, so that it serves the other candidates for k
+_SEARCHES: WeakKeyDictionary[Table, dict[Hashable, Any]] = WeakKeyDictionary()  # kept as long as the table
+
+
+def _once(table: Table, key: Hashable, search: Callable[[], Any]) -> Any:
+    done = _SEARCHES.setdefault(table, {})
+    if key not in done:
+        done[key] = search()
+    return done[key]
 
 
 @dataclass(frozen=True)
 class _Posteriors(Fitted):
     X: Matrix
     Y: Array
+    depth: int
+    identity: object  # the same for all models of these rows and this depth
     by_count: Array  # (k + 1, labels): the posterior, given how many neighbours have the label
 
     def supports(self, table: Table, rows: Array) -> Array:
         k, labels = len(self.by_count) - 1, np.arange(self.Y.shape[1])
         if k == 0 or len(rows) == 0:
             return np.tile(self.by_count[0], (len(rows), 1)).T
-        return self.by_count[_neighbour_counts(self.X, self.Y, table.take(rows), k), labels].T
+        key = self.identity, rows.tobytes()
+        neighbours = _once(table, key, lambda: nearest(self.X, table.take(rows), self.depth))
+        return self.by_count[_count(neighbours, k, self.Y), labels].T
 
 
 @dataclass(frozen=True)
@@ -45,14 +57,18 @@ class MLKNN(Transformation):
         check_number("ML-kNN's smoothing", self.smoothing, 0, open_low=True)
 
     def fit(self, base: Base | None, table: Table, rows: Array, Y: Array, seed: int) -> Fitted:
-        X, Y, smoothing = table.take(rows), Y.astype(np.int32), self.smoothing
+        X, Y, smoothing = table.take(rows), np.array(Y, np.int8, order="C"), self.smoothing
         n_train, n_labels = Y.shape
         k = min(self.k, n_train - 1)
         if k == 0:
-            return _Posteriors(X, Y, Y.astype(float))
+            return _Posteriors(X, Y, 0, None, Y.astype(float))
+        depth = min(max(k, DEPTH), n_train - 1)
+        identity, neighbours = _once(
+            table, (depth, rows.tobytes()), lambda: (object(), nearest(X, None, depth))
+        )
         # By the row's own value, its neighbours with the label, and the label.
-        counts = np.zeros((2, k + 1, n_labels))
-        np.add.at(counts, (Y, _neighbour_counts(X, Y, None, k), np.arange(n_labels)), 1)
+        cells = (_count(neighbours, k, Y) + Y * np.int32(k + 1)) * np.int64(n_labels) + np.arange(n_labels)
+        counts = np.bincount(cells.ravel(), minlength=2 * (k + 1) * n_labels).reshape(2, k + 1, n_labels)
         sizes = counts.sum(axis=1, keepdims=True)
         prior = (smoothing + sizes) / (2 * smoothing + n_train)
         joint = prior * (smoothing + counts) / ((k + 1) * smoothing + sizes)
@@ -60,7 +76,7 @@ class MLKNN(Transformation):
         # Smoothing alone would give such a label a score, on a few rows even one near 0.5.
         constant = (sizes == 0).any(axis=(0, 1))
         posterior[:, constant] = Y[0, constant]
-        return _Posteriors(X, Y, posterior)
+        return _Posteriors(X, Y, depth, identity, posterior)
 
 
 def mlknn_scores(
@@ -89,23 +105,12 @@ def mlknn_scores(
     return model.supports(queries, np.arange(queries.n_rows)).T
 
 
-def _neighbour_counts(X_train: Matrix, Y: np.ndarray, X_query: Matrix | None, k: int) -> np.ndarray:
-    """How many of each query's k neighbours have each label; with no queries, of each training row's."""
-
-    scale = row_norms(X_train, squared=True).max()
-
-    # NearestNeighbors leaves the order of ties open, and binary features tie all the time.
-    def count(distances: np.ndarray, start: int) -> np.ndarray:
-        if X_query is None:
-            np.fill_diagonal(distances[:, start:], np.inf)
-        radius = np.partition(distances, k - 1, axis=1)[:, [k - 1]]
-        noise = TIE * (radius + scale)  # equal distances differ by rounding, and that by the order of columns
-        inside, on_edge = distances < radius - noise, np.abs(distances - radius) <= noise
-        vacant = k - inside.sum(axis=1, keepdims=True)
-        return sparse.csr_array(inside | (on_edge & (on_edge.cumsum(axis=1) <= vacant))) @ Y
-
-    queries = X_train if X_query is None else X_query
-    blocks = pairwise_distances_chunked(
-        queries, X_train, reduce_func=count, working_memory=BLOCK_MEGABYTES, squared=True
-    )
-    return np.vstack(list(blocks))
+@compiled()
+def _count(neighbours: Array, k: int, Y: Array) -> Array:
+    """(queries, labels): how many of the first k neighbours have the label."""
+    counts = np.zeros((len(neighbours), Y.shape[1]), np.int32)
+    for query in range(len(neighbours)):
+        for neighbour in neighbours[query, :k]:
+            for label in range(Y.shape[1]):
+                counts[query, label] += Y[neighbour, label]
+    return counts
