@@ -3,10 +3,13 @@
 import numpy as np
 from folds import prepared, seconds, show, split
 from plain_sklearn import tree
+from sklearn.multioutput import ClassifierChain
 from skmultilearn.ensemble import RakelO
 from skmultilearn.problem_transform import LabelPowerset
 
 from mlcbench import load_dataset, make_estimator
+from mlcbench.hashing import fold_seed
+from mlcbench.multilabel.chain import ECC
 from mlcbench.numerics import dense
 
 DATASETS = ("yeast", "enron")
@@ -33,6 +36,17 @@ def faster_form(data):
     return X, Y, X_test
 
 
+def chains_of_trees(X, Y, X_test):
+    for order, bag in ECC()._draws(*Y.shape, fold_seed(0, 0)):
+        ClassifierChain(tree(), order=order.tolist()).fit(X[bag], Y[bag]).predict(X_test)
+
+
+def ecc(datasets=DATASETS):
+    for data in map(load_dataset, datasets):
+        times = ours(data, "transformation=ecc"), seconds(chains_of_trees, *faster_form(data), runs=1)
+        show("ECC with J48, against 10 of scikit-learn's chains", data.name, *times)
+
+
 def rakel(datasets=DATASETS):
     for data in map(load_dataset, datasets):
         X, Y, X_test = faster_form(data)
@@ -50,4 +64,4 @@ def lp(datasets=DATASETS):
         show("LP with J48, against LabelPowerset", data.name, *times)
 
 
-PARTS = (rakel, lp)
+PARTS = (ecc, rakel, lp)

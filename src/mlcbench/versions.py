@@ -10,7 +10,8 @@ VERSIONS = {
     "naive_bayes": 1,
     "knn": 1,
     "svm": 1,
-    "linear_svm": 1,
+    "linear_svm": 2,
+    "logistic": 1,
     "cfs": 1,
     "adapter": 1,  # how other people's classifiers are fitted and read
     "br": 1,
@@ -41,6 +42,7 @@ _CLASSES = {
     "TunedKNN": ["knn"],
     "TunedSVM": ["svm"],
     "LinearSVM": ["linear_svm", "adapter"],
+    "LogisticClassifier": ["logistic", "adapter"],
     "CFSSelector": ["cfs"],
     "BR": ["br"],
     "LPW": ["lpw"],

@@ -37,3 +37,21 @@ def test_sparse_arrays_with_wide_indices_score_like_dense_ones():
 def test_bad_settings_are_refused_by_name(name, value):
     with pytest.raises(InputError, match=name):
         LinearSVM(**{name: value}).fit(X, y)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_wide_dense_rows_get_the_optimum_that_liblinear_converges_to(n_classes):
+    rng = np.random.default_rng(0)
+    wide, y = rng.random((60, 70)), np.array(list("abc"))[np.arange(60) % n_classes]
+    wide[:3] = wide[3], wide[4], wide[5] * 1.001  # equal rows, of either class
+    theirs = LinearSVC(C=3, dual=True, tol=1e-10, max_iter=10**6, random_state=0).fit(wide, y)
+    ours = LinearSVM(3).fit(wide, y)
+    assert_allclose(ours.svm_.decision_function(wide), theirs.decision_function(wide), atol=1e-7)
+    assert ours.n_iter_ < 10 and (ours.predict(wide) == theirs.predict(wide)).all()
+
+
+@pytest.mark.filterwarnings("ignore:Liblinear failed to converge")
+def test_liblinear_takes_over_where_the_gram_matrix_has_lost_its_precision():
+    wide, y = np.tile(1e9 * np.random.default_rng(0).random((3, 9)), (2, 1)), np.arange(6) % 2
+    expected = LinearSVC(random_state=0).fit(wide, y).coef_
+    assert (LinearSVM(random_state=0).fit(wide, y).svm_.coef_ == expected).all()

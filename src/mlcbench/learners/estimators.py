@@ -15,6 +15,7 @@ from mlcbench.learners.adapter import EstimatorLearner
 from mlcbench.learners.c45 import C45
 from mlcbench.learners.cfs import select_features
 from mlcbench.learners.knn import KNN
+from mlcbench.learners.logistic import LogisticClassifier
 from mlcbench.learners.naive_bayes import NaiveBayes
 from mlcbench.learners.protocol import FewClasses, Learner, fit_classes
 from mlcbench.learners.svm import SVM
@@ -234,7 +235,8 @@ _OURS = (C45Classifier, KernelNaiveBayes, TunedKNN, TunedSVM)
 
 def as_learner(estimator: Any) -> Learner:
     """Our own classifiers, though not their subclasses, take their fast path."""
-    return estimator._learner() if type(estimator) in _OURS else EstimatorLearner(estimator)
+    is_ours = type(estimator) in (*_OURS, LogisticClassifier)
+    return estimator._learner() if is_ours else EstimatorLearner(estimator)
 
 
 def own_nominal(estimator: Any) -> Any:

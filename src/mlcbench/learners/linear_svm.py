@@ -9,16 +9,18 @@ from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.svm import LinearSVC
 from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlcbench.errors import check_choice, check_number
+from mlcbench.learners.wide_svm import solve_wide
 
 
 class LinearSVM(ClassifierMixin, BaseEstimator):
     """A linear SVM whose `predict_proba` is a fixed map of the margin, not a calibrated probability.
 
     It does not scale the features. More than two classes are each fitted against the rest, and their scores
-    divided by their sum.
+    divided by their sum. Where dense features outnumber rows, LIBLINEAR's problem is solved exactly instead.
 
     Parameters
     ----------
@@ -30,7 +32,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
     max_iter : int
         The solver's iteration limit.
     random_state : int, RandomState or None
-        Seeds the dual solver, which is used when features outnumber rows.
+        Seeds the dual solver, which is used when sparse features outnumber rows.
 
     Attributes
     ----------
@@ -61,12 +63,27 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         if sparse.issparse(features):
             # LIBLINEAR refuses 64-bit indices, which sparse arrays keep and this constructor narrows.
             features = sparse.csr_matrix((features.data, features.indices, features.indptr), features.shape)
-        self.svm_ = LinearSVC(C=self.C, max_iter=self.max_iter, random_state=self.random_state).fit(
-            features, y
-        )
+        self.svm_ = LinearSVC(C=self.C, max_iter=self.max_iter, random_state=self.random_state)
+        is_wide = not sparse.issparse(features) and len(features) < features.shape[1]
+        if not (is_wide and self._fit_wide(features, np.asarray(y))):
+            self.svm_.fit(features, y)
         self.classes_ = self.svm_.classes_
         self.n_iter_ = self.svm_.n_iter_
         return self
+
+    def _fit_wide(self, X: np.ndarray, y: np.ndarray) -> bool:
+        """Give `svm_` the exact solution, if it can be had."""
+        check_classification_targets(y)
+        classes = np.unique(y)
+        if len(classes) < 2:
+            return False
+        signs = np.where(y == (classes[1:] if len(classes) == 2 else classes)[:, None], 1.0, -1.0)
+        if (solution := solve_wide(np.asarray(X, float), signs, self.C, self.max_iter)) is None:
+            return False
+        svm, (weights, n_iter) = self.svm_, solution
+        svm.coef_, svm.intercept_, svm.n_iter_ = weights[:, :-1], weights[:, -1], n_iter
+        svm.classes_, svm.n_features_in_ = classes, X.shape[1]
+        return True
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """The classes' scores, of shape (n_rows, n_classes)."""

@@ -14,8 +14,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlcbench.errors import check_number
+from mlcbench.learners.adapter import EstimatorLearner
 from mlcbench.learners.lbfgs import Problem, margins, minimise
-from mlcbench.learners.protocol import Learner
+from mlcbench.learners.protocol import ClassModel, Learner
 from mlcbench.learners.table import Table
 from mlcbench.numerics import Array
 
@@ -50,6 +51,10 @@ class Logistic(Learner):
                 stacklevel=1,
             )
         return Hyperplane(weights, n_iter)
+
+    def fit_many(self, table: Table, rows: Array, y: Array, n_classes: int) -> ClassModel:
+        estimator = LogisticClassifier(self.C, max_iter=self.max_iter, tol=self.tol)
+        return EstimatorLearner(estimator).fit_many(table, rows, y, n_classes)
 
 
 class LogisticClassifier(ClassifierMixin, BaseEstimator):
