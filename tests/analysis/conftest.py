@@ -6,6 +6,7 @@ import pytest
 
 from mlcbench.analysis.names import LOSSES
 from mlcbench.analysis.page import writer
+from mlcbench.results.schema import SCHEMA
 
 CHOICES = ["transformation", "base", "correction", "threshold", "rules"]
 
@@ -31,6 +32,18 @@ def _made_up_metrics(loss=lambda rows: 0.0, *, datasets=8, folds=2, seed=(0,), v
 def metrics():
     """Makes a `metrics` table over a grid. Every criterion is a level per dataset and fold, plus `loss`."""
     return _made_up_metrics
+
+
+@pytest.fixture(scope="session")
+def format_2():
+    """Gives made-up rows every column of today's format."""
+
+    def complete(rows):
+        blank = {name: np.nan for name in SCHEMA.names if SCHEMA.field(name).type == "double"}
+        blank |= {"chosen": None, "n_train": 50, "n_test": 50, "parts": "{}", "key": "", "run_id": "run"}
+        return rows.assign(**{name: v for name, v in blank.items() if name not in rows}, format_version=2)
+
+    return complete
 
 
 @pytest.fixture

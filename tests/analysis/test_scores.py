@@ -69,3 +69,25 @@ def test_bad_files_name_the_cause(load, text, message):
 def test_an_unknown_criterion_to_maximise_is_refused(load):
     with pytest.raises(InputError, match="no criterion 'acc'"):
         load(HEADER + "d,a,auc,1\n", ["acc"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "classifier_name,dataset_name,accuracy\nz,d,1\na,d,2\nz,e,3\na,e,4\n",
+        "dataset_name,z,a\nd,1,2\ne,3,4\n",
+        ",z,a\nd,1,2\ne,3,4\n",
+        ",dataset,z,a\n0,d,1,2\n1,e,3,4\n",
+        "Dataset,metric,fold,z,a\nd,f1,0,0,2\nd,f1,1,2,2\ne,f1,0,3,4\n",
+        "dataset,method,value\nd,z,1\nd,a,2\ne,z,3\ne,a,4\n",
+    ],
+)
+def test_every_layout_gives_the_same_scores(load, text):
+    results, criteria = load(text)
+    comparison = compare(results, criteria=criteria)
+    assert (comparison.methods, comparison.means.to_numpy().tolist()) == (["z", "a"], [[1, 2], [3, 4]])
+
+
+def test_a_summary_row_is_not_taken_for_a_dataset(load):
+    with pytest.raises(InputError, match="rank' looks like a summary"):
+        load("dataset,z,a\nd,1,2\nAvg. rank,1,2\n")

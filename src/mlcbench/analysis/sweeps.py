@@ -56,7 +56,7 @@ def swept_settings(
                 value=values[swept["stored"]].astype(float),
                 n_datasets=comparison.n_datasets,
             )
-            yield key, table.sort_values(["method", "value"], ignore_index=True).astype({"method": str})
+            yield key, table.reset_index(drop=True).sort_values(["method", "value"]).astype({"method": str})
 
 
 def _is_number(value: Any) -> bool:

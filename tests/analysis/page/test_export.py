@@ -6,7 +6,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlcbench.analysis.page.document import ReportTable, label
+from mlcbench.analysis.page.document import Entry, ReportTable, label
 from mlcbench.analysis.page.export import file_keys, latex_text, to_csv
 from mlcbench.analysis.page.latex import to_latex
 
@@ -37,3 +37,11 @@ def test_file_keys_are_distinct_and_safe(names):
     keys = file_keys(f"means {name}" for name in names)
     assert len(set(keys)) == len(names)
     assert all(re.fullmatch(r"[a-z0-9-]{1,110}", key) for key in keys)
+
+
+def test_a_wide_table_is_cut_into_pieces_that_each_name_their_rows():
+    header = [label("Method"), *(Entry(f"c{i}") for i in range(30))]
+    rows = [[label("mine"), *(Entry(f"0.{i:03}") for i in range(30))]]
+    pieces = to_latex(ReportTable("t", "caption", [header], rows, pd.DataFrame()), "t").split("toprule")[1:]
+    assert len(pieces) == 3 and all("mine &" in piece for piece in pieces)
+    assert re.findall(r"0\.(\d{3})", "".join(pieces)) == [f"{i:03}" for i in range(30)]

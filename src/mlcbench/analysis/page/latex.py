@@ -13,7 +13,8 @@ from mlcbench.analysis.page.export import latex_text
 
 LINE_WIDTH = 345  # that of the article class, which is about the narrowest one-column page
 COLUMN_WIDTH = 240  # a wider table spans both columns of a two-column page
-PAGE_LINES = 44
+SHRINK = 0.9  # a table this much too wide is scaled rather than cut, to no less than 7 pt
+PAGE_LINES = 52  # for the rows and the caption
 GAP = 7  # between columns
 MIN_WRAPPED = 100
 
@@ -52,14 +53,15 @@ def to_latex(table: ReportTable, key: str) -> str:
     cuts = _cuts(table, widths)
     floats: list[list[str]] = []
     room, widest = 0, 0.0
+    most = max(20, PAGE_LINES - 1 - len(table.caption) // 52)
     for start, end in pairwise(cuts):
         kept = [0, *range(start, end)]
         header, body = ([_slice(row, start, end) for row in rows] for rows in (table.header, table.rows))
         widest = max(widest, float(np.sum(widths[kept] + GAP)))
-        for page, height in _pages(body, widths[kept]):
+        for page, height in _pages(body, widths[kept], most):
             if height + 5 > room:
                 floats.append([])
-                room = PAGE_LINES + 5
+                room = most + 5
             room -= height + 5
             floats[-1].append(_tabular(header, page, widths[kept], is_text[kept]))
     name = "table*" if widest > COLUMN_WIDTH else "table"
@@ -112,7 +114,7 @@ def _cuts(table: ReportTable, widths: np.ndarray) -> list[int]:
             cuts.append(max(whole or fitting or [min(cuts[-1] + 1, len(widths))]))
         return cuts
 
-    room = LINE_WIDTH + GAP - ends[0]
+    room = LINE_WIDTH / SHRINK + GAP - ends[0]
     fewest = within(room)
     even = (within(room * share) for share in (0.6, 0.7, 0.8, 0.9))
     return next((cuts for cuts in even if len(cuts) == len(fewest)), fewest)
@@ -127,7 +129,7 @@ def _slice(row: Row, start: int, end: int) -> Row:
     return cells
 
 
-def _pages(rows: Sequence[Row], widths: np.ndarray) -> Iterator[tuple[Sequence[Row], int]]:
+def _pages(rows: Sequence[Row], widths: np.ndarray, most: int) -> Iterator[tuple[Sequence[Row], int]]:
     """Runs of rows that fit on a page, with their lines. A block that fits is not cut."""
     heights = [
         max(len(_wrap(c.text, widths[at])) if _is_long(c, widths[at]) else 1 for at, c in _placed(row))
@@ -137,7 +139,7 @@ def _pages(rows: Sequence[Row], widths: np.ndarray) -> Iterator[tuple[Sequence[R
     ]
     start = 0
     while start < len(rows):
-        end = start + max(1, int(np.sum(np.cumsum(heights[start:]) <= PAGE_LINES)))
+        end = start + max(1, int(np.sum(np.cumsum(heights[start:]) <= most)))
         if end < len(rows):
             end = max((i for i in range(start + 1, end + 1) if _has(rows[i][0], "first")), default=end)
         page = list(rows[start:end])
@@ -153,7 +155,6 @@ def _is_long(cell: Entry, width: float) -> bool:
 
 def _tabular(header: Sequence[Row], rows: Sequence[Row], widths: np.ndarray, is_text: np.ndarray) -> str:
     sides = ["l" if text else "r" for text in is_text]
-    # Only a page that is narrower still, or a word that fills a line, makes it shrink.
     lines = [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
     lines += [rf"\begin{{tabular}}{{@{{}}{''.join(sides)}@{{}}}}", r"\toprule"]
     for row in header:

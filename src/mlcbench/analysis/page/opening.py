@@ -9,6 +9,7 @@ from mlcbench.analysis import verdict
 from mlcbench.analysis.citations import criterion_terms, method_terms
 from mlcbench.analysis.digits import decimals, mean_and_sd, number, p_value, seconds
 from mlcbench.analysis.leaderboard import Leaderboard
+from mlcbench.analysis.names import SCORES
 from mlcbench.analysis.page import comparisons, tables
 from mlcbench.analysis.page.document import Entry, Part, Plot, ReportTable, Section, Text, label, tabs
 from mlcbench.analysis.page.pair_tables import marked
@@ -18,7 +19,6 @@ from mlcbench.analysis.study import Study
 
 def leaderboard_section(study: Study, first: Sequence[Text], notes: Sequence[Text]) -> Section:
     """Each leaderboard under its verdict. `first` comes before everything, and `notes` before a table."""
-    notes = [*notes, *_names(study)]
     panels = [Section(board.comparison.title, _board(study, board, notes)) for board in study.boards]
     if not panels:
         lack = f"There is no leaderboard, as no fold has the {study.headline.title} of enough of the methods."
@@ -30,9 +30,11 @@ def _names(study: Study) -> list[Text]:
     """The abbreviations of the first screen, spelled out."""
     terms = [(term.title, term.full) for term in method_terms(study.results, study.renamed)]
     terms = [(title, full) for title, full in terms if sum(map(str.isupper, title)) > 1 or title == "J48"]
-    terms += criterion_terms([study.headline]).items()
-    said = "; ".join(f"{title} = {full.replace('; its', ', and its')}" for title, full in terms)
-    texts = [Text(f"{said}. “How to read this” has the rest.", "Names.", "aside")] * bool(terms)
+    terms += [(word, full) for word, full in criterion_terms(study.criteria).items() if word.isupper()]
+    said = "; ".join(f"{title}: {full.partition(';')[0]}" for title, full in terms)
+    if score := SCORES.get(study.headline.name):
+        said += f". The {study.headline.title} is 1 − {score.title}"
+    texts = [Text(f"{said}. “How to read this” has the rest.", style="aside")] * bool(terms)
     if "variant" in study.results and study.results["variant"].str.contains('"target_group"').any():
         groups = (
             "A name in brackets after a dataset is the group of labels that was scored. There, rules are "
@@ -46,6 +48,7 @@ def _board(study: Study, board: Leaderboard, notes: Sequence[Text]) -> list[Part
     parts: list[Part] = [Text(verdict.verdict(board), style="verdict")]
     if standings := verdict.standings(board, study.own):
         parts.append(Text(" ".join(standings)))
+    parts += _names(study)
     if limits := verdict.limits(board, study.titles):
         parts.append(Text(" ".join(limits), style="note"))
     parts += [*notes, _table(study, board)]

@@ -34,8 +34,8 @@ def tests_paragraph(study: Study) -> str:
     over = f"the {counted(len(study.criteria), 'criterion', 'criteria')}"
     if len(families) > 1:
         over = f"the 11 criteria of Trajdos & Kurzynski (2018), and apart over the other {len(families[1])}"
-    who = "The baseline and each other method" if procedure.against_baseline else "Each two methods"
-    pairs = "those comparisons only" if procedure.against_baseline else "all pairs"
+    who = "The baseline and each other method" if procedure.against_baseline else "All pairs of methods"
+    pairs = "those comparisons only" if procedure.against_baseline else "the pairs"
     if procedure.test == "wilcoxon":
         test = (
             f"a two-sided Wilcoxon signed-rank test without their tied datasets, Holm-adjusted over {pairs}"
@@ -71,13 +71,13 @@ def protocol(study: Study, runs: Sequence[Run]) -> str:
         f"{counted(results['dataset'].nunique(), 'dataset')} with mlcbench{versions and ' '}{versions}.",
         *_splits(results, strategies(runs)),
         "Methods were compared on the same folds, and a method's value on a dataset is its mean over them.",
-        "All preparation, tuning and thresholds were fitted on the training rows alone.",
+        "No test label was used for scaling, feature selection, tuning or thresholds.",
         *_tuning(results, runs),
     ]
     if len(capped := results.loc[results["match"] == "capped", "dataset"].unique()):
         sentences.append(f"Only a sample of the rows was used of {listing(sorted(capped), 8)}.")
     rules = [
-        "1 if no label is true or predicted, and otherwise as 0" if rule == "mulan" else rule
+        "1 where nothing was true or predicted, and otherwise as 0" if rule == "mulan" else rule
         for rule in results["zero_division"].unique()
     ]
     apart = ", in separate comparisons" * (len(rules) > 1)

@@ -124,11 +124,14 @@ def critical_differences(comparison: Comparison, criterion: Criterion, place: st
     axes.text(width / 2, 0.07, title, size=9.5, ha="center", va="top")
     axes.text(width / 2, below_title, "\n".join(notes), size=8, color=MUTED, ha="center", va="top")
 
+    # Of many methods, the axis covers only the ranks that occur.
+    low, high = (1, n_methods) if n_methods <= 12 else (int(ranks.min()), int(ranks.max()) + 1)
+
     def x_of(rank: float) -> float:
-        return left + length * (rank - 1) / (n_methods - 1)
+        return left + length * (rank - low) / (high - low)
 
     thin = [[(left, top), (left + length, top)]]
-    for tick in range(1, n_methods + 1, -(-n_methods // int(4 * length + 1))):
+    for tick in range(low, high + 1, -(-(high - low) // int(4.5 * length))):
         thin.append([(x_of(tick), top - 0.05), (x_of(tick), top)])
         axes.text(x_of(tick), top - 0.09, str(tick), size=8, ha="center")
     xs = [x_of(rank) for rank in ranks]
@@ -153,7 +156,7 @@ def critical_differences(comparison: Comparison, criterion: Criterion, place: st
 def _notes(comparison: Comparison, criterion: Criterion) -> list[str]:
     procedure, n_datasets = comparison.procedure, len(comparison.losses(criterion))
     p = comparison.friedman.loc[criterion.name, "p_holm"]
-    pairwise = f"{procedure.title} test at α = {procedure.alpha:g}"
+    pairwise = f"Adjusted {procedure.title} test at α = {procedure.alpha:g}"
     if procedure.test == "nemenyi":
         pairwise += f", CD = {procedure.critical_difference(n_datasets, len(comparison.methods)):.2f}"
     return [

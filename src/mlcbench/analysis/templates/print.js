@@ -24,7 +24,7 @@ function cutForPaper() {
     const table = box.firstElementChild.cloneNode(true);
     const paper = make("div", { className: "paper measured" });
     paper.append(table);
-    box.before(paper);
+    box.after(paper);
     const rights = [...table.tHead.lastElementChild.cells].map((cell) => cell.getBoundingClientRect().right);
     const room = PAPER_WIDTH - table.rows[0].cells[0].getBoundingClientRect().width;
     const spans = [...table.rows].flatMap(placed).filter((found) => found.start && found.end - found.start > 1);

@@ -97,10 +97,12 @@ function markHidden(box) {
   const below = box.scrollHeight - box.clientHeight - box.scrollTop > 2;
   const what = box.classList.contains("rows") ? "more columns" : "the rest";
   const hints = [right && `${what} →`, below && "more rows ↓"].filter(Boolean);
-  box.nextElementSibling.textContent = hints.length ? `Scroll for ${hints.join(" and ")}` : "";
+  // The line keeps its place at the end of a scroll, so that the table does not jump.
+  const scrolls = box.scrollWidth - box.clientWidth > 2 || box.scrollHeight - box.clientHeight > 2;
+  box.previousElementSibling.textContent = hints.length ? `Scroll for ${hints.join(" and ")}` : scrolls ? "\xa0" : "";
 }
 all(".scroll").forEach((box) => {
-  box.after(make("p", { className: "more" }));
+  box.before(make("p", { className: "more" }));
   box.addEventListener("scroll", () => markHidden(box), { passive: true });
 });
 

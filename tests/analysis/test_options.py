@@ -1,0 +1,158 @@
+"""--against, --rename and --as-scores, and the sections that a run's records feed."""
+
+import html
+import json
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+import yaml
+
+from mlcbench.analysis import against, citations
+from mlcbench.analysis.names import LOSSES, level_title
+from mlcbench.analysis.results import label_axes
+from mlcbench.analysis.sweeps import swept_settings
+from mlcbench.cli import main
+from mlcbench.paths import CONF_DIR
+
+pytestmark = pytest.mark.usefixtures("no_figures")
+ONE = ["--criteria", "micro_f1_loss"]
+
+
+def loss(rows):
+    return rows["correction"].map({"none": 0, "bmc": 0.02, "scm": -0.05})
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, rows):
+        (tmp_path / name / "metrics").mkdir(parents=True)
+        keyed = {"key": rows["method"] + rows["dataset"], "data_hash": rows["data_hash"] + rows["dataset"]}
+        rows.assign(**keyed).to_parquet(tmp_path / name / "metrics/0.parquet")
+        return tmp_path / name
+
+    return write
+
+
+def report(folder, *flags):
+    assert main(["report", str(folder), *flags]) == 0
+    return html.unescape((folder / "report/index.html").read_text(encoding="utf-8"))
+
+
+def table(folder, name):
+    return pd.read_csv(folder / f"report/tables/{name}.csv")
+
+
+def test_against_uses_only_equal_data_and_folds_and_names_the_rest(metrics, folder, capsys):
+    mine = metrics(lambda rows: -0.1, base=["mine"], correction=["none"], datasets=10)
+    mine.loc[mine["dataset"] == "d0", "data_hash"] = "capped"
+    mine.loc[mine["dataset"] == "d1", "folds_hash"] = "shuffled"
+    folder("theirs", metrics(loss, datasets=9))
+    text = report(mine := folder("mine", mine), "--against", "theirs", *ONE)
+    assert "Your method, BR / mine, is in place 1 of 4" in text
+    assert "same data and folds for d0, d1 and d9" in capsys.readouterr().out
+    assert set(table(mine, "leaderboard")["n_datasets"]) == {7}
+    reasons = [reason.split(",")[0].split(";")[0] for reason in table(mine, "not-shared")["Reason"]]
+    assert reasons == ["the data differs", "the folds differ", "only mine has it"]
+
+
+def test_a_result_in_both_folders_counts_once_and_a_namesake_is_told_apart(metrics, folder):
+    theirs = folder("theirs", metrics(loss))
+    rows = pd.read_parquet(theirs / "metrics")
+    rows.loc[rows["correction"] == "scm", "key"] = "other code"
+    rows.to_parquet(theirs / "metrics/0.parquet")
+    report(mine := folder("mine", metrics(loss)), "--against", "theirs", *ONE)
+    titles = {"BR / J48", "BR / J48 / BMC", "BR / J48 / SCM", "BR / J48 / SCM [from theirs]"}
+    assert sorted(table(mine, "leaderboard")["title"]) == sorted(titles)
+
+
+def test_against_refuses_what_cannot_be_paired(metrics, folder, capsys, monkeypatch, tmp_path):
+    monkeypatch.setattr(against, "STANDARD_DIR", tmp_path / "packaged")
+    folder("mine", metrics(base=["mine"]))
+    folder("other", metrics(variant=[{"zero_division": 0}]))
+    for name, message in {
+        "other": "another zero_division",
+        "standard": "no standard results",
+        "x": "no such",
+    }.items():
+        assert main(["report", "mine", "--against", name]) == 2
+        assert message in capsys.readouterr().err
+    folder("packaged", metrics())
+    assert "of 6" in report(tmp_path / "mine", "--against", "standard", *ONE)
+
+
+def test_as_scores_turns_the_values_and_not_the_decisions(metrics, folder):
+    run = folder("run", metrics(loss, transformation=["lpw"], threshold=["scut", "fixed"]))
+    found = []
+    for flags in ([], ["--as-scores"]):
+        text = report(run, "--criteria", "micro_f1_loss,hamming_loss", *flags)
+        found.append(
+            [table(run, name) for name in ("leaderboard", "effects-like-for-like-lpw-j48", "gain-lpw")]
+        )
+    (losses, before, gain), (scores, after, same_gain) = found
+    assert list(scores["method"]) == list(losses["method"])
+    assert list(scores["mean"]) == pytest.approx(1 - losses["mean"])
+    assert list(after["significantly_better"]) == list(before["significantly_better"])
+    assert list(after["median"]) == pytest.approx(before["median"] * ([-1] * 3 + [1] * 3))
+    assert list(same_gain["total"]) == pytest.approx(gain["total"])
+    assert "Higher is better for micro F1;" in text and "micro F1 loss" not in text
+
+
+def test_rename_reaches_methods_parts_datasets_and_criteria(metrics, folder, capsys):
+    run = folder("run", metrics(loss, variant=[{}, {"base.estimator.confidence": 0.1}]))
+    names = ["scm=Ours", "J48 [confidence=0.1]=a=b", "BR / J48=Plain", "d0=First", "micro_f1_loss=error"]
+    text = report(run, *ONE, "--baseline", "Plain", *(word for name in names for word in ("--rename", name)))
+    assert {"BR / a=b / Ours", "Plain"} < set(table(run, "leaderboard")["title"])
+    assert "The baseline, Plain," in text and "SCM" not in text and ">d0<" not in text
+    assert "First" in set(table(run, "means-br-j48-error")["dataset"])
+    for name, message in {"scm=BMC": "two methods", "svm=x": "Cannot rename", "scm": "OLD=NEW"}.items():
+        assert main(["report", str(run), "--rename", name]) == 2
+        assert message in capsys.readouterr().err
+
+
+def test_a_sweep_takes_the_default_value_from_the_provenance(metrics):
+    sizes = {"{}": 0.0, '{"base.C": 0.1}': 0.1, '{"base.C": 10}': 0.2}
+    rows = metrics(
+        lambda rows: rows["variant"].map(sizes), variant=map(json.loads, sizes), correction=["none"]
+    )
+    configs = {method: {"base": {"C": 1}} for method in rows["method"]}
+    [(setting, means)] = swept_settings(label_axes(rows), LOSSES[:1], configs, {})
+    assert (setting, list(means["value"]), set(means["method"])) == ("base.C", [0.1, 1, 10], {"BR / J48"})
+    assert list(means["hamming_loss"]) == pytest.approx([0.445, 0.345, 0.545])
+
+
+def test_tuning_choices_are_counted_and_own_criteria_shown(metrics, format_2, folder):
+    rows = metrics(datasets=1, folds=3, correction=["none"], variant=[{"tuning": "grid"}])
+    rows = rows.assign(chosen=[json.dumps({"base.C": c}) for c in (1.0, 10, 10)], my_loss=0.25)
+    text = report(run := folder("run", format_2(rows)))
+    assert "10 (2), 1.0 (1)" in text and "chosen by a grid search" in text
+    assert table(run, "criteria")["my_loss"].tolist() == [0.25]
+
+
+@pytest.mark.parametrize("axis", ["transformation", "base", "correction", "threshold", "rules"])
+def test_every_choice_is_spelled_out(axis):
+    choices = {path.stem for path in (CONF_DIR / axis).glob("*.yaml")} - {"none"}
+    terms = citations.method_terms(pd.DataFrame({axis: sorted(choices)}))
+    assert {term.title for term in terms} == {level_title(axis, choice) for choice in choices}
+
+
+def test_every_credit_becomes_bibtex_that_compiles(tmp_path):
+    entries = [
+        yaml.safe_load(path.read_text(encoding="utf-8")) for path in (CONF_DIR / "dataset").glob("*.yaml")
+    ]
+    sources = [citations.Source.parse(e["credit"], e.get("name", "data")) for e in entries if e.get("credit")]
+    sources += map(citations.source, citations._glossary()["sources"])
+    works = {(found.authors, found.title, found.year) for found in sources if found.title}
+    assert len(works) == len({found.key for found in sources if found.title})
+    if not shutil.which("bibtex"):
+        pytest.skip("bibtex is not installed")
+    (tmp_path / "refs.bib").write_text(citations.bibliography(sources), encoding="utf-8")
+    body = r"\nocite{*}\bibliographystyle{plain}\bibliography{refs}"
+    (tmp_path / "a.tex").write_text(rf"\documentclass{{article}}\begin{{document}}x{body}\end{{document}}")
+    latex = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "a"]
+    for command in (latex, ["bibtex", "a"], latex):
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+        assert done.returncode == 0, done.stdout[-1500:]
