@@ -5,7 +5,7 @@ MLCBENCH := $(BIN)/mlcbench
 STUDY = $(MLCBENCH) run -m $(if $(DATASETS),dataset=$(DATASETS)) $(ARGS)
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint golden smoke reproduce report irar stacked design improve findings bench bench-scale bench-parts lrwar
+.PHONY: demo test test-slurm lint golden smoke reproduce report irar stacked design improve findings bench bench-scale bench-parts lrwar
 
 demo: .venv/.core
 	$(MLCBENCH) run experiment=demo
@@ -13,6 +13,10 @@ demo: .venv/.core
 
 test: .venv/.dev
 	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# Needs Debian's slurmctld, slurmd and slurm-client. It starts a one-node Slurm of its own on 127.0.0.1.
+test-slurm: .venv/.dev
+	MLCBENCH_TEST_SLURM=1 $(BIN)/pytest --quiet tests/runner/test_slurm.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -27,7 +31,7 @@ smoke: .venv/.core
 
 # Computes into results/paper, and only compares with results/reference. Run it again to resume.
 reproduce: .venv/.rdata
-	$(STUDY) experiment=paper output=results/paper
+	$(STUDY) experiment=paper output=results/paper require_datasets=true
 	$(BIN)/python experiments/distance.py results/paper results/reference
 	$(MLCBENCH) report results/paper
 

@@ -6,6 +6,7 @@ defaults:
   - correction: none
   - threshold: scut
   - rules: none
+  - tuning: none
   - backend: local
   - experiment: null
 

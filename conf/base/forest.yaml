@@ -7,3 +7,6 @@ scaling: standard
 select_features: false
 retune: false
 undersample: null  # or the most majority rows per minority row in a binary fit
+search:  # what tuning=grid or random tries
+  max_features: [sqrt, 0.3]
+  min_samples_leaf: [1, 3, 10]

@@ -8,3 +8,6 @@ scaling: standard
 select_features: false
 retune: false
 undersample: null  # or the most majority rows per minority row in a binary fit
+search:  # what tuning=grid or random tries
+  confidence: [0.25, 0.05, 0.5]
+  min_leaf: [2, 5, 10, 20]

@@ -14,3 +14,7 @@ scaling: standard
 select_features: false
 retune: false
 undersample: null  # or the most majority rows per minority row in a binary fit
+search:  # what tuning=grid or random tries
+  learning_rate: [0.1, 0.03]
+  num_leaves: [31, 7]
+  min_child_samples: [20, 5]

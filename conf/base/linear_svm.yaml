@@ -9,3 +9,5 @@ scaling: minmax
 select_features: false
 retune: false
 undersample: null  # or the most majority rows per minority row in a binary fit
+search:  # what tuning=grid or random tries
+  C: [0.001, 0.01, 0.1, 1.0, 10.0]

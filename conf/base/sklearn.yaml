@@ -6,3 +6,4 @@ scaling: standard
 select_features: false
 retune: false
 undersample: null  # or the most majority rows per minority row in a binary fit
+search: {}  # what tuning=grid or random tries: +base.search={C:[0.1,1,10]}

@@ -3,3 +3,5 @@ name: mlknn
 k: 10
 smoothing: 1.0
 scaling: minmax
+search:  # what tuning=grid or random tries
+  k: [5, 10, 15, 20, 30]

@@ -1,9 +1,27 @@
 """Stratified folds that keep each group of rows whole."""
 
+from typing import Any
+
 import numpy as np
+import pandas as pd
 
 from mlcbench.compiling import compiled
+from mlcbench.errors import InputError
 from mlcbench.numerics import Array
+
+
+def group_codes(groups: Any, n_rows: int) -> Array | None:
+    """A user's `groups` as whole numbers."""
+    if groups is None:
+        return None
+    if np.shape(groups) != (n_rows,):
+        raise InputError(
+            f"groups must have one value for each of the {n_rows:,} rows, not {np.shape(groups)}"
+        )
+    codes, _ = pd.factorize(pd.Series(groups))
+    if codes.min() < 0:
+        raise InputError(f"groups has no value for row {codes.argmin()}")
+    return codes
 
 
 def deal_groups(groups: Array, Y: Array, n_folds: int) -> Array:

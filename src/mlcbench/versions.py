@@ -6,6 +6,7 @@ from typing import Any
 # Raise a part's version with any change that can alter one of its numbers; tests/golden holds us to that.
 VERSIONS = {
     "protocol": 1,  # what all methods share: preparation, inner folds, the choice of β, the criteria
+    "tuning": 1,  # the candidates of a search, and the choice among them
     "c45": 1,
     "naive_bayes": 1,
     "knn": 1,
@@ -84,6 +85,8 @@ def versions_of(method: dict[str, Any], calls_us: bool = False) -> dict[str, int
         parts.add("cfs")
     if method["base"].get("undersample") is not None:
         parts.add("undersample")
+    if "tuning" in method:
+        parts.add("tuning")
     if method["correction"]["name"] != "none":
         parts.add("local")
     for target in targets(method):

@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
         if twice := [name for name, count in Counter(header).items() if count > 1]:
             raise InputError(f"Two columns of the output would be called {twice[0]!r}. Rename that label.")
         X = read_new_rows(args.file, data, cell.config["dataset"])  # before the fit, which may be long
-        estimator.fit(data.X, data.Y)
+        estimator.fit(data.X, data.Y, data.groups)
         parts = [
             pd.DataFrame(answer(X)[:, labels]) for answer in (estimator.predict, estimator.predict_proba)
         ]

@@ -8,6 +8,7 @@ from typing import Any
 from mlcbench.config.choices import GROUPS, METHOD_AXES
 from mlcbench.config.implied import declared, hashed
 from mlcbench.config.overrides import Node, flatten, listing
+from mlcbench.config.searches import SEARCHED, settled, untuned, without_search
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest
 
@@ -28,7 +29,7 @@ class Cell:
     variant : dict
         The method's settings that differ from those files, by dotted key.
     files : dict
-        A hash of each of the method's files, by group.
+        A hash of each of the method's files, such as `base/j48`.
     name : str
         The method's readable name.
     optional : bool
@@ -59,9 +60,10 @@ class Cell:
     @property
     def method(self) -> Node:
         """The method, as `evaluate_fold` takes it. Keys hash it, so it leaves out the later defaults."""
-        rule = self.config["zero_division"]
+        rule, tuning = self.config["zero_division"], self.config["tuning"]
         return {axis: self.config[axis] for axis in METHOD_AXES} | {
             **({} if rule == "mulan" else {"zero_division": rule}),
+            **({} if tuning["name"] == "none" else {"tuning": tuning}),
             "inner_folds": self.config["cv"]["inner_folds"],
             "validation_folds": self.config["cv"]["validation_folds"],
             "target_group": self.config["target_group"],
@@ -76,7 +78,11 @@ def make_cell(config: Node, choices: dict[str, str], defaults: Node, optional: b
             "`needs: none` belongs in a transformation's own file. For a class that takes no base, it is "
             "simpler to write: transformation=native base=sklearn base.estimator._target_=CLASS."
         )
+    shipped, config = defaults, settled(config, defaults)
+    is_tuned = config["tuning"]["name"] != "none"
+    defaults = defaults if is_tuned else untuned(defaults)
     ours, theirs = _method_settings(config), _method_settings(defaults)
+    ours |= {"tuning": choices["tuning"]} if is_tuned else {}
     variant = {
         key: ours.get(key, REMOVED)
         for key in sorted(ours | theirs)
@@ -87,9 +93,13 @@ def make_cell(config: Node, choices: dict[str, str], defaults: Node, optional: b
         "/none" * (choices["rules"] == "none")
     )
     if variant:
-        uses = Counter(key.rpartition(".")[2] for key in ours | theirs)
+        uses = Counter(key.rpartition(".")[2] for key in ours | theirs if ".search." not in key)
         name += suffix({_short(key, uses, theirs): value for key, value in variant.items()})
-    files = {axis: digest(hashed(axis, defaults[axis])) for axis in METHOD_AXES}
+    nodes = {f"{axis}/{choices[axis]}": hashed(axis, without_search(shipped[axis])) for axis in METHOD_AXES}
+    if is_tuned:
+        nodes |= {f"search/{group}/{choices[group]}": shipped[group].get("search") for group in SEARCHED}
+        nodes[f"tuning/{choices['tuning']}"] = shipped["tuning"]
+    files = {name: digest(node) for name, node in nodes.items()}
     return Cell(config, choices, variant, files, name, optional)
 
 
@@ -135,13 +145,17 @@ def _short(key: str, uses: Counter[str], known: Node) -> str:
     """The last part of a key, unless that could stand for another setting too."""
     if key == "base.estimator._target_":
         return "estimator"
+    if ".search." in key:
+        return key.removeprefix("base.")
     parent, _, last = key.rpartition(".")
-    return last if uses[last] == 1 and (key in known or parent == "base.estimator") else key
+    return last if uses[last] == 1 and (key in known or parent in ("base.estimator", "")) else key
 
 
 def _method_settings(config: Node) -> Node:
     cv = {key: config["cv"][key] for key in ("inner_folds", "validation_folds")}
-    return flatten({key: config[key] for key in (*METHOD_AXES, "target_group", "zero_division")} | {"cv": cv})
+    keys = (*METHOD_AXES, "tuning", "target_group", "zero_division")
+    settings = flatten({key: config[key] for key in keys} | {"cv": cv})
+    return {key: value for key, value in settings.items() if value or not key.endswith(".search")}
 
 
 def _check(config: Node, defaults: Node) -> None:

@@ -19,7 +19,7 @@ from mlcbench.errors import InputError
 from mlcbench.paths import CONF_DIR
 
 METHOD_AXES = ("transformation", "base", "correction", "threshold", "rules")
-AXES = ("dataset", *METHOD_AXES)
+AXES = ("dataset", *METHOD_AXES, "tuning")
 GROUPS = (*AXES, "backend")
 _CONFIG_ERRORS = (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError)
 

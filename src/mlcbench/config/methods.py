@@ -16,17 +16,20 @@ from hydra.utils import instantiate
 from mlcbench.config.choices import Choices
 from mlcbench.config.implied import declared
 from mlcbench.config.overrides import Node
+from mlcbench.config.searches import SEARCHED, without_search
 from mlcbench.config.sweep import single_cell
 from mlcbench.datasets import Dataset, load_config, subsample
 from mlcbench.errors import InputError, check_choice
 from mlcbench.hashing import derive_seed, fold_seed
 from mlcbench.multilabel.base import NEEDS, UnfitBase, make_base
 from mlcbench.multilabel.decide import Decider
+from mlcbench.multilabel.model import Method
 from mlcbench.multilabel.native import Native, Wrapper
 from mlcbench.multilabel.preparation import SCALINGS, Preparation
 from mlcbench.multilabel.size import check_size
 from mlcbench.multilabel.thresholds import THRESHOLDS
 from mlcbench.multilabel.transformation import Transformation
+from mlcbench.multilabel.tuning import Tuning, describe
 from mlcbench.multilabel.whole import MultiLabelMethod
 from mlcbench.numerics import Array
 from mlcbench.versions import reads_nominal
@@ -87,7 +90,9 @@ def build_estimator(method: Node, seed: int, data: Dataset | None = None) -> Mul
     transformation, options = build_transformation(method["transformation"])
     if transformation.needs != "none":
         with _options(
-            "base", method["base"], ("estimator", "scaling", "select_features", "retune", "undersample")
+            "base",
+            without_search(method["base"]),
+            ("estimator", "scaling", "select_features", "retune", "undersample"),
         ) as options:
             options["estimator"] = _create(options.get("estimator"), "estimator")
             check_choice("scaling", options.setdefault("scaling", "standard"), SCALINGS)
@@ -106,6 +111,7 @@ def build_estimator(method: Node, seed: int, data: Dataset | None = None) -> Mul
         rules=_rules(method["rules"]),
         source=source,
         target=target,
+        tuning=_tuning(method),
         inner_folds=method["inner_folds"],
         validation_folds=method["validation_folds"],
         random_state=seed,
@@ -118,7 +124,7 @@ def check_method(method: Node, data: Dataset | None = None, seed: int = 0) -> Mu
     estimator = build_estimator(method, seed, data)
     chosen = f"transformation={method['transformation']['name']} base={method['base']['name']}"
     try:
-        estimator._method()
+        _check_search(estimator._method())
     except UnfitBase as error:
         able = ", ".join(_able_bases(estimator.transformation.needs))
         raise InputError(
@@ -129,6 +135,13 @@ def check_method(method: Node, data: Dataset | None = None, seed: int = 0) -> Mu
         raise InputError(f"{chosen}: {error}") from None
     if data is not None:
         estimator.transformation.n_problems(data.Y.shape[1])
+        tuning = estimator.tuning
+        if tuning and tuning.strategy == "grid" and tuning.n_candidates != tuning.grid_size:
+            warnings.warn(
+                f"{chosen}: the grid has {tuning.grid_size:,} points, of which "
+                f"tuning.budget={tuning.budget} are sampled.",
+                stacklevel=1,
+            )
         if isinstance(estimator.transformation, Native) and data.nominal.any() and reads_nominal(method):
             warnings.warn(
                 f"{chosen} gives the base plain arrays, so it treats the nominal features of {data.name} as "
@@ -154,7 +167,7 @@ def check_training_part(method: Node, data: Dataset, train: Array, seed: int) ->
 
 def build_transformation(node: Node) -> tuple[Transformation, Node]:
     """The transformation; and the scaling, which one without a base sets itself."""
-    name, node = node["name"], declared(node)
+    name, node = node["name"], declared(without_search(node))
     if "_target_" not in node:
         raise InputError(f"transformation={name} needs a _target_, the dotted name of a class")
     with _options("transformation", node, node) as options:
@@ -223,6 +236,46 @@ def _decider(method: Node) -> Decider:
             return Decider(threshold)
     with _options("correction", node, ("method", "beta", "neighbourhood", "optional")) as options:
         return Decider(threshold, _create(options.pop("method", None), "method"), **options)
+
+
+def _tuning(method: Node) -> Tuning | None:
+    if "tuning" not in method:
+        return None
+    with _options("tuning", method["tuning"], ("budget", "criterion")) as options:
+        search = {
+            f"{group}.{name}": _created_within(values)
+            for group in SEARCHED
+            for name, values in method[group].get("search", {}).items()
+        }
+        base = method["base"].get("estimator")
+        return Tuning(
+            search,
+            method["tuning"]["name"],
+            zero_division=method.get("zero_division", "mulan"),
+            make_estimator=base and _create(base | {"_partial_": True}, "estimator"),
+            **options,
+        )
+
+
+def _created_within(values: Any) -> Any:
+    """A search's values, which may be a distribution or hold estimators."""
+    if isinstance(values, list):
+        return [_created_within(value) for value in values]
+    return _create(values, "search") if isinstance(values, dict) and "_target_" in values else values
+
+
+def _check_search(method: Method) -> None:
+    """Refuse a search none of whose candidates can even be built, as under a mistyped name."""
+    if (tuning := method.tuning) is None:
+        return
+    faults = []
+    for candidate in tuning.candidates(method.seed):
+        try:
+            method.under(candidate)
+            return
+        except Exception as error:  # of a user's constructor, say
+            faults.append(f"{describe(candidate)}: {error}")
+    raise InputError(f"no candidate of the search can be built. {faults[0]}")
 
 
 def _rules(node: Node) -> Any:

@@ -12,6 +12,7 @@ from mlcbench.config.cells import Cell, make_cell, tell_datasets_apart
 from mlcbench.config.choices import AXES, GROUPS, Choices, one_line
 from mlcbench.config.implied import declared
 from mlcbench.config.overrides import Node, Override, apply, flatten, listing, parse
+from mlcbench.config.searches import require_tuned
 from mlcbench.errors import InputError
 
 
@@ -41,6 +42,8 @@ def expand(arguments: Sequence[str], choices: Choices, multirun: bool = False) -
         raise InputError(f"No grid of the experiment has {' together with '.join(named)}.")
     for options in alternatives:
         expansion.require_used(options)
+    tuning_named = any(o.key == "tuning" and o.value != "none" for options in alternatives for o in options)
+    require_tuned(set_keys, [cell.config for job in jobs for cell in job], tuning_named)
     return tell_datasets_apart([job for job in jobs if job])
 
 

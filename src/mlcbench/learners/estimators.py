@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlcbench.errors import InputError
+from mlcbench.grouped_folds import group_codes
 from mlcbench.learners.adapter import EstimatorLearner
 from mlcbench.learners.c45 import C45
 from mlcbench.learners.cfs import select_features
@@ -69,11 +70,14 @@ class _LearnerClassifier(TableClassifier):
     def _learner(self) -> Learner:
         return self._learner_type(**{k: v for k, v in self.get_params().items() if k != "nominal"})
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit on X of shape (n_samples, n_features), dense or sparse, and the classes y."""
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit on X of shape (n_samples, n_features), dense or sparse, and the classes y.
+
+        No tuning fold parts the rows that have the same value in `groups`.
+        """
         learner = self._learner()
         table, y, self.classes_ = training_data(self, X, y, self.nominal)
-        rows = np.arange(len(y))
+        rows, table.groups = np.arange(len(y)), group_codes(groups, len(y))
         self.learner_ = learner.tuned(table, rows, y) if len(self.classes_) == 2 else learner
         model = fit_classes(self.learner_, table, rows, y, len(self.classes_))
         self.model_: Any = model.model if isinstance(model, FewClasses) else model

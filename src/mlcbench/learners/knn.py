@@ -52,7 +52,9 @@ class KNN(Learner):
 
         if len(self.k) == 1:
             return self
-        return replace(self, k=(self.k[first_best(grid_scores(rows, y, self.folds, len(self.k), decide))],))
+        return replace(
+            self, k=(self.k[first_best(grid_scores(table, rows, y, self.folds, len(self.k), decide))],)
+        )
 
     def fit(self, table: Table, rows: Array, y: Array) -> Neighbours:
         points, inverse = _points(table, rows)

@@ -8,6 +8,7 @@ from typing import ClassVar, Protocol
 import numpy as np
 
 from mlcbench.compiling import compiled
+from mlcbench.grouped_folds import deal_groups
 from mlcbench.learners.table import Table
 from mlcbench.numerics import Array
 
@@ -99,8 +100,20 @@ def deal_folds(strata: Array, n_strata: int, n_folds: int) -> Array:
     return folds
 
 
+def deal_classes(y: Array, n_folds: int, groups: Array | None) -> Array:
+    """The stratified folds of a binary problem."""
+    if groups is None:
+        return deal_folds(y, 2, n_folds)
+    return deal_groups(groups, np.column_stack([y, 1 - y]), n_folds)
+
+
 def grid_scores(
-    rows: Array, y: Array, n_folds: int, n_points: int, decide: Callable[[Array, Array, Array], Array]
+    table: Table,
+    rows: Array,
+    y: Array,
+    n_folds: int,
+    n_points: int,
+    decide: Callable[[Array, Array, Array], Array],
 ) -> Array:
     """The minority class's F1 at each grid point, as a mean over stratified folds.
 
@@ -110,7 +123,7 @@ def grid_scores(
         once = np.sort(np.unique(rows, return_index=True)[1])
         rows, y = rows[once], y[once]
     minority = 2 * np.count_nonzero(y) <= len(y)
-    folds = deal_folds(y, 2, n_folds)
+    folds = deal_classes(y, n_folds, table.groups_of(rows))
     scores = np.zeros(n_points)
     for fold in range(n_folds):
         held_out = folds == fold

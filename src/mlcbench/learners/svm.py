@@ -64,7 +64,9 @@ class SVM(Learner):
             distances = _squared_distances(points, points), _squared_distances(queries, points)
             return _grid_decisions(*distances, weights, costs, gammas).reshape(-1, len(queries))[:, inverse]
 
-        return grid_scores(rows, y, self.folds, costs.size * gammas.size, decide).reshape(len(costs), -1)
+        return grid_scores(table, rows, y, self.folds, costs.size * gammas.size, decide).reshape(
+            len(costs), -1
+        )
 
     def tuned(self, table: Table, rows: Array, y: Array) -> "SVM":
         if len(self.C) == len(self.gamma) == 1:

@@ -31,6 +31,8 @@ class Table:
     counts as the nearer one. Only the table that a model is fitted on needs the marks.
     """
 
+    groups: Array | None = None  # a code for each row; no fold may part rows with the same one
+
     def __init__(self, X: Matrix, nominal: Array | None = None) -> None:
         self.X = as_matrix(X)
         self.n_rows, self.n_features = self.X.shape
@@ -38,6 +40,9 @@ class Table:
         if nominal is not None and nominal.any():
             ends = dense(self.X.min(axis=0)).ravel(), dense(self.X.max(axis=0)).ravel()
             self.levels = np.where(nominal, ends, np.nan)
+
+    def groups_of(self, rows: Array) -> Array | None:
+        return None if self.groups is None else self.groups[rows]
 
     def take(self, rows: Array) -> Matrix:
         """A copy of some rows, for someone else's estimator."""
@@ -71,7 +76,7 @@ class Table:
         """A dense table of the given features."""
         columns = self.columns(features)
         table = Table(columns.T)
-        table.by_column, table.levels = columns, self.levels[:, features]
+        table.by_column, table.levels, table.groups = columns, self.levels[:, features], self.groups
         return table
 
     @cached_property
@@ -93,7 +98,7 @@ class TableWithLabels(Table):
     """A table with 0/1 labels as further, nominal features. It shares the table's sorting."""
 
     def __init__(self, table: Table, labels: Array, wider: "TableWithLabels | None" = None) -> None:
-        self.table, self.labels, self.wider = table, labels, wider
+        self.table, self.labels, self.wider, self.groups = table, labels, wider, table.groups
         self.n_rows, self.n_features = table.n_rows, table.n_features + labels.shape[1]
         self.levels = np.hstack([table.levels, np.indices((2, labels.shape[1]))[0]])
 

@@ -7,12 +7,14 @@ import numpy as np
 from sklearn.base import MetaEstimatorMixin
 
 from mlcbench.corrections import BMC, SCM, Correction
+from mlcbench.grouped_folds import group_codes
 from mlcbench.learners.estimators import TableClassifier, own_nominal, training_data
 from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import make_base
 from mlcbench.multilabel.decide import PAPER_BETAS, Decider
 from mlcbench.multilabel.decompositions import BR
-from mlcbench.multilabel.model import Method, fit_model, seed_from
+from mlcbench.multilabel.fitting import fit_model
+from mlcbench.multilabel.model import Method, seed_from
 from mlcbench.multilabel.thresholds import Fixed
 from mlcbench.numerics import Array
 
@@ -38,14 +40,17 @@ class _CorrectedClassifier(MetaEstimatorMixin, TableClassifier):
     def _correction(self) -> Correction:
         raise NotImplementedError
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit on X of shape (n_samples, n_features), dense or sparse, and y with at most two classes."""
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit on X of shape (n_samples, n_features), dense or sparse, and y with at most two classes.
+
+        No inner or validation fold parts the rows that have the same value in `groups`.
+        """
         seed = seed_from(self.random_state)
         decider = Decider(Fixed(), self._correction(), self.beta, self.neighbourhood)  # type: ignore[arg-type]
         base = make_base(self.estimator, "binary", seed)
         method = Method(BR(), base, decider, seed, self.inner_folds, self.validation_folds)
         table, y, self.classes_ = training_data(self, X, y, own_nominal(self.estimator))
-        self.model_ = fit_model(method, table, y[:, None])
+        self.model_ = fit_model(method, table, y[:, None], group_codes(groups, len(y)))
         self.beta_ = self.model_.beta
         return self
 

@@ -13,11 +13,13 @@ from mlcbench.corrections import BMC, SCM
 from mlcbench.errors import InputError, check_choice
 from mlcbench.estimator_base import DataclassParams
 from mlcbench.foreign import tags_of
+from mlcbench.grouped_folds import group_codes
 from mlcbench.learners.estimators import own_nominal
 from mlcbench.learners.table import RawTable, Table, nominal_mask
 from mlcbench.multilabel.base import make_base
 from mlcbench.multilabel.decide import Decider, Outputs
-from mlcbench.multilabel.model import Method, fit_model, seed_from
+from mlcbench.multilabel.fitting import fit_model
+from mlcbench.multilabel.model import Method, seed_from
 from mlcbench.multilabel.targets import encode_targets
 from mlcbench.multilabel.thresholds import LCA, THRESHOLDS, Fixed, Threshold
 from mlcbench.multilabel.transformation import Transformation
@@ -50,6 +52,7 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
     rules: Any = None
     source: Any = None
     target: Any = None
+    tuning: Any = None
     inner_folds: int
     validation_folds: int
     random_state: Any
@@ -80,7 +83,8 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
         options = self.select_features, self.retune, self.undersample
         base = make_base(self.estimator, transformation.needs, seed, *options)
         folds = self.inner_folds, self.validation_folds
-        return Method(transformation, base, decider, seed, *folds, self.rules, self.source, self.target)
+        rules = self.rules, self.source, self.target
+        return Method(transformation, base, decider, seed, *folds, *rules, self.tuning)
 
     def _table(self, X: Any, method: Method, reset: bool) -> Table:
         """The checked rows, in the form that the fit settled on."""
@@ -96,11 +100,12 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
             raise InputError(f"A correction needs distances, and so finite numbers as X. {cause}") from error
         return Table(X, nominal_mask(X, self.nominal, own_nominal(self.estimator)) if reset else None)
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Fit on X of shape (n_samples, n_features) and 0/1 labels y of shape (n_samples, n_labels).
 
         Both may be arrays, DataFrames or sparse. A one-dimensional y counts as one label per class,
-        and `predict` then gives the class with the best score.
+        and `predict` then gives the class with the best score. No inner fold parts the rows that
+        have the same value in `groups`, of shape (n_samples,).
         """
         method = self._method()
         y = validate_data(self, y=y, multi_output=True)
@@ -112,23 +117,23 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
                 f"a one-dimensional y is predicted by its best class, so threshold={self.threshold!r} would "
                 "do nothing; give y as a 0/1 matrix of shape (n_samples, n_labels)"
             )
-        self._fit_model(X, Y, method)
+        self._fit_model(X, Y, method, group_codes(groups, len(Y)))
         self.classes_, self.beta_ = self._targets.classes, self.model_.beta
         varies = isinstance(rule, LCA) or self.model_.follows_model
         self.thresholds_ = None if varies else self.model_.thresholds(Y)
         return self
 
-    def _fit_model(self, X: Any, Y: Array, method: Method) -> None:
+    def _fit_model(self, X: Any, Y: Array, method: Method, groups: Array | None) -> None:
         self._raw = _base_reads(method) and not _is_numeric(X)
         if _base_reads(method) and not self._raw and hasattr(X, "iloc"):
             # Nothing says whether a classifier takes a DataFrame. One written for arrays gets an array.
             with suppress(Exception):
                 self._raw = True
-                self.model_ = fit_model(method, self._table(X, method, reset=True), Y)
+                self.model_ = fit_model(method, self._table(X, method, reset=True), Y, groups)
                 self.model_.respond(RawTable(X.iloc[:2]))
                 return
             self._raw = False
-        self.model_ = fit_model(method, self._table(X, method, reset=True), Y)
+        self.model_ = fit_model(method, self._table(X, method, reset=True), Y, groups)
 
     def _respond(self, X: Any, decide: bool) -> Outputs:
         check_is_fitted(self, "model_")

@@ -18,6 +18,7 @@ from mlcbench.multilabel.responses import Stage
 from mlcbench.multilabel.thresholds import Own, Threshold
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.numerics import Array, Matrix, blocks
+from mlcbench.timing import Stopwatch
 
 PAPER_BETAS = (2.0, 2.9, 3.8, 4.7, 5.6, 6.5, 7.4, 8.3, 9.2, 10.1, 11.0)
 
@@ -64,14 +65,21 @@ class Decider:
         return self.threshold.learns or len(self.settings) > 1
 
 
-class Choice(NamedTuple):
-    setting: Setting | None
-    thresholds: Array | None  # None if the rule does not learn them
-
-
 class Outputs(NamedTuple):
     scores: Array  # (queries, labels)
     decisions: Array | None  # the model's own; None where they are the scores from 0.5 up
+
+
+class Choice(NamedTuple):
+    setting: Setting | None
+    thresholds: Array | None  # None if the rule does not learn them
+    inner: Outputs | None = None  # under that setting, for each training row, from its inner fold
+    seconds: float = 0.0  # that this choice would have taken alone
+
+
+def accounts_of(setting: Setting | None) -> list[Hashable]:
+    """Those to which `label_outputs` charges a setting's time."""
+    return [None] if setting is None else [setting, setting.neighbourhood, setting[1:]]
 
 
 @compiled()
@@ -109,6 +117,7 @@ def label_outputs(
     transformation: Transformation,
     n_labels: int,
     settings: Iterable[Setting | None],
+    watch: Stopwatch,
 ) -> dict[Setting | None, Outputs]:
     """The scores and decisions under each setting. X holds the stage's training rows."""
     n_queries = stage.supports.shape[1]
@@ -121,6 +130,7 @@ def label_outputs(
         scores[setting][:, block] = transformation.combine(supports, n_labels)
         if transformation.decides_from_supports and (decided := decisions[setting]) is not None:
             decided[block] = transformation.decide(supports, scores[setting][:, block]).T
+        watch.lap(setting)
 
     if None in scores:
         for block in blocks(n_queries, 512):
@@ -131,6 +141,7 @@ def label_outputs(
         wanted = [setting for setting in corrected if setting.neighbourhood == kind]
         betas = sorted({setting.beta for setting in wanted})
         for block, beta, local in local_views(X, stage.validation, queries, stage.supports, betas, kind):
+            watch.lap(kind if beta == betas[0] else (kind, beta))  # the first β has waited for the distances
             for setting in wanted:
                 if setting.beta == beta:
                     combine(setting, block, _corrected(setting.correction, local))
@@ -141,33 +152,43 @@ def choose(
     inner: list[Stage], X: Matrix, Y: Array, transformation: Transformation, deciders: Iterable[Decider]
 ) -> dict[Decider, Choice]:
     """For each decider, the β and thresholds with the best F1 on the pooled scores of the inner folds."""
-    choices = {decider: Choice(decider.settings[0], None) for decider in deciders}
-    searching = [decider for decider in choices if decider.needs_inner_folds]
+    watch, deciders = Stopwatch(), list(deciders)
     # A row in no inner fold, which takes a training part of one row, keeps its own labels as scores.
-    pooled = {setting: np.asfortranarray(Y, float) for decider in searching for setting in decider.settings}
+    pooled = {setting: np.asfortranarray(Y, float) for decider in deciders for setting in decider.settings}
     own: dict[Setting | None, Array] = {}
     corrects = any(setting is not None for setting in pooled)
-    for stage in inner if searching else []:
+    for stage in inner if deciders else []:
         rows, queries = (X[stage.train], X[stage.queries]) if corrects else (None, None)
-        outputs = label_outputs(stage, rows, queries, transformation, Y.shape[1], pooled)
+        watch.lap("rows")
+        outputs = label_outputs(stage, rows, queries, transformation, Y.shape[1], pooled, watch)
         for setting, (scores, decisions) in outputs.items():
             pooled[setting][stage.queries] = scores
             if decisions is not None:
                 own.setdefault(setting, Y.astype(bool))[stage.queries] = decisions
+            watch.lap(setting)
     Y = np.asfortranarray(Y)
 
     @cache
     def judge(rule: Threshold, setting: Setting | None, follows_model: bool) -> tuple[Array, float]:
         thresholds = rule.thresholds(pooled[setting], Y)
         predicted = own[setting] if follows_model and setting in own else pooled[setting] >= thresholds
-        return thresholds, f1(Y, predicted, rule.objective)
+        merit = f1(Y, predicted, rule.objective)
+        watch.lap((rule, setting))
+        return thresholds, merit
 
-    for decider in searching:
+    choices = {}
+    for decider in deciders:
         rule, settings = decider.threshold, decider.settings
         verdicts = (
             judge(rule, setting, decider.follows_model(setting, transformation)) for setting in settings
         )
         thresholds, merits = zip(*verdicts, strict=True)
         best = first_best(np.array(merits))  # a tie goes to the smaller β
-        choices[decider] = Choice(settings[best], thresholds[best] if rule.learns else None)
+        accounts = [account for setting in settings for account in (*accounts_of(setting), (rule, setting))]
+        choices[decider] = Choice(
+            settings[best],
+            thresholds[best] if rule.learns else None,
+            Outputs(pooled[settings[best]], own.get(settings[best])),
+            watch.total([*accounts, *["rows"] * (decider.correction is not None)]),
+        )
     return choices

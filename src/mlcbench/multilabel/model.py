@@ -1,9 +1,7 @@
 """A whole method on prepared features, and its fitted form. The runner and the estimators both use these."""
 
-import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,13 +9,14 @@ from sklearn.utils import check_random_state
 
 from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import Base
-from mlcbench.multilabel.decide import Choice, Decider, Outputs, choose, label_outputs
+from mlcbench.multilabel.decide import Choice, Decider, Outputs, label_outputs
 from mlcbench.multilabel.responses import Resampling, Responses
 from mlcbench.multilabel.shared_fits import Decomposition
-from mlcbench.multilabel.size import check_size
 from mlcbench.multilabel.thresholds import thresholds_for
 from mlcbench.multilabel.transformation import Transformation
+from mlcbench.multilabel.tuning import Candidate, Tuning
 from mlcbench.numerics import Array, Matrix
+from mlcbench.timing import Stopwatch
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,16 @@ class Method:
     rules: Any = None  # an object with `mine`
     source: Sequence[int] | None = None  # the labels that rules start from, and those that they correct
     target: Sequence[int] | None = None
+    tuning: Tuning | None = None
 
     def __post_init__(self) -> None:
         self.transformation.check(self.base, resampling_for([self]).decide)
+
+    def under(self, candidate: Candidate) -> "Method":
+        """This method with a candidate's settings."""
+        assert self.tuning is not None
+        transformation, base = self.tuning.apply(candidate, self.transformation, self.base)
+        return replace(self, transformation=transformation, base=base)
 
 
 def resampling_for(methods: Sequence[Method]) -> Resampling:
@@ -57,9 +63,12 @@ def resampling_for(methods: Sequence[Method]) -> Resampling:
 class MultiLabelModel:
     method: Method
     choice: Choice
-    responses: Responses  # of the final stage alone
-    X: Matrix | None  # the training rows, if a correction needs them as neighbours
     Y: Array
+    rule_set: Any
+    responses: Responses | None = None  # of the final stage alone; None for a candidate of a search
+    X: Matrix | None = None  # the training rows, if a correction needs them as neighbours
+    chosen: Candidate | None = None
+    seconds: float = 0.0  # that its fit would have taken alone
 
     @property
     def beta(self) -> float | None:
@@ -69,20 +78,18 @@ class MultiLabelModel:
     def follows_model(self) -> bool:
         return self.method.decider.follows_model(self.choice.setting, self.method.transformation)
 
-    @cached_property
-    def rule_set(self) -> Any:
-        method = self.method
-        return method.rules.mine(self.Y, source=method.source, target=method.target) if method.rules else None
-
     def respond(self, table: Table, decide: bool = False) -> Outputs:
         """The (rows, labels) scores; and with `decide`, the model's own decisions where they count."""
-        (stage,), fitted = self.responses
+        assert self.responses is not None
+        (stage,), fitted, _ = self.responses
         assert fitted is not None
         rows, setting = np.arange(table.n_rows), self.choice.setting
         decisions = fitted.decisions(table, rows) if decide and self.follows_model else None
         stage = stage._replace(queries=rows, supports=fitted.supports(table, rows), decisions=decisions)
         transformation, n_labels = self.method.transformation, self.Y.shape[1]
-        return label_outputs(stage, self.X, table.X, transformation, n_labels, [setting])[setting]
+        return label_outputs(stage, self.X, table.X, transformation, n_labels, [setting], Stopwatch())[
+            setting
+        ]
 
     def thresholds(self, scores: Array, decisions: Array | None = None) -> Array:
         """For a batch of scores: one per label, or one per row and label that gives the model's decisions."""
@@ -96,31 +103,14 @@ class MultiLabelModel:
         """The decisions, after the rules."""
         return scores >= thresholds if self.rule_set is None else self.rule_set.apply(scores, thresholds)
 
+    def answer(self, outputs: Outputs) -> tuple[Array, Array]:
+        """The decisions and the scores of the labels that are scored."""
+        predicted = self.predict(outputs.scores, self.thresholds(*outputs))
+        return predicted[:, self.scored], outputs.scores[:, self.scored]
 
-def finish_models(
-    methods: Sequence[Method], X: Matrix, Y: Array, responses: Responses
-) -> list[MultiLabelModel]:
-    """Choose each method's β and thresholds from the responses that they share."""
-    *inner, final = responses.stages
-    choices = choose(inner, X, Y, methods[0].transformation, [method.decider for method in methods])
-    kept = Responses([final], responses.fitted)
-    return [
-        MultiLabelModel(
-            method, choices[method.decider], kept, None if method.decider.correction is None else X, Y
-        )
-        for method in methods
-    ]
-
-
-def fit_model(method: Method, table: Table, Y: Array) -> MultiLabelModel:
-    """Fit one method, for test rows that come later."""
-    for text in check_size(method.transformation, method.base, lambda: table, Y, method.seed):
-        warnings.warn(text, stacklevel=1)
-    responses = method.transformation.responses(method.base, table, Y, None, resampling_for([method]))
-    X = None if method.decider.correction is None else table.X.copy()  # the caller may change its own
-    (model,) = finish_models([method], X, Y, responses)
-    _ = model.rule_set  # mined now, as part of the fit
-    return model
+    @property
+    def scored(self) -> Array:
+        return np.arange(self.Y.shape[1]) if self.method.target is None else np.array(self.method.target)
 
 
 def seed_from(random_state: Any) -> int:

@@ -4,21 +4,24 @@ A *stage* fits on some rows and scores others, and also scores its own rows out 
 responses. There is a stage for each inner fold, and a final one on the whole training part.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mlcbench.corrections import Validation
 from mlcbench.errors import check_number
+from mlcbench.grouped_folds import deal_groups
 from mlcbench.learners.protocol import deal_folds
 from mlcbench.learners.table import Table
 from mlcbench.numerics import Array
 
 
-def deal_labelsets(Y: Array, n_folds: int) -> Array:
-    """Each row's fold, stratified by labelset, in the order of the rows."""
+def deal_labelsets(Y: Array, n_folds: int, groups: Array | None) -> Array:
+    """Each row's fold, stratified by labelset, in the order of the rows. Groups are stratified by label."""
+    if groups is not None:
+        return deal_groups(groups, Y, n_folds)
     labelsets, strata = np.unique(np.packbits(Y, axis=1), axis=0, return_inverse=True)
     return deal_folds(strata.ravel(), len(labelsets), n_folds)
 
@@ -33,25 +36,40 @@ class Resampling:
     inner: bool = True  # to choose β or thresholds
     validate: bool = True  # to correct
     decide: bool = False  # to take the model's own decisions
+    final: bool = True  # false for a candidate of a search, which only the inner folds judge
 
     def __post_init__(self) -> None:
         check_number("inner_folds", self.inner_folds, 2, whole=True)
         check_number("validation_folds", self.validation_folds, 2, whole=True)
 
-    def split(self, Y: np.ndarray) -> tuple[Array, Array]:
+    def split(self, train: Table, Y: np.ndarray) -> tuple[Array, Array]:
         """A shuffle of the rows, in whose order all folds are dealt, and each row's inner fold."""
         order = np.random.default_rng(self.seed).permutation(len(Y))
         fold_of = np.empty(len(Y), np.int64)
-        fold_of[order] = deal_labelsets(Y[order], self.inner_folds)
+        fold_of[order] = deal_labelsets(Y[order], self.inner_folds, train.groups_of(order))
         return order, fold_of
 
-    def stages(self, fold_of: Array, test: Table | None) -> Iterator[tuple[Array, Array]]:
-        """The rows that each stage fits on, and those it scores. The last scores the test part, if any."""
+    def stages(self, fold_of: Array, test: Table | None) -> Iterator["Split"]:
+        """The final one is first, so that its time covers what all share, such as sorting the features."""
+        if self.final:
+            yield Split("final", np.arange(len(fold_of)), np.arange(0 if test is None else test.n_rows))
         for fold in range(self.inner_folds if self.inner else 0):
             held_out = fold_of == fold
             if 0 < held_out.sum() < len(fold_of):
-                yield np.flatnonzero(~held_out), np.flatnonzero(held_out)
-        yield np.arange(len(fold_of)), np.arange(0 if test is None else test.n_rows)
+                yield Split("inner", np.flatnonzero(~held_out), np.flatnonzero(held_out))
+
+    def fit_seconds(self, seconds: Mapping[Any, float]) -> float:
+        """What these responses cost, scoring the test rows apart, given the times of some that hold more."""
+        kinds = ["final"] * self.final + ["inner"] * self.inner
+        accounts = ["selection", *kinds, *(f"{kind} validation" for kind in kinds if self.validate)]
+        accounts += ["inner scores"] * self.inner + ["inner decisions"] * (self.inner and self.decide)
+        return sum(seconds.get(account, 0.0) for account in accounts)
+
+
+class Split(NamedTuple):
+    kind: str  # "inner", or "final", which scores the test part if there is one
+    train: Array
+    queries: Array
 
 
 class Stage(NamedTuple):
@@ -75,5 +93,9 @@ class Fitted:
 
 
 class Responses(NamedTuple):
-    stages: list[Stage]  # the inner ones, then the final one
+    stages: list[Stage]  # the final one, then the inner ones
     fitted: Fitted | None  # the final stage's model, unless it has scored a test part already
+    seconds: Mapping[Any, float]  # by the accounts that `Resampling.fit_seconds` adds up
+
+    def test_seconds(self, decide: bool) -> float:
+        return self.seconds.get("final scores", 0.0) + decide * self.seconds.get("final decisions", 0.0)

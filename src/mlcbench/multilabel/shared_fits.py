@@ -7,12 +7,13 @@ from typing import ClassVar
 import numpy as np
 
 from mlcbench.corrections import Validation
-from mlcbench.learners.protocol import Learner, Model, deal_folds, fit_or_constant, has_both_classes
+from mlcbench.learners.protocol import Learner, Model, deal_classes, fit_or_constant, has_both_classes
 from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import Base, seeing
 from mlcbench.multilabel.responses import Fitted, Resampling, Responses, Stage
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.numerics import Array
+from mlcbench.timing import Stopwatch
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,13 @@ class Decomposition(Transformation):
     ) -> Responses:
         """Problem by problem, so that a test part is scored with one model in memory at a time."""
         assert base is not None
-        order, fold_of = resampling.split(Y)
+        watch, (order, fold_of) = Stopwatch(), resampling.split(train, Y)
         n_problems = self.n_problems(Y.shape[1])
         splits = list(resampling.stages(fold_of, test))
-        supports = [np.empty((n_problems, len(queries))) for _, queries in splits]
+        supports = [np.empty((n_problems, len(split.queries))) for split in splits]
         responses: list[list[tuple[Array, Array, Array]]] = [[] for _ in splits]
         positions = [np.full(len(Y), -1, np.int32) for _ in splits]
-        for position, (rows, _) in zip(positions, splits, strict=True):
+        for position, (_, rows, _) in zip(positions, splits, strict=True):
             position[rows] = np.arange(len(rows))
 
         models = []
@@ -60,24 +61,29 @@ class Decomposition(Transformation):
             features, view, learner = (
                 (None, train, base) if base.retune else base.settle(train, members, classes)
             )
-            for stage, (position, (_, queries)) in enumerate(zip(positions, splits, strict=True)):
+            watch.lap("selection")
+            for stage, (position, (kind, _, queries)) in enumerate(zip(positions, splits, strict=True)):
                 present = position[members] >= 0
                 rows, y = members[present], classes[present]
                 model = fit_or_constant(learner, view, rows, y)
-                if stage < len(splits) - 1:
+                watch.lap(kind)
+                if kind == "inner":
                     supports[stage][problem] = model.support(view, queries)
                 elif test is None:
                     models.append(seeing(features, model))
                 else:
                     supports[stage][problem] = seeing(features, model).support(test, queries)
+                watch.lap(f"{kind} scores")
                 if resampling.validate:
                     out_of_fold = _out_of_fold(learner, view, rows, y, resampling.validation_folds)
                     responses[stage].append((position[rows], y, out_of_fold))
+                    watch.lap(f"{kind} validation")
 
-        groups = self.groups(Y.shape[1])
-        validations = [_gather(found, groups) if resampling.validate else None for found in responses]
-        stages = [Stage(*split, supports[k], validations[k]) for k, split in enumerate(splits)]
-        return Responses(stages, BinaryModels(models) if test is None else None)
+        groups, stages = self.groups(Y.shape[1]), []
+        for (kind, rows, queries), own, found in zip(splits, supports, responses, strict=True):
+            stages.append(Stage(rows, queries, own, _gather(found, groups) if resampling.validate else None))
+            watch.lap(f"{kind} validation")
+        return Responses(stages, BinaryModels(models) if test is None else None, watch.seconds)
 
 
 def join_stages(pieces: Sequence[Sequence[Stage]], groups: Array) -> list[Stage]:
@@ -87,8 +93,8 @@ def join_stages(pieces: Sequence[Sequence[Stage]], groups: Array) -> list[Stage]
     """
     if len(pieces) == 1:
         return list(pieces[0])
-    joined, n_stages = [], min(map(len, pieces))
-    for stages in zip(*(piece[-n_stages:] for piece in pieces), strict=True):
+    joined = []
+    for stages in zip(*pieces, strict=False):
         supports, validation = [stage.supports for stage in stages], None
         if len(parts := [stage.validation for stage in stages if stage.validation]) == len(stages):
             firsts = np.cumsum([0, *map(len, supports[:-1])], dtype=np.int32)
@@ -102,8 +108,10 @@ def join_stages(pieces: Sequence[Sequence[Stage]], groups: Array) -> list[Stage]
 def _out_of_fold(learner: Learner, table: Table, rows: Array, y: Array, n_folds: int) -> Array:
     if not has_both_classes(y):
         return y.astype(float)
-    supports, folds = np.empty(len(y)), deal_folds(y, 2, n_folds)
-    for fold in range(min(n_folds, len(y))):
+    supports, folds = np.empty(len(y)), deal_classes(y, n_folds, table.groups_of(rows))
+    if not (last := folds.max()):  # a lone group keeps its own classes
+        return y.astype(float)
+    for fold in range(last + 1):
         held_out = folds == fold
         fitted = ~held_out
         model = fit_or_constant(learner, table, rows[fitted], y[fitted])

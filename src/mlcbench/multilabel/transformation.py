@@ -11,6 +11,7 @@ from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import Base
 from mlcbench.multilabel.responses import Fitted, Resampling, Responses, Stage, deal_labelsets
 from mlcbench.numerics import Array
+from mlcbench.timing import Stopwatch
 
 
 def without_noise(scores: Array) -> Array:
@@ -84,7 +85,7 @@ class Transformation:
         self, base: Base | None, train: Table, Y: Array, test: Table | None, resampling: Resampling
     ) -> Responses:
         """Every stage's responses. Each stage and each of its validation folds fits the whole method."""
-        order, fold_of = resampling.split(Y)
+        watch, (order, fold_of) = Stopwatch(), resampling.split(train, Y)
 
         def fit(rows: Array) -> Fitted:
             rows = rows if self.shuffles else np.sort(rows)
@@ -92,9 +93,9 @@ class Transformation:
 
         def validate(rows: Array, shuffled: Array) -> Validation:
             labels, n_labels = Y[shuffled], Y.shape[1]
-            supports = labels.T.astype(float)  # a lone row keeps its own labels
-            folds = deal_labelsets(labels, resampling.validation_folds)
-            for fold in np.unique(folds) if len(rows) > 1 else ():
+            supports = labels.T.astype(float)  # a lone row or group keeps its own labels
+            folds = deal_labelsets(labels, resampling.validation_folds, train.groups_of(shuffled))
+            for fold in np.unique(folds) if folds.any() else ():
                 held_out = folds == fold
                 supports[:, held_out] = fit(shuffled[~held_out]).supports(train, shuffled[held_out])
             problem = np.repeat(np.arange(n_labels, dtype=np.int32), len(rows))
@@ -104,13 +105,20 @@ class Transformation:
             )
             return Validation(problem, position, y, supports.ravel(), self.groups(n_labels)[problem, y])
 
-        stages, splits = [], list(resampling.stages(fold_of, test))
-        for k, (rows, queries) in enumerate(splits):
-            shuffled, table = order[np.isin(order, rows)], train if k < len(splits) - 1 else test
-            validation = validate(rows, shuffled) if resampling.validate else None
+        stages, kept = [], None
+        for kind, rows, queries in resampling.stages(fold_of, test):
+            shuffled, table = order[np.isin(order, rows)], test if kind == "final" else train
             fitted, supports, decisions = fit(shuffled), np.empty((Y.shape[1], 0)), None
-            if table is not None:
+            watch.lap(kind)
+            if table is None:
+                kept = fitted
+            else:
                 supports = fitted.supports(table, queries)
+                watch.lap(f"{kind} scores")
                 decisions = fitted.decisions(table, queries) if resampling.decide else None
+                watch.lap(f"{kind} decisions")
+            del fitted  # a forest can be large
+            validation = validate(rows, shuffled) if resampling.validate else None
+            watch.lap(f"{kind} validation")
             stages.append(Stage(rows, queries, supports, validation, decisions))
-        return Responses(stages, fitted if test is None else None)
+        return Responses(stages, kept, watch.seconds)

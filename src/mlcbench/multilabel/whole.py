@@ -12,10 +12,12 @@ from mlcbench.learners.estimators import own_nominal
 from mlcbench.learners.table import Table, nominal_mask
 from mlcbench.multilabel.classifier import _MultiLabelClassifier
 from mlcbench.multilabel.decide import PAPER_BETAS
-from mlcbench.multilabel.model import Method, fit_model
+from mlcbench.multilabel.fitting import fit_model
+from mlcbench.multilabel.model import Method
 from mlcbench.multilabel.preparation import Preparation
 from mlcbench.multilabel.thresholds import Threshold
 from mlcbench.multilabel.transformation import Transformation
+from mlcbench.multilabel.tuning import Tuning
 from mlcbench.numerics import Array
 
 
@@ -37,12 +39,16 @@ class MultiLabelMethod(_MultiLabelClassifier):
     rules : IRAR, LCS, LRwAR or None, default=None
     source, target : list of int, optional
         The labels that rules may start from, and those that they correct.
+    tuning : Tuning, optional
+        A search over settings of the base and the transformation, on the inner folds.
 
     The other parameters are those of :class:`BinaryRelevance`; `threshold` may also be a ``Threshold``.
 
     Attributes
     ----------
     preparation_ : Preparation
+    chosen_ : dict or None
+        The winner of the search, such as ``{"base.C": 0.1}``.
     beta_, thresholds_
         As for :class:`BinaryRelevance`.
     """
@@ -65,6 +71,7 @@ class MultiLabelMethod(_MultiLabelClassifier):
         rules: Any = None,
         source: Sequence[int] | None = None,
         target: Sequence[int] | None = None,
+        tuning: Tuning | None = None,
         inner_folds: int = 3,
         validation_folds: int = 2,
         random_state: Any = 0,
@@ -84,6 +91,7 @@ class MultiLabelMethod(_MultiLabelClassifier):
         self.rules = rules
         self.source = source
         self.target = target
+        self.tuning = tuning
         self.inner_folds = inner_folds
         self.validation_folds = validation_folds
         self.random_state = random_state
@@ -104,8 +112,9 @@ class MultiLabelMethod(_MultiLabelClassifier):
     def _table(self, X: Any, method: Method, reset: bool) -> Table:
         return self._prepare(X) if reset else self._prepared(X)
 
-    def _fit_model(self, X: Any, Y: Array, method: Method) -> None:
-        self.model_ = fit_model(method, self._prepare(X), Y)
+    def _fit_model(self, X: Any, Y: Array, method: Method, groups: Array | None) -> None:
+        self.model_ = fit_model(method, self._prepare(X), Y, groups)
+        self.chosen_ = self.model_.chosen
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

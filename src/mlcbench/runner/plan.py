@@ -100,6 +100,6 @@ def _parts(cell: Cell, codes: dict[str, dict[str, str]], versions: dict[str, int
     When one changes, this finds the stored rows of other methods that used its old form.
     """
     parts = {f"version/{part}": str(version) for part, version in versions.items()}
-    parts |= {f"{axis}/{cell.choices[axis]}": cell.files[axis] for axis in METHOD_AXES}
+    parts |= cell.files
     parts |= {f"code/{name}": value for found in codes.values() for name, value in found.items()}
     return json.dumps(parts | ({"nominal": nominal} if nominal else {}))

@@ -1,10 +1,13 @@
 """Group the missing rows into tasks that share their fits, and put those in order."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from mlcbench.config.methods import build_transformation
+from mlcbench.config.overrides import Node
+from mlcbench.config.searches import SEARCHED
 from mlcbench.hashing import digest, fold_seed
 from mlcbench.multilabel.preparation import SPARSE_BELOW
 from mlcbench.multilabel.shared_fits import Decomposition
@@ -23,6 +26,7 @@ def make_tasks(missing: Sequence[Wanted]) -> list[Task]:
     for entry in missing:
         row, method = entry.row, entry.cell.method
         shared = [method[key] for key in ("transformation", "base", "inner_folds", "validation_folds")]
+        shared += [method.get("tuning", {}).get(key) for key in ("name", "budget")]
         groups[row["dataset"], row["seed"], row["fold"], repr(shared)].append(entry)
     # A cached fit is only ever a shortcut, so any edit of mlcbench itself may as well void it.
     package = source_hash(Path(evaluate.__file__).parents[1])
@@ -48,6 +52,7 @@ def _task(group: list[Wanted], package: str) -> Task:
         {key: value for key, value in method["transformation"].items() if key not in ignored},
         [method["base"], method["inner_folds"], method["validation_folds"]],
         [first.code["transformation"], first.code["base"]],
+        [method.get("tuning", {}).get(key) for key in ("name", "budget")],
         [VERSIONS, package],
     ]
     return Task(
@@ -64,8 +69,16 @@ def _task(group: list[Wanted], package: str) -> Task:
         cache_scope=digest(scope),
         pieces=tuple(piece.label for piece in transformation.pieces()),
         cache_bytes=int(first.cell.config["cache"]["size_gb"] * 1e9),
-        cost=estimate_cost(row, transformation, method["base"]["name"], first.source.n_values),
+        cost=estimate_cost(row, transformation, method["base"]["name"], first.source.n_values)
+        * _n_candidates(method),
     )
+
+
+def _n_candidates(method: Node) -> int:
+    """About how many; a distribution counts as the whole budget."""
+    budget = method.get("tuning", {}).get("budget", 1)
+    spaces = [values for group in SEARCHED for values in method[group].get("search", {}).values()]
+    return min(budget, math.prod(len(values) if isinstance(values, list) else budget for values in spaces))
 
 
 def estimate_cost(row: Row, transformation: Transformation, base: str, n_values: int) -> int:

@@ -55,3 +55,8 @@ grids:
       - base.retune=true
       - correction.method.variant=printed
       - threshold.objective=macro,example
+  - dataset: [yeast]
+    transformation: [br, mlknn]
+    correction: [none, scm]
+    tuning: [grid, random]
+    overrides: [tuning.budget=4]

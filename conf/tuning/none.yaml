@@ -1,0 +1,2 @@
+# Every setting stays as it is given.
+name: none
