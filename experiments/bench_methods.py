@@ -3,6 +3,7 @@
 import numpy as np
 from folds import prepared, seconds, show, split
 from plain_sklearn import tree
+from scipy.sparse import csr_matrix
 from sklearn.multioutput import ClassifierChain
 from skmultilearn.ensemble import RakelO
 from skmultilearn.problem_transform import LabelPowerset
@@ -31,8 +32,9 @@ def faster_form(data):
     """The prepared fold, dense or sparse, whichever scikit-learn's tree fits sooner."""
     X, Y, X_test = prepared(data)
     y = Y[:, Y.sum(axis=0).argmax()]
-    if seconds(tree().fit, dense(X), y) <= seconds(tree().fit, X, y):
+    if isinstance(X, np.ndarray) or seconds(tree().fit, dense(X), y) <= seconds(tree().fit, X, y):
         return dense(X), Y, dense(X_test)
+    X, X_test = (csr_matrix((part.data, part.indices, part.indptr), part.shape) for part in (X, X_test))
     return X, Y, X_test
 
 
