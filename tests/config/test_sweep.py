@@ -41,6 +41,28 @@ def own(tmp_path):
     return write
 
 
+@pytest.mark.parametrize(
+    ("line", "count"),
+    [
+        ("", 19),
+        ("base=j48", 8),
+        ("transformation=mlknn", 1),
+        ("transformation=native base=sklearn base.estimator._target_=mine.Mine", 1),
+        ("transformation=lp base=forest", 1),
+        ("threshold=own", 1),
+        ("-m transformation=native base=sklearn correction=none,scm", 2),
+    ],
+)
+def test_the_standard_experiment_runs_an_unlisted_method_once(line, count):
+    found = cells(f"experiment=standard dataset=flare {line}")
+    assert len(found) == len({cell.name for cell in found}) == count
+    assert {(c.config["cv"]["strategy"], c.config["cv"]["folds"]) for c in found} == {("stratified", 5)}
+
+
+def test_an_unlisted_method_gets_all_the_standard_datasets():
+    assert len({cell.choices["dataset"] for cell in cells("experiment=standard base=sklearn")}) == 24
+
+
 def test_the_paper_has_48_methods_on_29_datasets():
     found = cells("experiment=paper")
     assert len({cell.choices["dataset"] for cell in found}) == 29

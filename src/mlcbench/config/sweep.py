@@ -87,7 +87,7 @@ class _Expansion:
                     f"Unknown key {override.key!r}. Valid keys: {listing([*settings, *GROUPS])}. "
                     "Top-level keys of your own are not supported."
                 )
-        for grid in _narrow(grids, picks):
+        for grid in _narrow(grids, picks, chosen):
             for config, names, own in self.configs(settings, chosen, grid | picks):
                 self.used.update(o.text for o in own if apply(config, o))
                 self.used.update(o.text for o in values if apply(config, o))
@@ -123,13 +123,15 @@ class _Expansion:
 
     def grid(self, grid: Any, settings: Node, chosen: dict[str, str]) -> Node:
         """Check a grid as it is written, before the command line narrows it."""
-        if not isinstance(grid, dict) or not set(grid) <= {*AXES, "overrides"} or [] in map(grid.get, AXES):
+        keys = {*AXES, "overrides", "unlisted"}
+        if not isinstance(grid, dict) or not set(grid) <= keys or [] in map(grid.get, AXES):
             raise InputError(f"A grid holds lists for {', '.join(AXES)} and overrides, but one is {grid}.")
         texts = _as_list(grid.get("overrides") or [])
         overrides = [parse(str(text), self.choices.names) for text in texts]
         if any(options[0].key in self.choices.names for options in overrides):
             raise InputError(f"List a grid's choices beside its overrides, not among them: {texts}.")
-        grid = {axis: _as_list(grid[axis]) for axis in AXES if axis in grid} | {"overrides": overrides}
+        options = {"overrides": overrides, "unlisted": grid.get("unlisted", False)}
+        grid = {axis: _as_list(grid[axis]) for axis in AXES if axis in grid} | options
         if overrides:
             self.used -= {o.text for options in overrides for o in options}
             for config, _, own in self.configs(settings, chosen, grid):
@@ -194,8 +196,18 @@ class _Expansion:
             raise InputError(f"Unknown key {override.key!r}. Valid here: {listing(valid)}.{hint}")
 
 
-def _narrow(grids: list[Node], picks: Node) -> list[Node]:
-    """The grids that allow the choices of the command line. A choice that none lists goes into all."""
+def _narrow(grids: list[Node], picks: Node, defaults: dict[str, str]) -> list[Node]:
+    """The grids that allow the choices of the command line.
+
+    A choice that none lists goes into all. With an `unlisted` grid, a method that none has goes into that.
+    """
+    if others := [grid for grid in grids if grid["unlisted"]]:
+        method = [(axis, name) for axis, name in picks.items() if axis in AXES and axis != "dataset"]
+        grids = [
+            grid
+            for grid in grids
+            if not grid["unlisted"] and all(name in grid.get(axis, [defaults[axis]]) for axis, name in method)
+        ] or others
     listed = {axis: name for axis, name in picks.items() if any(name in grid.get(axis, ()) for grid in grids)}
     return [grid for grid in grids if all(name in grid.get(axis, [name]) for axis, name in listed.items())]
 
