@@ -82,6 +82,11 @@ def fitted_copy(estimator: Any, X: Any, y: np.ndarray) -> Any:
         # scikit-learn checks an estimator's settings only here, and its class for that is private.
         if type(error).__name__ == "InvalidParameterError":
             raise InputError(str(error)) from None
+        if "Negative values" in str(error):
+            raise InputError(
+                f"{str(error).rstrip('.')}. Standardising makes features negative: set base.scaling=minmax, "
+                "or base.scaling=none for counts and text."
+            ) from None
         raise
     return estimator
 

@@ -17,7 +17,7 @@ from mlcbench.learners.bins import (
     split_by_class,
     unsigned,
 )
-from mlcbench.learners.c45_split import Search, best_split
+from mlcbench.learners.c45_split import Classes, Search, best_split
 from mlcbench.numerics import Array
 
 
@@ -47,8 +47,10 @@ def grow(
         fine, class_of, coarse = split_by_class(bins, rows, y, n_classes)
     # WEKA leaves features with "many values", 0.3 per row or more, out of the mean, unless all are such.
     averages_nominal = n > 6 or not np.isnan(bins.middle[:n_features]).any()
-    totals, side = np.zeros(0 if is_packed else n_classes, np.int64), np.zeros(n_classes + 1, np.int64)
-    search = Search(n_classes, min_leaf, averages_nominal, np.empty((3, n_features)), class_of, totals, side)
+    search = Search(
+        bins.xlogx, fine.values, bins.middle, min_leaf, averages_nominal, np.empty((3, n_features))
+    )
+    totals, side = np.zeros(n_classes, np.int64), np.zeros(n_classes + 1, np.int64)
 
     feature, left, major, errors, first_row, sums = np.zeros((6, 2 * n), np.int64)
     threshold, n_nodes = np.zeros(2 * n), 1
@@ -85,11 +87,13 @@ def grow(
         if not may_split:
             continue
         count, low, high = sums[node], first_row[node], first_row[node] + size(sums[node])
-        if not is_packed:
+        if is_packed:
+            f, cut = best_split(search, keys, counts, begin, end, count, None)
+        else:
             totals[:] = 0
             for row in rows[low:high]:
                 totals[class_of_row[row]] += 1
-        f, cut = best_split(fine, keys, counts, begin, end, count, search)
+            f, cut = best_split(search, keys, counts, begin, end, count, Classes(class_of, totals, side))
         if f < 0:
             continue
         feature[node], left[node], threshold[node] = f, n_nodes, bins.middle[f]
@@ -103,7 +107,7 @@ def grow(
             low, count = first_row[n_nodes + small], sums[n_nodes + small]
             high = low + size(count)
             large_end, small_end = _divide(
-                fine, keys, counts, begin, end, rows[low:high], units[low:high], count, wanted
+                fine, keys, counts, begin, end, rows[low:high], units[low:high], count, wanted, min_leaf
             )
             pending.append((n_nodes + 1 - small, begin, large_end, splits[1 - small]))
             pending.append((n_nodes + small, end, small_end, splits[small]))
@@ -173,6 +177,7 @@ def _divide(
     units: Array,
     total: int,
     wanted: Array,
+    min_leaf: int,
 ) -> tuple[int, int]:
     """Write the histogram of `rows` after the parent's, and what remains over it. Returns both ends."""
     scratch, column_bins, n_rows = bins.scratch, bins.column_bins, len(bins.xlogx) - 1
@@ -201,10 +206,13 @@ def _divide(
             keys[unsigned(large)], counts[unsigned(large)] = b, remaining
             small += taken != 0
             large += remaining != 0
-        if large - large_end > 2:
+        # A feature with one bin, or two of which one is too small, can never be split on again.
+        fewest = min(size(counts[unsigned(large_end + 1)]), size(counts[unsigned(large_end + 2)]))
+        if large - large_end > 2 + (fewest < min_leaf):
             keys[large_end], counts[large_end] = feature, large - large_end - 1
             large_end = large
-        if small - small_end > 2:
+        fewest = min(size(counts[unsigned(small_end + 1)]), size(counts[unsigned(small_end + 2)]))
+        if small - small_end > 2 + (fewest < min_leaf):
             keys[small_end], counts[small_end] = feature, small - small_end - 1
             small_end = small
         header = last + 1

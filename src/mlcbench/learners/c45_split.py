@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlcbench.compiling import compiled
-from mlcbench.learners.bins import Bins, information, size, unsigned
+from mlcbench.learners.bins import information, size, unsigned
 from mlcbench.numerics import Array
 
 SLACK = 1e-6  # WEKA's tolerance in comparisons; it decides ties, so trees depend on it
@@ -16,30 +16,42 @@ MIN_GAP = 1e-5  # values closer than this are not cut apart
 class Search(NamedTuple):
     """What the search at every node of a tree is given."""
 
-    n_classes: int
+    xlogx: Array
+    values: Array  # of the bins
+    middle: Array
     min_leaf: int
     averages_nominal: bool  # whether nominal features count towards the mean gain
     candidates: Array  # room for each feature's gain, gain ratio and cut
-    # Only for more than two classes:
-    class_of: Array  # each bin's class
+
+
+class Classes(NamedTuple):
+    """What it needs for more than two classes, whose counts are not packed."""
+
+    of_bin: Array
     totals: Array  # the node's rows of each class
     side: Array  # those on one side of a cut; all zero between features
 
 
 @compiled(error_model="numpy")
 def best_split(
-    bins: Bins, keys: Array, counts: Array, begin: int, end: int, total: int, search: Search
+    search: Search, keys: Array, counts: Array, begin: int, end: int, total: int, classes: Classes | None
 ) -> tuple[int, int]:
-    """The feature to split on, or -1, and the position of the last bin that goes left."""
-    xlogx, values, middles, candidates = bins.xlogx, bins.values, bins.middle, search.candidates
-    class_of, totals, side = search.class_of, search.totals, search.side
-    n, min_leaf, is_packed = size(total), search.min_leaf, search.n_classes == 2
-    tenth = math.ceil(n / (10 * search.n_classes))
+    """The feature to split on, or -1, and the position of the last bin that goes left.
+
+    numba compiles it anew for None, without the other branches, so two classes pay nothing for them.
+    """
+    xlogx, values, middles, min_leaf, averages_nominal, candidates = search
+    n, n_classes, slack = size(total), 2, SLACK * size(total)
+    if classes is None:
+        before = information(xlogx, total)
+    else:
+        class_of, totals, side = classes
+        n_classes, unsplit = len(totals), 0.0  # the sum of k log k over the class counts
+        for count in totals:
+            unsplit += xlogx[count]
+        before = xlogx[n] - unsplit
+    tenth = math.ceil(n / (10 * n_classes))
     min_numeric = min_leaf if tenth <= min_leaf else min(tenth, 25)
-    unsplit = 0.0  # the sum of k log k over the class counts
-    for count in totals:
-        unsplit += xlogx[count]
-    before, slack = information(xlogx, total) if is_packed else xlogx[n] - unsplit, SLACK * n
 
     n_candidates, n_averaged, gain_sum = 0, 0, 0.0
     header = begin
@@ -49,19 +61,27 @@ def best_split(
         # A nominal feature's one cut is a candidate even with no gain, and so lowers the mean.
         min_side, to_beat = (min_leaf, np.inf) if is_nominal else (min_numeric, before - slack)
         cut, n_left, n_cuts, left = -1, 0, 0, 0
-        if is_packed:
-            for k in range(header + 1, last):
-                left += counts[unsigned(k)]
-                below = size(left)
-                if below < min_side:
-                    continue
-                if n - below < min_side:
-                    break
-                if _separates(values[keys[unsigned(k)]], values[keys[unsigned(k + 1)]], middle):
-                    n_cuts += 1
-                    after = information(xlogx, left) + information(xlogx, total - left)
-                    if after < to_beat:
-                        to_beat, cut, n_left = after - slack, k, below
+        if classes is None:
+            k, left = header + 1, counts[header + 1]
+            if is_nominal:
+                while k < last and values[keys[unsigned(k + 1)]] <= middle:
+                    k, left = k + 1, left + counts[unsigned(k + 1)]
+                if values[keys[unsigned(k)]] <= middle and min_side <= size(left) <= n - min_side:
+                    to_beat = information(xlogx, left) + information(xlogx, total - left) - slack
+                    cut, n_left, n_cuts = k, size(left), 1
+            elif 2 * min_side <= n:
+                while size(left) < min_side:
+                    k, left = k + 1, left + counts[unsigned(k + 1)]
+                value, most, best_left = values[keys[unsigned(k)]], n - min_side, 0
+                while size(left) <= most:  # the last bin ends it, as it brings all n
+                    following = values[keys[unsigned(k + 1)]]
+                    if value + MIN_GAP < following:
+                        n_cuts += 1
+                        after = information(xlogx, left) + information(xlogx, total - left)
+                        if after < to_beat:
+                            to_beat, cut, best_left = after - slack, k, left
+                    k, left, value = k + 1, left + counts[unsigned(k + 1)], following
+                n_left = size(best_left)
         else:
             split, sign = unsplit, 1  # the same sum, over both sides
             for k in range(header + 1, last):
@@ -69,7 +89,7 @@ def best_split(
                 left += count
                 if n - left < min_side:
                     break
-                if c < search.n_classes:
+                if c < n_classes:
                     split += _move(xlogx, side, totals, c, sign * count)
                 else:  # the classes of sparse data's zeros are not known, so `side` turns to the right side
                     for j in range(header + 1, k):
@@ -96,7 +116,7 @@ def best_split(
                 candidates[1, n_candidates] = gain * n / (xlogx[n] - xlogx[n_left] - xlogx[n - n_left])
                 candidates[2, n_candidates] = cut
                 n_candidates += 1
-            if search.averages_nominal if is_nominal else gain >= SLACK:
+            if averages_nominal if is_nominal else gain >= SLACK:
                 n_averaged, gain_sum = n_averaged + 1, gain_sum + gain
         header = last + 1
 
