@@ -1,16 +1,24 @@
 """The parts of `make bench` that time the field's standard methods: a fit and a prediction of one fold."""
 
+import warnings
+from itertools import pairwise
+
 import numpy as np
-from folds import prepared, seconds, show, split
+from folds import evaluate, method, prepared, seconds, show, split, synthetic
 from plain_sklearn import tree
 from scipy.sparse import csr_matrix
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import ClassifierChain
 from skmultilearn.ensemble import RakelO
 from skmultilearn.problem_transform import LabelPowerset
 
-from mlcbench import load_dataset, make_estimator
+from mlcbench import Dataset, load_dataset, make_estimator
 from mlcbench.hashing import fold_seed
+from mlcbench.learners.table import Table
 from mlcbench.multilabel.chain import ECC
+from mlcbench.multilabel.responses import Resampling
 from mlcbench.numerics import dense
 
 DATASETS = ("yeast", "enron")
@@ -66,4 +74,44 @@ def lp(datasets=DATASETS):
         show("LP with J48, against LabelPowerset", data.name, *times)
 
 
-PARTS = (ecc, rakel, lp)
+def mlknn(datasets=DATASETS):
+    for data in map(load_dataset, datasets):
+        times = (ours(data, f"transformation=mlknn tuning={way}", runs=7) for way in ("grid", "none"))
+        show("ML-kNN tuned over 5 values of k, against untuned", data.name, *times)
+
+
+def logistic(datasets=DATASETS):
+    for data in map(load_dataset, datasets):
+        X, Y, X_test = prepared(data)
+        _, folds = Resampling(fold_seed(0, 0)).split(Table(X), Y)
+        grid = {"estimator__C": method("base=logistic tuning=grid")["base"]["search"]["C"]}
+        model = OneVsRestClassifier(LogisticRegression(max_iter=1000))
+        theirs = GridSearchCV(model, grid, scoring="f1_micro", cv=PredefinedSplit(folds))
+        with warnings.catch_warnings(action="ignore"):  # of constant labels, and of large C on both sides
+            times = (
+                ours(data, "base=logistic tuning=grid", 1),
+                seconds(fit_and_predict, theirs, X, Y, X_test, runs=1),
+            )
+        show("BR with logistic regression over 7 values of C, against GridSearchCV", data.name, *times)
+
+
+def rows(n_rows=10_000):
+    data, overrides = synthetic(10 * n_rows, 10), "correction=scm correction.max_rows=5000"
+    small = seconds(evaluate, synthetic(n_rows, 10), overrides, runs=2)
+    times = seconds(evaluate, data, overrides, runs=1), small
+    show("BR, J48 and SCM with max_rows=5000, against a tenth of the rows", f"{len(data.Y):,} rows", *times)
+
+
+def features(sizes=(50, 500, 5000)):
+    """A pair has about 330 rows, so the first size has fewer features than rows, and the others more."""
+    times, rng = [], np.random.default_rng(0)
+    for d in sizes:
+        X = rng.normal(size=(1000, d))
+        Y = (X @ rng.normal(size=(d, 10)) / d**0.5 + rng.normal(size=(1000, 10)) > 1).astype("int8")
+        data = Dataset("synthetic", X, Y, [*map(str, range(d))], [*map(str, range(10))])
+        times.append(ours(data, "transformation=lpw base=linear_svm"))
+    for d, (fewer, more) in zip(sizes[1:], pairwise(times), strict=True):
+        show("LPW with linear_svm, against a tenth of the features", f"{d:,} features", more, fewer)
+
+
+PARTS = (ecc, rakel, lp, mlknn, logistic, rows, features)

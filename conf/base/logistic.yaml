@@ -1,7 +1,7 @@
-# Logistic regression with an L2 penalty.
+# Logistic regression with an L2 penalty, solved as scikit-learn does. For its other options, use base=sklearn.
 name: logistic
 estimator:
-  _target_: sklearn.linear_model.LogisticRegression
+  _target_: mlcbench.learners.logistic.LogisticClassifier
   C: 1.0
   max_iter: 1000
 scaling: standard

@@ -5,3 +5,4 @@ method:
   epsilon: 1.0e-6
 beta: [2.0, 2.9, 3.8, 4.7, 5.6, 6.5, 7.4, 8.3, 9.2, 10.1, 11.0]
 neighbourhood: paper
+max_rows: null  # or the most validation rows that a query is weighed against

@@ -7,3 +7,4 @@ method:
 beta: [1, 2, 4, 8, 16]
 neighbourhood: adaptive
 optional: true  # whether the inner folds may choose no correction
+max_rows: null  # or the most validation rows that a query is weighed against

@@ -25,6 +25,7 @@ VERSIONS = {
     "clr": 1,
     "undersample": 1,
     "local": 1,  # the RRC, the neighbourhoods and the local matrices
+    "sample": 1,  # of the validation rows
     "bmc": 1,
     "scm": 1,
     "scut": 1,
@@ -89,6 +90,8 @@ def versions_of(method: dict[str, Any], calls_us: bool = False) -> dict[str, int
         parts.add("tuning")
     if method["correction"]["name"] != "none":
         parts.add("local")
+    if method["correction"].get("max_rows") is not None:
+        parts.add("sample")
     for target in targets(method):
         package, name = target.partition(".")[0], target.rpartition(".")[2]
         if package == "mlcbench":

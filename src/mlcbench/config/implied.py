@@ -11,7 +11,11 @@ _BY_NAME = {
 }
 
 # Keys that a group's files, or one of them, gained after a release, each with the value that changes nothing.
-LATER_KEYS: dict[str, Node] = {"base": {"undersample": None}, "transformation/chain": {"order": "file"}}
+LATER_KEYS: dict[str, Node] = {
+    "base": {"undersample": None},
+    "correction": {"max_rows": None},
+    "transformation/chain": {"order": "file"},
+}
 
 # The first release's choices. A user's file may have any other name, and then hides a later built-in one.
 RESERVED_NAMES = {

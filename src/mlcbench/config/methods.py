@@ -107,6 +107,7 @@ def build_estimator(method: Node, seed: int, data: Dataset | None = None) -> Mul
         threshold=decider.threshold,
         beta=decider.beta,
         neighbourhood=decider.neighbourhood,
+        max_rows=decider.max_rows,
         optional=decider.optional,
         rules=_rules(method["rules"]),
         source=source,
@@ -234,7 +235,7 @@ def _decider(method: Node) -> Decider:
     if node["name"] == "none":
         with _options("correction", node, ()):
             return Decider(threshold)
-    with _options("correction", node, ("method", "beta", "neighbourhood", "optional")) as options:
+    with _options("correction", node, ("method", "beta", "neighbourhood", "optional", "max_rows")) as options:
         return Decider(threshold, _create(options.pop("method", None), "method"), **options)
 
 

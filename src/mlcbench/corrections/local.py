@@ -53,20 +53,25 @@ def _sampled(validation: Validation, max_rows: int, seed: int) -> tuple[Array, V
     return rows, kept._replace(row=np.searchsorted(rows, kept.row)), weights
 
 
-def _response_matrices(validation: Validation, weights: Array | float) -> list[_Responses]:
+def _response_matrices(validation: Validation, weights: Array | None = None) -> list[_Responses]:
     """The matrix of responses, without its blocks of zeros. Those are most of it under LPW."""
-    chances = (rrc(validation.support) * weights).T
-    order = np.argsort(validation.group, kind="stable")
+    order, cell = np.argsort(validation.group, kind="stable"), 2 * validation.problem + validation.y
     matrices = []
     for entries in np.split(order, np.flatnonzero(np.diff(validation.group[order])) + 1):
-        rows, at_row = np.unique(validation.row[entries], return_inverse=True)
-        cells, at_cell = np.unique(
-            2 * validation.problem[entries] + validation.y[entries], return_inverse=True
-        )
+        (rows, at_row), (cells, at_cell) = _numbered(validation.row[entries]), _numbered(cell[entries])
         matrix = np.zeros((len(rows), len(cells), 2))
-        matrix[at_row, at_cell] = chances[entries]
-        matrices.append(_Responses(rows.astype(np.int64), cells, matrix.reshape(len(rows), 2 * len(cells))))
+        for block in blocks(len(entries), BLOCK_CELLS):  # a thousand labels make millions of entries
+            some = entries[block]
+            chances = rrc(validation.support[some]) * (1.0 if weights is None else weights[some])
+            matrix[at_row[validation.row[some]], at_cell[cell[some]]] = chances.T
+        matrices.append(_Responses(rows, cells, matrix.reshape(len(rows), 2 * len(cells))))
     return matrices
+
+
+def _numbered(values: Array) -> tuple[Array, Array]:
+    """The distinct values, and by value its place among them."""
+    present = np.bincount(values) > 0
+    return np.flatnonzero(present), present.cumsum() - 1
 
 
 @compiled(fastmath={"contract"})
@@ -101,7 +106,7 @@ def local_views(
         among, validation, weights = _sampled(validation, max_rows, seed)
         neighbourhood, matrices = Neighbourhood(X, kind, among), _response_matrices(validation, weights)
     else:
-        neighbourhood, matrices = Neighbourhood(X, kind), _response_matrices(validation, 1.0)
+        neighbourhood, matrices = Neighbourhood(X, kind), _response_matrices(validation)
     widest = max(*neighbourhood.rows.shape, 4 * n_problems)
     for block in blocks(n_queries, max(min(BLOCK_CELLS // widest, 128), 32)):
         distances = neighbourhood.squared_distances(queries[block])

@@ -26,6 +26,7 @@ class _CorrectedClassifier(MetaEstimatorMixin, TableClassifier):
         *,
         beta: float | Sequence[float] = PAPER_BETAS,
         neighbourhood: str = "paper",
+        max_rows: int | None = None,
         inner_folds: int = 3,
         validation_folds: int = 2,
         random_state: Any = 0,
@@ -33,6 +34,7 @@ class _CorrectedClassifier(MetaEstimatorMixin, TableClassifier):
         self.estimator = estimator
         self.beta = beta
         self.neighbourhood = neighbourhood
+        self.max_rows = max_rows
         self.inner_folds = inner_folds
         self.validation_folds = validation_folds
         self.random_state = random_state
@@ -46,7 +48,8 @@ class _CorrectedClassifier(MetaEstimatorMixin, TableClassifier):
         No inner or validation fold parts the rows that have the same value in `groups`.
         """
         seed = seed_from(self.random_state)
-        decider = Decider(Fixed(), self._correction(), self.beta, self.neighbourhood)  # type: ignore[arg-type]
+        beta: Any = self.beta
+        decider = Decider(Fixed(), self._correction(), beta, self.neighbourhood, False, self.max_rows, seed)
         base = make_base(self.estimator, "binary", seed)
         method = Method(BR(), base, decider, seed, self.inner_folds, self.validation_folds)
         table, y, self.classes_ = training_data(self, X, y, own_nominal(self.estimator))
@@ -68,6 +71,8 @@ class SoftConfusionClassifier(_CorrectedClassifier):
     beta : float or sequence of float, default=(2, 2.9, ..., 11)
         A neighbour weighs exp(-beta d²). The best cross-validated F1 of ``classes_[1]`` picks one.
     neighbourhood : {"paper", "adaptive"}, default="paper"
+    max_rows : int or None, default=None
+        A correction weighs a query against a weighted sample of that many training rows. None keeps all.
     inner_folds : int, default=3
         Folds for the choice of beta.
     validation_folds : int, default=2
@@ -94,7 +99,7 @@ class BayesMetaClassifier(_CorrectedClassifier):
 
     Parameters
     ----------
-    estimator, beta, neighbourhood, inner_folds, validation_folds, random_state
+    estimator, beta, neighbourhood, max_rows, inner_folds, validation_folds, random_state
         As for :class:`SoftConfusionClassifier`.
     variant : {"code", "printed"}, default="code"
         The formula of the authors' program, or eq. 30 as printed.
@@ -115,6 +120,7 @@ class BayesMetaClassifier(_CorrectedClassifier):
         beta: float | Sequence[float] = PAPER_BETAS,
         variant: str = "code",
         neighbourhood: str = "paper",
+        max_rows: int | None = None,
         inner_folds: int = 3,
         validation_folds: int = 2,
         random_state: Any = 0,
@@ -123,6 +129,7 @@ class BayesMetaClassifier(_CorrectedClassifier):
             estimator,
             beta=beta,
             neighbourhood=neighbourhood,
+            max_rows=max_rows,
             inner_folds=inner_folds,
             validation_folds=validation_folds,
             random_state=random_state,

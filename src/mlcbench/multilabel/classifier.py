@@ -44,6 +44,7 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
     objective: str
     beta: Any
     neighbourhood: str
+    max_rows: int | None
     optional: bool = False
     select_features: bool = False
     retune: bool = False
@@ -79,7 +80,8 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
         """The steps that the parameters stand for, checked, with no fit."""
         seed, transformation = seed_from(self.random_state), self._transformation()
         correction = self._resolved("correction")
-        decider = Decider(self._threshold(), correction, self.beta, self.neighbourhood, self.optional)
+        search = self.beta, self.neighbourhood, self.optional
+        decider = Decider(self._threshold(), correction, *search, self.max_rows, seed)
         options = self.select_features, self.retune, self.undersample
         base = make_base(self.estimator, transformation.needs, seed, *options)
         folds = self.inner_folds, self.validation_folds

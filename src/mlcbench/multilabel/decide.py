@@ -11,7 +11,7 @@ from mlcbench.compiling import compiled
 from mlcbench.corrections import Correction, Local
 from mlcbench.corrections.local import local_views
 from mlcbench.corrections.neighbourhood import NEIGHBOURHOODS
-from mlcbench.errors import InputError, check_choice, checked_grid
+from mlcbench.errors import InputError, check_choice, check_number, checked_grid
 from mlcbench.learners.protocol import first_best
 from mlcbench.metrics import f1
 from mlcbench.multilabel.responses import Stage
@@ -23,11 +23,19 @@ from mlcbench.timing import Stopwatch
 PAPER_BETAS = (2.0, 2.9, 3.8, 4.7, 5.6, 6.5, 7.4, 8.3, 9.2, 10.1, 11.0)
 
 
+class Neighbours(NamedTuple):
+    """Which rows a query is weighed against, and how: the last arguments of `local_views`."""
+
+    kind: str
+    max_rows: int | None
+    seed: int
+
+
 class Setting(NamedTuple):
     """One way to score: a correction at one β. None stands for no correction."""
 
     correction: Correction
-    neighbourhood: str
+    neighbours: Neighbours
     beta: float
 
 
@@ -40,11 +48,15 @@ class Decider:
     beta: tuple[float, ...] = PAPER_BETAS
     neighbourhood: str = "paper"
     optional: bool = False  # whether the inner folds may choose no correction
+    max_rows: int | None = None
+    seed: int = 0  # of the sample that `max_rows` takes
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "beta", checked_grid("beta", self.beta, 0))
         check_choice("neighbourhood", self.neighbourhood, NEIGHBOURHOODS)
         check_choice("optional", self.optional, (True, False))
+        if self.max_rows is not None:
+            check_number("max_rows", self.max_rows, 2, whole=True)
         usable = callable(self.correction) and isinstance(self.correction, Hashable)
         if self.correction is not None and not usable:
             raise InputError(f"{self.correction!r} must be callable and hashable, such as a frozen dataclass")
@@ -53,7 +65,8 @@ class Decider:
     def settings(self) -> list[Setting | None]:
         if self.correction is None:
             return [None]
-        corrected = [Setting(self.correction, self.neighbourhood, float(beta)) for beta in self.beta]
+        neighbours = Neighbours(self.neighbourhood, self.max_rows, self.seed)
+        corrected = [Setting(self.correction, neighbours, float(beta)) for beta in self.beta]
         return [None, *corrected] if self.optional else [*corrected]
 
     def follows_model(self, setting: Setting | None, transformation: Transformation) -> bool:
@@ -79,7 +92,7 @@ class Choice(NamedTuple):
 
 def accounts_of(setting: Setting | None) -> list[Hashable]:
     """Those to which `label_outputs` charges a setting's time."""
-    return [None] if setting is None else [setting, setting.neighbourhood, setting[1:]]
+    return [None] if setting is None else [setting, setting.neighbours, setting[1:]]
 
 
 @compiled()
@@ -136,12 +149,12 @@ def label_outputs(
         for block in blocks(n_queries, 512):
             combine(None, block, stage.supports[:, block])
     corrected = [setting for setting in scores if setting is not None]
-    for kind in sorted({setting.neighbourhood for setting in corrected}):
+    for near in dict.fromkeys(setting.neighbours for setting in corrected):
         assert stage.validation is not None
-        wanted = [setting for setting in corrected if setting.neighbourhood == kind]
+        wanted = [setting for setting in corrected if setting.neighbours == near]
         betas = sorted({setting.beta for setting in wanted})
-        for block, beta, local in local_views(X, stage.validation, queries, stage.supports, betas, kind):
-            watch.lap(kind if beta == betas[0] else (kind, beta))  # the first β has waited for the distances
+        for block, beta, local in local_views(X, stage.validation, queries, stage.supports, betas, *near):
+            watch.lap(near if beta == betas[0] else (near, beta))  # the first β has waited for the distances
             for setting in wanted:
                 if setting.beta == beta:
                     combine(setting, block, _corrected(setting.correction, local))

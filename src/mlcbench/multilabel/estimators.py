@@ -22,6 +22,7 @@ class _Baseline(_MultiLabelClassifier):
     objective: str = "micro"
     beta: float | Sequence[float] = PAPER_BETAS
     neighbourhood: str = "paper"
+    max_rows: int | None = None
     inner_folds: int = 3
     validation_folds: int = 2
     random_state: Any = 0
@@ -59,6 +60,8 @@ class BinaryRelevance(_OverBinaryBase):
     beta : float or sequence of float, default=(2, 2.9, ..., 11)
         A neighbour weighs exp(-beta d²). One value is chosen for all labels.
     neighbourhood : {"paper", "adaptive"}, default="paper"
+    max_rows : int or None, default=None
+        A correction weighs a query against a weighted sample of that many training rows. None keeps all.
     select_features : bool, default=False
         Run CFS for each binary problem. Only the base classifier sees the selection.
     retune : bool, default=False

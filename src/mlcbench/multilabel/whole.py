@@ -64,6 +64,7 @@ class MultiLabelMethod(_MultiLabelClassifier):
         objective: str = "micro",
         beta: float | Sequence[float] = PAPER_BETAS,
         neighbourhood: str = "paper",
+        max_rows: int | None = None,
         optional: bool = False,
         select_features: bool = False,
         retune: bool = False,
@@ -84,6 +85,7 @@ class MultiLabelMethod(_MultiLabelClassifier):
         self.objective = objective
         self.beta = beta
         self.neighbourhood = neighbourhood
+        self.max_rows = max_rows
         self.optional = optional
         self.select_features = select_features
         self.retune = retune

@@ -60,3 +60,7 @@ grids:
     correction: [none, scm]
     tuning: [grid, random]
     overrides: [tuning.budget=4]
+  - dataset: [yeast]
+    transformation: [br, lpw]
+    correction: [scm, scm_adaptive]
+    overrides: [correction.max_rows=20]
