@@ -3,6 +3,7 @@ import time
 from dataclasses import dataclass
 from importlib import invalidate_caches
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from mlcbench.results.schema import TIMES
 # Of the three shuffled folds of 61 rows, only fold 0 trains on 40.
 PROBE = """
 import os
+import sys
 import time
 from pathlib import Path
 
@@ -34,6 +36,12 @@ class Probe(GaussianNB):
                 raise ZeroDivisionError("sprung")
             if action == "die":
                 os.kill(os.getpid(), 9)
+            if action == "spin":
+                sum(range(10**15))  # compiled code, which lets no other thread run
+            if action == "call":
+                trap.unlink()
+                sys.modules["meanwhile"].action()
+                return super().fit(X, y)
             with open(HOME / "waiting", "a") as log:
                 print(os.getpid(), file=log)
             while trap.exists():
@@ -52,8 +60,8 @@ class Ended:
 class Project:
     """A working directory with a small dataset and a classifier of the user's."""
 
-    def __init__(self, home, capsys):
-        self.home, self.capsys = home, capsys
+    def __init__(self, home, capsys, monkeypatch):
+        self.home, self.capsys, self.monkeypatch = home, capsys, monkeypatch
         self.write_data("songs.csv")
         (home / "probe.py").write_text(PROBE.format(home=str(home)))
 
@@ -108,6 +116,11 @@ class Project:
         else:
             (self.home / "trap").write_text(f"{action} {rows}")
 
+    def meanwhile(self, action, rows=41):
+        """Have the next inline run call this in its second fold, as if it happened at that time."""
+        self.monkeypatch.setitem(sys.modules, "meanwhile", SimpleNamespace(action=action))
+        self.trap("call", rows)
+
     def pids(self, log="fits"):
         """The process behind each line of one of the probe's logs."""
         path = self.home / log
@@ -127,5 +140,5 @@ def project(tmp_path: Path, monkeypatch, capsys):
     home.mkdir()
     monkeypatch.chdir(home)
     monkeypatch.setenv("MLCBENCH_CACHE", str(tmp_path / "cache"))
-    yield Project(home, capsys)
+    yield Project(home, capsys, monkeypatch)
     sys.modules.pop("probe", None)

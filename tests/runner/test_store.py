@@ -103,6 +103,8 @@ def test_a_new_column_reaches_every_file(project):
     store = Store(Path("out"), print)
     with store.reading():
         row = next(iter(store.metrics)) | {"method": "other", "key": "new", "my_loss": 0.25}
+    with store.changing():
+        store.adopt([row], lambda row: False)
     store.add([(row, {})])
     project.run("threshold=fixed")
     assert all("my_loss" in pd.read_parquet(path) for path in Path("out/metrics").iterdir())

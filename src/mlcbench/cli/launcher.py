@@ -1,8 +1,11 @@
 """Hand the jobs of a sweep to one of Hydra's launchers."""
 
 import sys
-import tempfile
+import traceback
+import uuid
+from collections import defaultdict
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +15,7 @@ from omegaconf import DictConfig
 from mlcbench.config.cells import Cell
 from mlcbench.errors import InputError
 from mlcbench.paths import CONF_DIR
+from mlcbench.results.store import Store
 from mlcbench.runner.display import Display
 from mlcbench.runner.study import run_cells
 
@@ -21,32 +25,60 @@ def launch(jobs: Sequence[Sequence[Cell]], overrides: Sequence[str], command: Se
 
     The jobs are already composed and checked, so all that Hydra sweeps is their number.
     """
+    jobs = [part for job in jobs for part in _by_dataset(job)]
     # A correction's base fits also serve the methods without one, but not the other way round.
-    jobs = sorted(jobs, key=lambda job: all(cell.config["correction"]["name"] == "none" for cell in job))
-    output = Path(str(jobs[0][0].config["output"])).expanduser().resolve()
-    output.mkdir(parents=True, exist_ok=True)
+    jobs.sort(key=lambda job: all(cell.config["correction"]["name"] == "none" for cell in job))
+    outputs = list(dict.fromkeys(Path(str(job[0].config["output"])).expanduser() for job in jobs))
     # Inside the output folder, as jobs on other machines must reach it too.
-    with tempfile.TemporaryDirectory(prefix=".launcher-", dir=output) as scratch:
-        job = partial(_run_job, jobs, command, Path(scratch))
-        quoted = scratch.replace("'", r"\'")
-        arguments = ["-m", f"+job=range({len(jobs)})", f"hydra.sweep.dir='{quoted}'"]
-        arguments += ["hydra/job_logging=none", "hydra/hydra_logging=none", *overrides]
-        original, sys.argv = sys.argv, [sys.argv[0], *arguments]  # hydra.main reads nothing else
-        try:
-            hydra.main(str(CONF_DIR), "config", version_base="1.3")(lambda config: job(config))()
-        finally:
-            sys.argv = original
-        failures = len(jobs) - len(list(Path(scratch).glob("*.done")))
-    print(f"{len(jobs) - failures} of {len(jobs)} jobs finished without a failure.")
+    logs = outputs[0].resolve() / "logs" / f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:6]}"
+    logs.mkdir(parents=True)
+    job = partial(_run_job, jobs, command, logs)
+    quoted = str(logs).replace("'", r"\'")
+    arguments = ["-m", f"+job=range({len(jobs)})", f"hydra.sweep.dir='{quoted}'"]
+    arguments += ["hydra/job_logging=none", "hydra/hydra_logging=none", *overrides]
+    original, sys.argv = sys.argv, [sys.argv[0], *arguments]  # hydra.main reads nothing else
+    try:
+        hydra.main(str(CONF_DIR), "config", version_base="1.3")(lambda config: job(config))()
+        for path in logs.rglob("*.pkl"):  # submitit's; an output folder holds nothing that is unsafe to open
+            path.unlink()
+    except SystemExit:  # Hydra has shown why: it gives up at the first job that is killed
+        pass
+    finally:
+        sys.argv = original
+    failures = _sum_up(jobs, logs)
+    if not failures and not any(Store(output, print).plan() for output in outputs):
+        raise InputError("None of the datasets could be loaded. Set MLCBENCH_DATA to a folder that has them.")
     return failures
 
 
-def _run_job(
-    jobs: Sequence[Sequence[Cell]], command: Sequence[str], scratch: Path, config: DictConfig
-) -> None:
-    # Hydra returns nothing to its caller and shows only a sweep's first exception, so success leaves a mark.
+def _by_dataset(job: Sequence[Cell]) -> list[list[Cell]]:
+    parts = defaultdict(list)
+    for cell in job:
+        parts[cell.choices["dataset"], repr(cell.data_settings)].append(cell)
+    return list(parts.values())
+
+
+def _sum_up(jobs: Sequence[Sequence[Cell]], logs: Path) -> int:
+    failures = 0
+    for number, job in enumerate(jobs):
+        verdict = logs / f"{number}.txt"
+        cause = verdict.read_text("utf-8") if verdict.exists() else "it was killed, or has not ended yet."
+        if cause:
+            print(f"FAILED job {number} ({job[0].choices['dataset']}): {cause.rstrip()}")
+            failures += 1
+    print(f"{len(jobs) - failures} of {len(jobs)} jobs finished without a failure. Their logs are in {logs}.")
+    return failures
+
+
+def _run_job(jobs: Sequence[Sequence[Cell]], command: Sequence[str], logs: Path, config: DictConfig) -> None:
+    # Hydra returns nothing to its caller and shows only a sweep's first exception, so each job leaves a file.
+    display = Display(bar=False)
     try:
-        if not run_cells(jobs[config.job], command, Display(bar=False)):
-            (scratch / f"{config.job}.done").touch()
+        run_cells(jobs[config.job], command, display, whole=False)
+        cause = "\n  ".join(display.faults)
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
+        cause = str(error)
+    except Exception:
+        cause = traceback.format_exc()
+    (logs / f"{config.job}.txt").write_text(cause, "utf-8")

@@ -116,6 +116,7 @@ def _without_misfits(jobs: list[list[Cell]], overrides: list[str], choices: Choi
     A sweep that ran in that release must not fail because there is now more to match.
     """
     from mlcbench.config.methods import check_method, working_directory_importable
+    from mlcbench.runner.imports import watching
 
     matched = {(o.key, o.value) for text in overrides for o in parse(text, choices.names) if o.globbed}
     later = {
@@ -123,7 +124,7 @@ def _without_misfits(jobs: list[list[Cell]], overrides: list[str], choices: Choi
     }
     doubtful = {cell.name: cell for job in jobs for cell in job if later & cell.choices.items()}
     misfits = set()
-    with working_directory_importable():
+    with working_directory_importable(), watching():
         for name, cell in doubtful.items():
             try:
                 check_method(cell.method)

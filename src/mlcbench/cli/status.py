@@ -6,6 +6,8 @@ from pathlib import Path
 
 from mlcbench.errors import InputError
 from mlcbench.files import read_json
+from mlcbench.results.conflicts import mixtures
+from mlcbench.results.folds import damaged_folds
 from mlcbench.results.store import Store
 from mlcbench.runner.display import Display
 
@@ -29,8 +31,11 @@ def run(args: argparse.Namespace) -> int:
     with store.reading() as damaged:
         store.old_metrics.refresh()
         planned = store.plan()
+        damaged += damaged_folds(store.root)
     for path in damaged:
         display.say(f"{path} is damaged. The next run sets it aside and computes its folds again.")
+    for mixture in mixtures(store.metrics):
+        display.say(f"Mixed results, which the next run sorts out: {mixture}.")
     done = store.metrics.stored_keys()
     rows = {row["key"]: row for row in (*planned, *store.metrics)}
     records = store.failures()

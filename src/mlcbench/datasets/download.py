@@ -38,6 +38,11 @@ def find(file: dict[str, Any]) -> Path | None:
     return next((folder / file["path"] for folder in folders if (folder / file["path"]).is_file()), None)
 
 
+def can_download(entry: dict[str, Any]) -> bool:
+    """Whether each of the entry's files that is not on disk has a URL."""
+    return all("url" in file or find(file) for file in entry.get("files", []))
+
+
 def file_hash(path: Path) -> str:
     try:
         with path.open("rb") as file:

@@ -14,7 +14,8 @@ import pyarrow.compute as pc
 from mlcbench.errors import InputError
 from mlcbench.files import read_json, write_json
 from mlcbench.hashing import digest
-from mlcbench.results.conflicts import conflicts
+from mlcbench.results.conflicts import conflicts, mixtures
+from mlcbench.results.folds import damaged_folds
 from mlcbench.results.schema import (
     EXTRA_TABLES,
     IDS,
@@ -48,10 +49,10 @@ def merge(stores: Sequence[Store], destination: Path) -> int:
         raise InputError(f"{destination} is in the way. Remove it, or name a new folder.")
     with ExitStack() as stack:
         for store in stores:
-            for path in stack.enter_context(store.reading()):
+            for path in (*stack.enter_context(store.reading()), *damaged_folds(store.root)):
                 if len(stores) > 1:
                     raise InputError(f"{path} is damaged. Copy it again, or run its study again to mend it.")
-                store.say(f"{path} is damaged. The copy lacks it, and its folds count as not done.")
+                store.say(f"{path} is damaged. The copy lacks it, until its study is run again.")
         rows = _joined(stores)
         destination.parent.mkdir(parents=True, exist_ok=True)
         copy = Path(
@@ -66,7 +67,8 @@ def merge(stores: Sequence[Store], destination: Path) -> int:
 
 def _joined(stores: Sequence[Store]) -> list[Row]:
     folders = {str(store.root): list(store.metrics) for store in stores}
-    if found := list(conflicts(folders)):
+    mixed = [f"{text} within {folder}" for folder, rows in folders.items() for text in mixtures(rows)]
+    if found := mixed + list(conflicts(folders)):
         more = [f"and {len(found) - _MAX_CONFLICTS:,} more"] * (len(found) > _MAX_CONFLICTS)
         lines = "".join(f"\n  {text}" for text in found[:_MAX_CONFLICTS] + more)
         raise InputError(f"These results conflict, so nothing was written:{lines}")
@@ -117,9 +119,10 @@ def _copy_records(stores: Sequence[Store], rows: list[Row], copy: Path) -> None:
         for name in {f"provenance/{row['run_id']}.json" for row in rows}:
             if record := read_json(root / name):
                 write_json(copy / name, scrub(record))
+        damaged = damaged_folds(root)
         for folder, column in (("folds", "folds_hash"), ("samples", "data_hash")):
             for name in {f"{folder}/{row[column]}.parquet" for row in rows}:
-                if (root / name).exists():
+                if (root / name).exists() and root / name not in damaged:
                     (copy / folder).mkdir(exist_ok=True)
                     shutil.copyfile(root / name, copy / name)
     write_json(copy / "datasets.json", owners)

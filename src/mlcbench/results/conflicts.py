@@ -1,9 +1,9 @@
-"""Why rows from several output folders cannot stand in one."""
+"""Why rows, of one output folder or of several, cannot stand together."""
 
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from mlcbench.results.schema import CRITERIA, Row, identity, own_criteria
 
@@ -27,15 +27,27 @@ def conflicts(folders: Mapping[str, Sequence[Row]]) -> Iterator[str]:
                 yield f"{_place(row)}: {name} is {other[name]} in {other_folder} and {row[name]} in {folder}"
 
 
+def mixtures(rows: Iterable[Row]) -> Iterator[str]:
+    """A sentence for each dataset, deal of folds or piece of code that these rows have in several forms."""
+    claims: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in rows:
+        for subject, value in _claims(row):
+            if value:
+                claims[subject].setdefault(value, row["method"])
+    for subject, forms in claims.items():
+        if len(forms) > 1:
+            yield f"{subject} ({', '.join(f'{value} in {method}' for value, method in forms.items())})"
+
+
 def _place(row: Row) -> str:
     return f"{row['dataset']}, {row['method']}, seed {row['seed']}, fold {row['fold']}"
 
 
 def _claims(row: Row) -> Iterator[tuple[str, str]]:
     """What a row takes the data, the folds and each part of its method to be."""
-    yield f"the data of {row['dataset']} differ", row["data_hash"]
-    yield f"the folds of {row['dataset']} under seed {row['seed']} differ", row["folds_hash"]
-    for name, value in json.loads(row["parts"]).items():
+    yield f"the data of {row['dataset']} differ", row.get("data_hash", "")
+    yield f"the folds of {row['dataset']} under seed {row['seed']} differ", row.get("folds_hash", "")
+    for name, value in json.loads(row.get("parts") or "{}").items():
         if name == "nominal":
             yield f"the nominal features of {row['dataset']} differ", value
         else:

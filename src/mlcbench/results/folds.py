@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from mlcbench.files import read_json
 from mlcbench.hashing import digest
-from mlcbench.results.reader import DamagedFile, read_file
+from mlcbench.results.reader import DamagedFile, read_file, table_files
 from mlcbench.results.tables import write_parquet
 
 
@@ -45,6 +45,23 @@ def read_folds(root: Path, folds_hash: str) -> np.ndarray | None:
         folds = read_file(root / "folds" / f"{folds_hash}.parquet")["test_fold"].to_numpy()
         return folds if hash_of(folds) == folds_hash else None
     return None
+
+
+def write_folds(root: Path, folds: np.ndarray) -> None:
+    """Store each row's test fold, unless it is there."""
+    if not (path := root / "folds" / f"{hash_of(folds)}.parquet").exists():
+        write_parquet(path, pa.table({"test_fold": folds}))
+
+
+def damaged_folds(root: Path) -> list[Path]:
+    """The damaged files of `folds/` and `samples/`."""
+    damaged = [path for path in table_files(root / "folds") if read_folds(root, path.stem) is None]
+    for path in table_files(root / "samples"):
+        try:
+            read_file(path).select(["row", "source_row"])
+        except (DamagedFile, KeyError):
+            damaged.append(path)
+    return damaged
 
 
 def write_sample(root: Path, data_hash: str, source_rows: np.ndarray) -> None:

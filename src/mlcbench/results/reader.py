@@ -1,6 +1,7 @@
 """The one way to read an output folder's Parquet files: verified, in today's format, and changing nothing."""
 
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -8,6 +9,7 @@ import pyarrow.parquet as pq
 
 from mlcbench.errors import InputError
 from mlcbench.files import locked_for_reading
+from mlcbench.results.conflicts import mixtures
 from mlcbench.results.migrations import upgrade
 from mlcbench.results.schema import CHOICES, FORMAT_VERSION, IDS, PAPER_CRITERIA, SCHEMA, own_criteria
 
@@ -32,6 +34,13 @@ def table_files(folder: Path) -> list[Path]:
 def read_file(path: Path) -> pa.Table:
     """One file as it is, with its checksums verified."""
     content = path.read_bytes()  # apart from the parsing, so that a fault of the disk is not taken for damage
+    try:
+        return _parse(path, content)
+    except DamagedFile:  # a network file system may also give too few bytes, once
+        return _parse(path, path.read_bytes())
+
+
+def _parse(path: Path, content: bytes) -> pa.Table:
     try:
         with pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True) as file:
             table = file.read(use_threads=False)
@@ -75,9 +84,26 @@ def read_metrics_file(path: Path) -> tuple[pa.Table, int]:
     return table, version
 
 
-def read_table(root: Path, name: str) -> pa.Table | None:
-    """A whole table of an output folder, such as `metrics` or `plan`; None if it was never written."""
+def read_table(root: Path, name: str, where: Mapping[str, Sequence[str]] | None = None) -> pa.Table | None:
+    """A whole table of an output folder, such as `metrics` or `plan`; None if it was never written.
+
+    Metrics from different data, folds or code are refused, unless the hashes in `where` tell them apart.
+    """
     with locked_for_reading(root / ".lock"):
         paths = [*table_files(root / name), *root.glob(f"{name}.parquet")]
         parts = [read_metrics_file(path)[0] if name == "metrics" else read_file(path) for path in paths]
-    return pa.concat_tables(parts, promote_options="permissive") if parts else None
+    table = pa.concat_tables(parts, promote_options="permissive") if parts else None
+    if table is not None and name == "metrics":
+        _refuse_mixture(root, table, where or {})
+    return table
+
+
+def _refuse_mixture(root: Path, table: pa.Table, where: Mapping[str, Sequence[str]]) -> None:
+    hashes = [name for name in ("data_hash", "folds_hash", "parts") if name in table.column_names]
+    rows = table.group_by(["dataset", "method", "seed", *hashes], use_threads=False).aggregate([]).to_pylist()
+    rows = [row for row in rows if all(row[name] in where[name] for name in hashes if name in where)]
+    if mixture := next(mixtures(rows), None):
+        raise InputError(
+            f"{root} mixes results that do not belong together: {mixture}. Run its study again, which "
+            "supersedes those that no longer hold."
+        )

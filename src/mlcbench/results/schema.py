@@ -36,6 +36,7 @@ OPTIONS = {
 }
 EXTRA_TABLES = tuple(name for names in OPTIONS.values() for name in names)
 CRITERION_PART = "criterion/"  # in `parts`, before the name of a user's criterion
+LIBRARY_PART, USED_PART = "library/", "used/"  # likewise, for code that is not in the key
 SKIPPED = "skipped/datasets.parquet"
 
 

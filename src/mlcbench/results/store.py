@@ -12,17 +12,21 @@ import pyarrow as pa
 from mlcbench.errors import InputError
 from mlcbench.files import locked, locked_for_reading, read_json, write_json
 from mlcbench.hashing import digest
+from mlcbench.results.folds import damaged_folds
 from mlcbench.results.reader import DamagedFile, read_file
 from mlcbench.results.schema import (
     EXTRA_TABLES,
     IDS,
+    LIBRARY_PART,
     OPTIONS,
     PAPER_CRITERIA,
     PLAN_SCHEMA,
     SKIPPED,
+    USED_PART,
     Row,
     filled,
     identity,
+    schema_with,
     with_nulls,
 )
 from mlcbench.results.tables import MetricsFolder, TableFolder, write_parquet
@@ -69,7 +73,7 @@ class Store:
     ----------
     root : Path
     say : callable
-        Is told about damaged files.
+        Is told about damaged files and long waits.
     """
 
     def __init__(self, root: Path, say: Callable[[str], None]) -> None:
@@ -81,11 +85,15 @@ class Store:
         self.extras = {name: TableFolder(root / name) for name in EXTRA_TABLES}
         self.old_metrics = MetricsFolder(root / "superseded" / "metrics")
         self.old_extras = {name: TableFolder(root / "superseded" / name) for name in EXTRA_TABLES}
+        self._planned: tuple[bytes, dict[str, str]] = b"", {}
+
+    def _waiting(self) -> None:
+        self.say(f"Waiting for another command that holds {self.root / '.lock'}.")
 
     @contextmanager
     def reading(self) -> Iterator[list[Path]]:
         """Hold the folder still, read what is there and yield the damaged files. It may be read-only."""
-        with locked_for_reading(self.root / ".lock"):
+        with locked_for_reading(self.root / ".lock", self._waiting):
             yield self._refresh()
 
     def _refresh(self) -> list[Path]:
@@ -94,15 +102,18 @@ class Store:
     @contextmanager
     def changing(self) -> Iterator[None]:
         """Lock the folder, catch up with other processes, set damaged files aside and migrate old ones."""
-        with locked(self.root / ".lock"):
+        with locked(self.root / ".lock", self._waiting):
             self.metrics.folder.mkdir(exist_ok=True)
             for path in self._refresh():
-                aside = self.root / "superseded" / "damaged" / f"{path.parent.name}-{path.name}"
-                aside.parent.mkdir(parents=True, exist_ok=True)
-                path.replace(aside)
-                self.say(f"{path} is damaged. It moves to {aside.parent}, and its folds count as not done.")
+                self._set_aside(path, "its folds count as not done")
             self.metrics.unify()
             yield
+
+    def _set_aside(self, path: Path, consequence: str) -> None:
+        aside = self.root / "superseded" / "damaged" / f"{path.parent.name}-{path.name}"
+        aside.parent.mkdir(parents=True, exist_ok=True)
+        path.replace(aside)
+        self.say(f"{path} is damaged. It moves to {aside.parent}, and {consequence}.")
 
     def finished(self) -> dict[str, set[str]]:
         """For each stored key, the save_* options whose tables are there too."""
@@ -120,6 +131,8 @@ class Store:
         """Make the folder agree with a plan. Returns the numbers of rows superseded and brought back."""
         for partial in self.root.glob("*/.*.partial"):  # left by a killed run
             partial.unlink()
+        for path in damaged_folds(self.root):
+            self._set_aside(path, "a run of its dataset writes it anew")
         seen: set[tuple[str, str, int, int]] = set()
 
         def must_go(row: Row) -> bool:
@@ -128,31 +141,55 @@ class Store:
             seen.add(identity(row))
             return False
 
-        superseded = self._supersede(must_go)
+        superseded = self.supersede(must_go)
         plan = {identity(row): row for row in self.plan() if not is_outdated(row)}
         plan |= {identity(row): row for row in planned}
         write_parquet(self.root / "plan.parquet", pa.Table.from_pylist(list(plan.values()), PLAN_SCHEMA))
-        return superseded, self._restore({row["key"] for row in planned} - self.metrics.stored_keys())
+        stored = self.metrics.stored_keys()
+        return superseded, self._restore([row for row in planned if row["key"] not in stored], is_outdated)
 
     def plan(self) -> list[Row]:
         """Every row that a command has asked for and that still holds."""
-        with suppress(DamagedFile, FileNotFoundError):  # only `status` needs it, and each run writes it anew
+        with suppress(DamagedFile, FileNotFoundError):  # each run writes its part anew
             return read_file(self.root / "plan.parquet").to_pylist()
         return []
 
-    def add(self, results: Sequence[tuple[Row, dict[str, pd.DataFrame]]]) -> None:
-        """Store one fold's rows. The extra tables go first, so a row in `metrics/` means a finished fold."""
+    def _is_planned(self) -> Callable[[Row], bool]:
+        """A test against the plan as it is now, which is parsed only when it has changed."""
+        path = self.root / "plan.parquet"
+        content = path.read_bytes() if path.exists() else b""
+        if content != self._planned[0] or not self._planned[1]:
+            self._planned = content, {row["key"]: row["parts"] for row in self.plan()}
+        plan = self._planned[1]
+        return lambda row: row["key"] in plan and _libraries(plan[row["key"]]) == _libraries(row["parts"])
+
+    def add(
+        self,
+        results: Sequence[tuple[Row, dict[str, pd.DataFrame]]],
+        is_outdated: Callable[[Row], bool] = lambda row: False,
+    ) -> int:
+        """Store one fold's rows. The extra tables go first, so a row in `metrics/` means a finished fold.
+
+        Rows that are outdated, or that a later command has taken out of the plan, go straight to
+        `superseded/`. Returns the number of the others.
+        """
         with self.changing():
+            is_planned = self._is_planned()
+            late = {r["key"]: with_nulls(r) for r, _ in results if not is_planned(r) or is_outdated(r)}
+            if late:
+                schema = schema_with(set().union(*late.values()))
+                self.old_metrics.add(pa.Table.from_pylist(list(late.values()), schema))
+            results = [(row, tables) for row, tables in results if row["key"] not in late]
             new = {identity(row): with_nulls(row) for row, _ in results}
 
             def is_replaced(row: Row) -> bool:
                 # The numbers count too: predictions must belong to the metrics beside them.
                 other = new.get(identity(row))
-                return other is not None and any(
-                    row[name] != other[name] for name in ("key", *PAPER_CRITERIA)
+                return other is not None and (
+                    is_outdated(row) or any(row[name] != other[name] for name in ("key", *PAPER_CRITERIA))
                 )
 
-            self._supersede(is_replaced)
+            self.supersede(is_replaced)
             for name, table in self.extras.items():
                 stored = table.stored_keys()
                 frames = [
@@ -166,6 +203,7 @@ class Store:
             self.amend(filled(old[row["key"]], row) for row in new.values() if row["key"] in old)
             if rows := [row for row in new.values() if row["key"] not in old]:
                 self.metrics.add(pa.Table.from_pylist(rows, self.metrics.unify(set().union(*rows))))
+        return len(new)
 
     def amend(self, rows: Iterable[Row]) -> None:
         """Put these rows in place of the stored ones with their keys. The caller holds the lock."""
@@ -220,7 +258,7 @@ class Store:
     def add_failure(self, record: Row) -> Path:
         """Keep a failed fold's config and traceback. A second failure of the same work replaces the first."""
         path = self.root / "failures" / f"{digest(record['keys'])}.json"
-        with locked(self.root / ".lock"):
+        with locked(self.root / ".lock", self._waiting):
             write_json(path, record)
         return path
 
@@ -229,26 +267,36 @@ class Store:
         records = [(path, read_json(path)) for path in self.root.glob("failures/*.json")]
         return dict(sorted(((p, r) for p, r in records if r), key=lambda item: item[1]["time"]))
 
-    def _supersede(self, selects: Callable[[Row], bool]) -> int:
+    def supersede(self, selects: Callable[[Row], bool]) -> int:
+        """Move these rows to `superseded/`, and count them. The caller holds the lock."""
         count = self.metrics.move(self.old_metrics, selects)
         keys = self.metrics.stored_keys()
         for name, table in self.extras.items():
             table.move(self.old_extras[name], lambda row: row["key"] not in keys)
         return count
 
-    def _restore(self, keys: set[str]) -> int:
+    def _restore(self, planned: Sequence[Row], is_outdated: Callable[[Row], bool]) -> int:
         """Bring back superseded rows that hold again, as after an edit that was undone."""
         self.old_metrics.refresh()
-        keys = keys & self.old_metrics.stored_keys()
-        if not keys:
+        keys = {row["key"] for row in planned}
+        old = [row for row in self.old_metrics if row["key"] in keys]
+        holding = {row["key"]: row for row in old if not is_outdated(row)}
+        if not holding:
             return 0
+        # Where code lies outside the key, nothing tells which of a key's tables belong to which row.
+        marks = f'"{USED_PART}', f'"{LIBRARY_PART}'
+        doubtful = {row["key"] for row in (*planned, *old) if any(mark in row["parts"] for mark in marks)}
         for name, table in self.old_extras.items():
             table.refresh()
-            table.move(self.extras[name], _each_once(keys))
-        count = self.old_metrics.move(self.metrics, _each_once(keys))
+            table.move(self.extras[name], _each_once(holding.keys() - doubtful))
+        count = self.old_metrics.move(self.metrics, lambda row: holding.get(row["key"]) is row)
         self._refresh()
         self.metrics.unify()
         return count
+
+
+def _libraries(parts: str) -> dict[str, str]:
+    return {name: value for name, value in json.loads(parts).items() if name.startswith(LIBRARY_PART)}
 
 
 def _each_once(keys: set[str]) -> Callable[[Row], bool]:

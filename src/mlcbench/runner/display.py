@@ -1,12 +1,12 @@
 """What a run shows: messages, progress and tables. Users' text is never read as markup."""
 
+import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
+from typing import Protocol
 
-import pandas as pd
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
@@ -15,13 +15,16 @@ from rich.text import Text
 
 from mlcbench.results.schema import Row
 
-_SHOWN = ("hamming_loss", "zero_one_loss", "macro_f1_loss", "micro_f1_loss")
-_MAX_TABLE_ROWS = 200
 _SECONDS_BETWEEN_LINES = 30
 
 
 def _clock(seconds: float) -> timedelta:
     return timedelta(seconds=round(seconds))
+
+
+class _Labelled(Protocol):
+    @property
+    def label(self) -> str: ...
 
 
 class Display:
@@ -32,9 +35,38 @@ class Display:
         if not self.console.is_terminal:
             self.console.width = 1000  # a log has no edge to fold tables at
         self.bar = bar and self.console.is_interactive
+        self.faults: list[str] = []  # why the command fails, for a launcher's summary
+        self._running: dict[_Labelled, float] = {}
 
     def say(self, text: str) -> None:
         self.console.print(text, soft_wrap=True)
+
+    def fail(self, text: str) -> None:
+        self.say(text)
+        self.faults.append(text)
+
+    def tell(self, task: _Labelled, text: str) -> None:
+        self.say(f"{task.label}: {text}")
+
+    def started(self, task: _Labelled) -> None:
+        self._running[task] = time.monotonic()
+
+    def ended(self, task: _Labelled) -> None:
+        del self._running[task]
+
+    def _name_slow_tasks(self, stop: threading.Event) -> None:
+        """Name the task that has run longest, whenever its time has doubled. A hung one ends up as that."""
+        patience: float = _SECONDS_BETWEEN_LINES
+        named, last_line = None, 0.0
+        while not stop.wait(_SECONDS_BETWEEN_LINES / 30):
+            if running := self._running.copy():
+                task, now = min(running, key=running.__getitem__), time.monotonic()
+                if task is not named:
+                    patience = _SECONDS_BETWEEN_LINES
+                if now - running[task] >= patience and now - last_line >= _SECONDS_BETWEEN_LINES:
+                    more = f" (and {len(running) - 1:,} later tasks)" * (len(running) > 1)
+                    self.say(f"Still running after {_clock(now - running[task])}: {task.label}{more}")
+                    named, last_line, patience = task, now, 2 * (now - running[task])
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[object]], names: int) -> None:
         """Print a table whose first `names` columns are text, and the others numbers."""
@@ -74,26 +106,17 @@ class Display:
                 self.say(text)
                 last_line = now
 
-        if self.bar:
-            with bar:
+        stop = threading.Event()
+        threading.Thread(target=self._name_slow_tasks, args=(stop,), daemon=True).start()
+        try:
+            with bar if self.bar else nullcontext():
                 yield advance
-        else:
-            yield advance
+        finally:
+            stop.set()
+            self._running.clear()
 
     def results(self, rows: Sequence[Row]) -> None:
-        """Print mean ± sd over folds and seeds, for each dataset and method."""
-        groups = pd.DataFrame(rows).groupby(["dataset", "method"], sort=False)[list(_SHOWN)]
-        if groups.ngroups > _MAX_TABLE_ROWS:
-            self.say(f"{groups.ngroups:,} pairs of dataset and method are too many to print; see the report.")
-            return
-        means, spreads, counts = groups.mean(), groups.std().to_numpy(), groups.size()
-        lines = defaultdict(list)
-        for (dataset, method), n, mean, sd in zip(
-            means.index, counts, means.to_numpy(), spreads, strict=True
-        ):
-            texts = [f"{m:.3f}±{s:.3f}" if n > 1 else f"{m:.3f}" for m, s in zip(mean, sd, strict=True)]
-            lines[dataset].append([method, n, *texts])
-        self.say("\nLosses (lower is better), mean ± sd over folds:")
-        for dataset, table in lines.items():
-            self.say("")
-            self.table([dataset, "folds", "Hamming", "zero-one", "macro F1", "micro F1"], table, 1)
+        """Print the short ranking that the report opens with."""
+        from mlcbench.analysis.console import show_run  # late, as workers and `status` never need it
+
+        show_run(rows, self.say, self.table)

@@ -17,6 +17,7 @@ from mlcbench.results.schema import FORMAT_VERSION, OPTIONS, Row, identity
 from mlcbench.runner.folds import NEVER_TESTED
 from mlcbench.runner.keys import code_fingerprints, imports_mlcbench
 from mlcbench.runner.sources import Source
+from mlcbench.runner.unkeyed import libraries
 from mlcbench.versions import nominal_mark, stamp, versions_of
 
 
@@ -102,4 +103,5 @@ def _parts(cell: Cell, codes: dict[str, dict[str, str]], versions: dict[str, int
     parts = {f"version/{part}": str(version) for part, version in versions.items()}
     parts |= cell.files
     parts |= {f"code/{name}": value for found in codes.values() for name, value in found.items()}
+    parts |= libraries(cell.method)
     return json.dumps(parts | ({"nominal": nominal} if nominal else {}))

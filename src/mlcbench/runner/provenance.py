@@ -11,26 +11,21 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-import pyarrow as pa
-
 import mlcbench
 from mlcbench.config.choices import AXES
 from mlcbench.config.overrides import Node
 from mlcbench.files import write_json
 from mlcbench.results.schema import FORMAT_VERSION
-from mlcbench.results.tables import write_parquet
 from mlcbench.runner.plan import Wanted
 
 
 def record_run(root: Path, command: Sequence[str], wanted: Sequence[Wanted]) -> str:
-    """Write `provenance/RUN_ID.json` and the folds, and return the run's id."""
+    """Write `provenance/RUN_ID.json`, and return the run's id."""
     started = datetime.now(UTC)
     run_id = f"{started:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:6]}"
     datasets: Node = {}
     for entry in {(w.row["dataset"], w.row["seed"]): w for w in wanted}.values():
         row, source = entry.row, entry.source
-        folds = source.folds(row["seed"])
-        write_parquet(root / "folds" / f"{row['folds_hash']}.parquet", pa.table({"test_fold": folds}))
         described = entry.cell.data_settings | {"strategy": source.strategy, "data_hash": row["data_hash"]}
         datasets.setdefault(row["dataset"], described | {"folds_hash_by_seed": {}})
         datasets[row["dataset"]]["folds_hash_by_seed"][row["seed"]] = row["folds_hash"]

@@ -15,6 +15,7 @@ import numpy as np
 from mlcbench.config.cells import STRATEGIES, Cell
 from mlcbench.config.methods import check_method, check_training_part, load_data
 from mlcbench.datasets import Dataset, DatasetUnavailable, summarise
+from mlcbench.datasets.download import can_download
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest, fold_seed
 from mlcbench.results.folds import Deal, hash_of, read_folds, recorded_deals
@@ -77,13 +78,16 @@ def load_sources(cells: Sequence[Cell], say: Callable[[str], None]) -> tuple[lis
         try:
             sources.append(_load(group, say))
         except DatasetUnavailable as error:
-            if not all(cell.optional for cell in group):
+            if not all(cell.optional or is_required(cell) for cell in group):
                 raise
             skipped[group[0].choices["dataset"]] = str(error)
             say(f"Skipped {group[0].choices['dataset']}: {error}")
-    if not sources:
-        raise InputError("None of the datasets could be loaded. Set MLCBENCH_DATA to a folder that has them.")
     return sources, skipped
+
+
+def is_required(cell: Cell) -> bool:
+    """Whether skipping this cell's dataset must fail the command, once the other work is done."""
+    return cell.config["require_datasets"] and can_download(cell.config["dataset"])
 
 
 def _load(cells: list[Cell], say: Callable[[str], None]) -> Source:

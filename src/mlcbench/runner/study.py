@@ -1,67 +1,79 @@
 """Run cells: plan them, reuse what is stored, compute the rest, and say what happened."""
 
-import json
 import shlex
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
 from mlcbench.config.cells import Cell
 from mlcbench.config.methods import working_directory_importable
-from mlcbench.config.overrides import Node
-from mlcbench.results.folds import write_sample
+from mlcbench.errors import InputError
+from mlcbench.results.folds import write_folds, write_sample
 from mlcbench.results.schema import Row
 from mlcbench.results.store import Store, outdated_by
-from mlcbench.runner import own_criteria
-from mlcbench.runner.backends import check_backend, execute
+from mlcbench.runner import imports, own_criteria
+from mlcbench.runner.backends import check_backend
+from mlcbench.runner.compute import compute
 from mlcbench.runner.display import Display
 from mlcbench.runner.keys import code_fingerprints
 from mlcbench.runner.later_criteria import complete, lacking
 from mlcbench.runner.plan import Wanted, current_folds, wanted_rows
 from mlcbench.runner.provenance import record_run
 from mlcbench.runner.schedule import make_tasks
-from mlcbench.runner.sources import Source, load_sources, settle_folds
-from mlcbench.runner.tasks import Outcome, Task
+from mlcbench.runner.sources import Source, is_required, load_sources, settle_folds
+from mlcbench.runner.tasks import Task
+from mlcbench.runner.unkeyed import outdated_beyond_key
 
-_MAX_WARNINGS = 20
+_OF_A_STUDY = ("output", "backend", "n_jobs", "timeout", "dry_run")
 
 
-def run_cells(cells: Sequence[Cell], command: Sequence[str], display: Display) -> int:
-    """Bring the output folder up to date for these cells, and return the number of results that failed."""
+def run_cells(cells: Sequence[Cell], command: Sequence[str], display: Display, whole: bool = True) -> int:
+    """Bring the output folder up to date for these cells, and count the results and datasets that it lacks.
+
+    A launcher's job is not the `whole` command, so it may skip all its datasets.
+    """
     studies = defaultdict(list)
     for cell in cells:  # one study, unless a sweep varies where or how the work is done
         check_backend(cell.config["backend"])
-        studies[repr([cell.config[key] for key in ("output", "backend", "n_jobs", "dry_run")])].append(cell)
+        studies[repr([cell.config[key] for key in _OF_A_STUDY])].append(cell)
     with working_directory_importable():
-        return sum(_run_study(study, command, display) for study in studies.values())
+        imports.forget_edited()
+        with imports.watching():
+            return sum(_run_study(study, command, display, whole) for study in studies.values())
 
 
-def _run_study(cells: Sequence[Cell], command: Sequence[str], display: Display) -> int:
+def _run_study(cells: Sequence[Cell], command: Sequence[str], display: Display, whole: bool) -> int:
     config = cells[0].config
     store = Store(Path(str(config["output"])).expanduser(), display.say)
     criteria = own_criteria.gather(cell.config["criteria"] for cell in cells)
     marks = own_criteria.marks(criteria)
-    sources, skipped = load_sources(cells, display.say)
-    settle_folds(sources, store, display.say)
-    if config["dry_run"]:
-        _list_work(store, sources, marks, display)
-        return 0
-    with store.changing():
-        _name(store, sources, display, keep=True)
-        wanted = wanted_rows(sources)
-        superseded, restored = store.adopt([w.row for w in wanted], _outdated(store, sources, wanted))
-        store.list_skipped(
-            skipped, [cell.choices["dataset"] for source in sources for cell in source.cells[:1]]
-        )
-        for source in sources:
-            if source.data.source_rows is not None:
-                write_sample(store.root, source.data_hash, source.data.source_rows)
-        complete(store, {entry.row["key"] for entry in wanted}, criteria, display.say)
-        missing = _missing(store, wanted, marks)
-        run_id = record_run(store.root, command, wanted) if missing else ""
+    while True:
+        known = {row["key"] for row in store.plan()}
+        sources, skipped = load_sources(cells, display.say)
+        required = {c.choices["dataset"] for c in cells if c.choices["dataset"] in skipped and is_required(c)}
+        if whole and not sources and not required:
+            raise InputError(
+                "None of the datasets could be loaded. Set MLCBENCH_DATA to a folder that has them."
+            )
+        settle_folds(sources, store, display.say)
+        if config["dry_run"]:
+            _list_work(store, sources, marks, display)
+            return _report_skipped(skipped, required, display)
+        with store.changing():
+            _name(store, sources, display, keep=True)
+            wanted = wanted_rows(sources)
+            is_outdated = _outdated(store, sources, wanted)
+            # Another run has planned other data while we were loading, and may have seen the later file.
+            if any(is_outdated(row) for row in store.plan() if row["key"] not in known):
+                continue
+            superseded, restored = store.adopt([w.row for w in wanted], is_outdated)
+            store.list_skipped(skipped, [source.cells[0].choices["dataset"] for source in sources])
+            _store_folds(store, sources, wanted)
+            complete(store, {entry.row["key"] for entry in wanted}, criteria, display.say)
+            missing = _missing(store, wanted, marks)
+            run_id = record_run(store.root, command, wanted) if missing else ""
+        break
     if superseded:
         display.say(f"{superseded:,} stored results no longer hold, and move to {store.root / 'superseded'}.")
     if restored:
@@ -69,19 +81,47 @@ def _run_study(cells: Sequence[Cell], command: Sequence[str], display: Display) 
     code = code_fingerprints(own_criteria.as_targets(criteria))
     tasks = [replace(task, criteria=criteria, code=task.code | code) for task in make_tasks(missing)]
     display.say(_count(wanted, missing, tasks))
-    failures = _compute(tasks, config, store, run_id, marks, display) if tasks else 0
+    failed = compute(tasks, config, store, run_id, marks, display) if tasks else set()
+    return _sum_up(store, wanted, failed, display) + _report_skipped(skipped, required, display)
+
+
+def _store_folds(store: Store, sources: Sequence[Source], wanted: Sequence[Wanted]) -> None:
+    seeds = {(row["dataset"], row["seed"]) for row in (*store.metrics, *(entry.row for entry in wanted))}
+    for source in sources:
+        for seed in (seed for name, seed in seeds if name == source.name):
+            write_folds(store.root, source.folds(seed))
+        if source.data.source_rows is not None:
+            write_sample(store.root, source.data_hash, source.data.source_rows)
+
+
+def _sum_up(store: Store, wanted: Sequence[Wanted], failed: set[str], display: Display) -> int:
+    """Show the results, and count those that failed or were overtaken."""
     stored = {row["key"]: row for row in store.metrics}
     if rows := [stored[entry.row["key"]] for entry in wanted if entry.row["key"] in stored]:
         display.results(rows)
         display.say(f"\nResults are in {store.root}. Next: mlcbench report {shlex.quote(str(store.root))}")
-    if skipped:
-        display.say(f"Skipped, as their files are unavailable: {', '.join(skipped)}.")
-    if failures:
-        display.say(
-            f"FAILED: {failures:,} of {len(wanted):,} results; see {store.root / 'failures'}. "
+    if overtaken := {entry.row["key"] for entry in wanted} - stored.keys() - failed:
+        display.fail(
+            f"OUTDATED: {len(overtaken):,} of {len(wanted):,} results are in {store.root / 'superseded'}, as "
+            "their data, settings or code changed during the run. The same command brings them up to date."
+        )
+    if failed:
+        display.fail(
+            f"FAILED: {len(failed):,} of {len(wanted):,} results; see {store.root / 'failures'}. "
             "The same command retries only those."
         )
-    return failures
+    return len(failed) + len(overtaken)
+
+
+def _report_skipped(skipped: Collection[str], required: Collection[str], display: Display) -> int:
+    if skipped:
+        display.say(f"Skipped, as their files are unavailable: {', '.join(skipped)}.")
+    if required:
+        display.fail(
+            f"FAILED: require_datasets is set, and {', '.join(sorted(required))} could not be had. "
+            "The same command tries again."
+        )
+    return len(required)
 
 
 def _name(store: Store, sources: Sequence[Source], display: Display, keep: bool) -> None:
@@ -95,12 +135,17 @@ def _name(store: Store, sources: Sequence[Source], display: Display, keep: bool)
 
 def _outdated(store: Store, sources: Sequence[Source], wanted: Sequence[Wanted]) -> Callable[[Row], bool]:
     folds = current_folds(sources, [*store.metrics, *store.plan()])
-    return outdated_by([entry.row for entry in wanted], folds, {s.name: s.nominal_hash for s in sources})
+    rows = [entry.row for entry in wanted]
+    by_key = outdated_by(rows, folds, {source.name: source.nominal_hash for source in sources})
+    by_code = outdated_beyond_key(store.root, rows, {w.row["method"]: w.cell.method for w in wanted})
+    return lambda row: by_key(row) or by_code(row)
 
 
-def _missing(store: Store, wanted: Sequence[Wanted], marks: dict[str, str]) -> list[Wanted]:
+def _missing(
+    store: Store, wanted: Sequence[Wanted], marks: dict[str, str], outdated: Collection[str] = ()
+) -> list[Wanted]:
     finished = store.finished()
-    whole = {row["key"] for row in store.metrics if not lacking(row, marks)}
+    whole = {row["key"] for row in store.metrics if not lacking(row, marks)}.difference(outdated)
     return [w for w in wanted if w.row["key"] not in whole or not w.tables <= finished[w.row["key"]]]
 
 
@@ -117,7 +162,8 @@ def _list_work(store: Store, sources: Sequence[Source], marks: dict[str, str], d
             display.say(f"{path} is damaged, and its folds count as not done.")
     _name(store, sources, display, keep=False)
     wanted = wanted_rows(sources)
-    missing = _missing(store, wanted, marks)
+    outdated = {row["key"] for row in filter(_outdated(store, sources, wanted), store.metrics)}
+    missing = _missing(store, wanted, marks, outdated)
     tasks = make_tasks(missing)
     groups = defaultdict(list)
     for task in tasks:
@@ -127,62 +173,6 @@ def _list_work(store: Store, sources: Sequence[Source], marks: dict[str, str], d
         display.table(["dataset", "transformation", "base", "tasks", "results"], lines, 3)
         display.say(f"Methods: {', '.join(dict.fromkeys(entry.cell.name for entry in missing))}")
     display.say(_count(wanted, missing, tasks))
-    outdated = sum(map(_outdated(store, sources, wanted), store.metrics))
-    display.say(f"{outdated:,} stored results would be superseded. This was a dry run: nothing was written.")
-
-
-def _compute(
-    tasks: Sequence[Task], config: Node, store: Store, run_id: str, marks: dict[str, str], display: Display
-) -> int:
-    counts: Counter[str] = Counter()
-    shown: set[str] = set()
-    try:
-        with (
-            display.progress([task.cost for task in tasks]) as advance,
-            closing(execute(tasks, config["backend"], config["n_jobs"])) as outcomes,
-        ):
-            for task, outcome in outcomes:
-                results = outcome.results.items()
-                if results:
-                    rows = [row | {"run_id": run_id} for row in task.rows]
-                    store.add([(own_criteria.marked(rows[i], r.values, marks), r.tables) for i, r in results])
-                _log_failures(task, outcome, store, run_id, display, shown)
-                for warning in outcome.warnings:
-                    if warning not in shown and counts["warnings"] < _MAX_WARNINGS:
-                        display.say(f"Warning, first in {task.label}: {warning}")
-                        shown.add(warning)
-                        counts["warnings"] += 1
-                counts["stored"] += len(results)
-                counts["failed"] += len(outcome.errors)
-                counts["cached"] += any(result.reused_fits for _, result in results)
-                advance(task.cost)
-    except (KeyboardInterrupt, OSError):
-        display.say(f"Stopped after storing {counts['stored']:,} new results. The same command resumes.")
-        raise
-    if counts["cached"]:
-        display.say(f"{counts['cached']:,} of {len(tasks):,} tasks took their base fits from the cache.")
-    return counts["failed"]
-
-
-def _log_failures(
-    task: Task, outcome: Outcome, store: Store, run_id: str, display: Display, shown: set[str]
-) -> None:
-    for error in dict.fromkeys(outcome.errors.values()):
-        positions = [position for position, text in outcome.errors.items() if text == error]
-        methods = {task.rows[position]["method"]: task.methods[position] for position in positions}
-        path = store.add_failure(
-            {name: task.rows[0][name] for name in ("dataset", "seed", "fold")}
-            | {
-                "time": datetime.now(UTC).isoformat(),
-                "run_id": run_id,
-                "keys": [task.rows[position]["key"] for position in positions],
-                "methods": methods,
-                "error": error,
-            }
-        )
-        display.say(f"FAILED {task.label} ({', '.join(methods)}); kept in {path}")
-        if error in shown:  # a fault that hits every fold should not bury the others
-            display.say(f"  As above: {error.strip().splitlines()[-1] if error.strip() else ''}")
-        else:
-            display.say(f"  Config: {json.dumps(task.methods[positions[0]])}\n{error.rstrip()}")
-            shown.add(error)
+    display.say(
+        f"{len(outdated):,} stored results would be superseded. This was a dry run: nothing was written."
+    )

@@ -1,8 +1,9 @@
 """The unit of work: all the missing methods that share one fold's base fits. This runs in the workers."""
 
+import json
 import traceback
 import warnings
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,10 +13,11 @@ from mlcbench.config.overrides import Node
 from mlcbench.datasets import Dataset
 from mlcbench.errors import InputError
 from mlcbench.results.schema import Row
-from mlcbench.runner import evaluate
+from mlcbench.runner import evaluate, imports
+from mlcbench.runner.alarm import alarm
 from mlcbench.runner.cache import DiskCache
-from mlcbench.runner.keys import code_fingerprints
 from mlcbench.runner.own_criteria import as_targets
+from mlcbench.runner.unkeyed import libraries
 from mlcbench.versions import VERSIONS
 
 
@@ -36,6 +38,7 @@ class Task:
     cost: int
     criteria: dict[str, str] = field(default_factory=dict)  # the user's own, by name
     pieces: tuple[str, ...] = ()  # what it fits, within the cache's scope
+    folders: dict[str, str] = field(default_factory=dict)  # where a remote worker has the user's modules
 
     @property
     def label(self) -> str:
@@ -47,10 +50,11 @@ class Task:
 
 @dataclass
 class Outcome:
-    """A task's results and errors, by position in its `methods`, and the warnings that it gave."""
+    """A task's results, errors and modules used, by position in its `methods`, and its warnings."""
 
     results: dict[int, evaluate.FoldResult] = field(default_factory=dict)
     errors: dict[int, str] = field(default_factory=dict)
+    used: dict[int, dict[str, str]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -62,10 +66,23 @@ def failed(task: Task, message: str) -> Outcome:
     return Outcome(errors=dict.fromkeys(range(len(task.methods)), message))
 
 
-def run_task(task: Task) -> Outcome:
-    """Evaluate a task on one thread. What goes wrong is returned, not raised."""
-    cache = DiskCache(task.cache_scope, task.cache_bytes)
-    with threadpool_limits(1), warnings.catch_warnings(record=True) as caught, cache.exclusive():
+def run_task(
+    task: Task, say: Callable[[str], None], timeout: float | None = None, descriptor: int | None = None
+) -> Outcome:
+    """Evaluate a task on one thread. What goes wrong is returned, not raised.
+
+    After `timeout` seconds of work its stack is written to the file `descriptor`, whose reader ends it.
+    """
+    configs = [*task.methods, *as_targets(task.criteria)]
+    fitted = [task.methods[0][axis] for axis in ("transformation", "base")]
+    cache = DiskCache(task.cache_scope, task.cache_bytes, lambda: imports.used_by(fitted, configs))
+    with (
+        threadpool_limits(1),
+        warnings.catch_warnings(record=True) as caught,
+        imports.watching(task.folders),
+        cache.exclusive(task.pieces, say, timeout),
+        alarm(timeout, descriptor),
+    ):
         outcome = _attempt(task, range(len(task.methods)), cache)
         if not outcome.results and len(task.methods) > 1 and cache.holds_fits:
             # The base classifiers did fit, so the fault may be one method's. Spare the others.
@@ -74,6 +91,8 @@ def run_task(task: Task) -> Outcome:
                 alone = _attempt(task, [position], cache)
                 outcome.results |= alone.results
                 outcome.errors |= alone.errors
+        for position in outcome.results:
+            outcome.used[position] = cache.inherited | imports.used_by(task.methods[position], configs)
     texts = (f"{warning.category.__name__}: {warning.message}".splitlines()[0] for warning in caught)
     outcome.warnings = sorted({*texts, *cache.problems})
     return outcome
@@ -83,12 +102,7 @@ def _attempt(task: Task, positions: Sequence[int], cache: DiskCache) -> Outcome:
     train, test = np.flatnonzero(~task.is_test), np.flatnonzero(task.is_test)
     methods = [task.methods[position] for position in positions]
     try:
-        code = code_fingerprints([*task.methods, *as_targets(task.criteria)])
-        if not task.versions.items() <= VERSIONS.items() or task.code != code:
-            raise InputError(
-                f"This worker's mlcbench or its copy of {sorted(task.code)} is not the one that the run "
-                "started with. Give every worker the same code, and run the command again."
-            )
+        _check_code(task)
         results = evaluate.evaluate_fold(
             task.data,
             train,
@@ -99,9 +113,23 @@ def _attempt(task: Task, positions: Sequence[int], cache: DiskCache) -> Outcome:
             task.tables,
             task.criteria,
         )
+        _check_code(task)  # again, as a module may have been edited just before it was imported
     except InputError as error:
         return Outcome(errors=dict.fromkeys(positions, str(error)))
     except (Exception, SystemExit):
         return Outcome(errors=dict.fromkeys(positions, traceback.format_exc()))
     found = dict(zip(positions, results, strict=True))
     return Outcome(found, {position: result.fault for position, result in found.items() if result.fault})
+
+
+def _check_code(task: Task) -> None:
+    other = [name for name, value in task.code.items() if imports.held(name) != value]
+    other += ["mlcbench"] * (not task.versions.items() <= VERSIONS.items())
+    for method, row in zip(task.methods, task.rows, strict=True):
+        differing = libraries(method).items() - json.loads(row["parts"]).items()
+        other += [name.partition("/")[2] for name, _ in differing]
+    if other:
+        raise InputError(
+            f"This worker's copy of {', '.join(sorted(set(other)))} is not what the run started with. "
+            "If you have edited it since, run the command again; otherwise give every worker the same code."
+        )

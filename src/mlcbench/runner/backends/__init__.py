@@ -1,36 +1,65 @@
-"""Where tasks run. Each backend yields outcomes as they come, and turns a worker's death into a failure."""
+"""Where tasks run. Each backend yields outcomes as they come, and turns a worker's death into a failure.
 
+A Dask worker imports this package, so the backends themselves are imported only when used.
+"""
+
+import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from joblib import cpu_count
 
-from mlcbench.config.overrides import Node, listing
-from mlcbench.errors import InputError
-from mlcbench.runner.backends.local import run_locally
-from mlcbench.runner.tasks import Outcomes, Task, run_task
+from mlcbench.errors import InputError, check_choice, check_number
 
-_KEYS = {"local": {"name"}, "inline": {"name"}, "dask": {"name", "address", "timeout"}}
+if TYPE_CHECKING:
+    from mlcbench.runner.display import Display
+    from mlcbench.runner.tasks import Outcomes, Task
+
+_KEYS = {
+    "dask": "address name timeout",
+    "inline": "name",
+    "local": "name",
+    "slurm": "account cores directives host max_jobs memory name prologue queue walltime",
+}
 
 
-def check_backend(backend: Node) -> None:
+def check_backend(backend: dict[str, Any]) -> None:
     """Refuse settings that no backend could run with."""
-    if backend["name"] not in _KEYS:
-        raise InputError(f"backend.name must be one of {listing(_KEYS)}.")
-    if set(backend) != _KEYS[backend["name"]]:
-        raise InputError(f"The keys of backend {backend['name']} are: {listing(_KEYS[backend['name']])}.")
+    check_choice("backend.name", backend["name"], _KEYS)
+    if sorted(backend) != (keys := _KEYS[backend["name"]].split()):
+        raise InputError(f"The keys of backend {backend['name']} are: {', '.join(keys)}.")
     if backend["name"] == "dask":
         if not isinstance(backend["address"], str):
             raise InputError("backend=dask needs its scheduler: backend.address=tcp://HOST:PORT.")
         if type(backend["timeout"]) not in (int, float) or backend["timeout"] <= 0:
             raise InputError("backend.timeout must be a positive number of seconds.")
+    if backend["name"] == "slurm":
+        for key in ("cores", "max_jobs"):
+            check_number(f"backend.{key}", backend[key], 1, whole=True)
+        if not re.fullmatch(r"\d+(\.\d+)? ?[MGT](i?B)?", str(backend["memory"]), re.I):
+            raise InputError(
+                f"backend.memory is {backend['memory']!r}; give a size with its unit, as in 32GB."
+            )
+        if not re.fullmatch(r"(\d+-)?\d+(:\d+){0,2}", str(backend["walltime"])):
+            raise InputError(f"backend.walltime is {backend['walltime']!r}; give minutes, or [D-]HH:MM:SS.")
+        for key in ("directives", "prologue"):
+            if not isinstance(backend[key], list) or not all(isinstance(line, str) for line in backend[key]):
+                raise InputError(f"backend.{key} must be a list of lines.")
 
 
-def execute(tasks: Sequence[Task], backend: Node, n_jobs: int) -> Outcomes:
+def execute(tasks: Sequence["Task"], config: dict[str, Any], display: "Display") -> "Outcomes":
     """Run the tasks, starting them in order. Closing the generator stops the workers."""
-    if backend["name"] == "dask":
+    name, n_jobs, timeout = config["backend"]["name"], config["n_jobs"], config["timeout"]
+    if name == "dask":
         from mlcbench.runner.backends.dask import run_on_dask
 
-        return run_on_dask(tasks, backend, n_jobs)
-    if backend["name"] == "inline":
-        return ((task, run_task(task)) for task in tasks)
-    return run_locally(tasks, n_jobs if n_jobs > 0 else max(1, cpu_count() + 1 + n_jobs))
+        return run_on_dask(tasks, config, display)
+    if name == "slurm":
+        from mlcbench.runner.backends.slurm import run_on_slurm
+
+        return run_on_slurm(tasks, config, display)
+    from mlcbench.runner.backends.local import run_inline, run_locally
+
+    if name == "inline":  # only another process can be stopped wherever it is
+        return run_inline(tasks, display) if timeout is None else run_locally(tasks, 1, timeout, display)
+    return run_locally(tasks, n_jobs if n_jobs > 0 else max(1, cpu_count() + 1 + n_jobs), timeout, display)

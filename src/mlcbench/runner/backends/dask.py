@@ -1,124 +1,183 @@
-"""`backend=dask`: joblib feeds the tasks to a Dask scheduler. Workers need none of this machine's files."""
+"""`backend=dask`: the workers of a Dask scheduler. They need none of this machine's files."""
 
-import tempfile
-import zipfile
-from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError
-from dataclasses import replace
-from pathlib import Path
+import pickle
+import re
+import threading
+import time
+import uuid
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
-from joblib import Parallel, delayed
-from joblib.parallel import ParallelBackendBase
-
 from mlcbench.config.overrides import Node
-from mlcbench.datasets import Dataset
 from mlcbench.errors import InputError
-from mlcbench.runner.keys import is_installed, locate, sources
-from mlcbench.runner.tasks import Outcome, Outcomes, Task, failed, run_task
+from mlcbench.runner.backends.worker import Died, TimedOut
+from mlcbench.runner.display import Display
+from mlcbench.runner.keys import code_fingerprints, is_installed, locate, sources
+from mlcbench.runner.tasks import Outcome, Outcomes, Task, failed
 
 try:
     import distributed
 except ImportError as error:
     raise InputError("backend=dask needs Dask: pip install distributed") from error
 
+from mlcbench.runner.backends.remote import Module, Parcel, end_run, supervise
 
-def run_on_dask(tasks: Sequence[Task], backend: Node, n_jobs: int) -> Outcomes:
-    """Yield outcomes as they come, with `n_jobs` tasks under way; by default two per worker thread."""
-    address, timeout = backend["address"], backend["timeout"]
+_DEATHS = 2  # of a task's own process, after which it fails
+_LOSSES = 5  # of the worker or the data under a task, which is seldom its fault
+# Is told the workers, the idle ones among them and the number of unfinished tasks. It may end the run.
+Tend = Callable[[Collection[str], Collection[str], int], None]
+
+
+def run_on_dask(tasks: Sequence[Task], config: Node, display: Display) -> Outcomes:
+    """Yield outcomes as they come."""
+    address, patience = config["backend"]["address"], config["backend"]["timeout"]
     try:
-        client = distributed.Client(address, timeout=min(timeout, 30), set_as_default=False)
+        client = distributed.Client(address, timeout=min(patience, 30), set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
+    last_seen, had_workers, has_said = time.monotonic(), False, False
+
+    def tend(workers: Collection[str], *_: Any) -> None:
+        nonlocal last_seen, had_workers, has_said
+        if workers:
+            last_seen, had_workers, has_said = time.monotonic(), True, False
+        elif time.monotonic() - last_seen > patience:
+            if had_workers:
+                raise ConnectionError(f"The last worker of {address} is gone, and none came in {patience} s.")
+            raise InputError(f"No worker joined {address} in {patience} s. Raise backend.timeout.")
+        elif not has_said:
+            display.say(f"Waiting up to backend.timeout={patience} s for a worker to join {address}.")
+            has_said = True
+
     with client:
-        try:
-            client.wait_for_workers(1, timeout=timeout)
-        except TimeoutError as error:
-            raise InputError(f"No worker joined {address} in {timeout} s. Raise backend.timeout.") from error
-        _send_own_code(client, {name for task in tasks for name in task.code})
-        bridge = _Bridge(client)
-
-        def run(some: Sequence[Task], at_once: int) -> Any:
-            parallel = Parallel(2, bridge, "generator_unordered", batch_size=1, pre_dispatch=at_once)
-            return parallel(delayed(run_task)(task) for task in some)
-
-        suspects = []
-        for task, outcome in run(tasks, n_jobs if n_jobs > 0 else 2 * sum(client.nthreads().values())):
-            if outcome is None:
-                suspects.append(task)
-            else:
-                yield task, outcome
-        # Dask gives up on every task that was waiting at a worker when it died, guilty or not.
-        for task, outcome in run(suspects, 1):
-            yield task, outcome or failed(task, "The worker died each time that Dask gave it this fold.")
+        yield from Feed(client, tasks, config, display).outcomes(tend)
 
 
-class _Bridge(ParallelBackendBase):
-    """A joblib backend that answers `run_task(task)` with the task and its outcome: None if workers died.
+class Feed:
+    """Gives each free worker thread one task, and gives it out again if it is lost.
 
-    joblib's own Dask backend waits forever for a task that kills its workers, computes on the client when
-    the cluster has one thread, and loses large arguments with the worker that holds them.
+    Left to itself, Dask queues tasks behind long ones, blames a death on all that waited at the worker, and
+    fails every fold of a dataset that it could not load once.
     """
 
-    supports_retrieve_callback = True
+    def __init__(self, client: Any, tasks: Sequence[Task], config: Node, display: Display) -> None:
+        self.client, self.tasks, self.display = client, tasks, display
+        self.timeout, self.most = config["timeout"], config["n_jobs"] if config["n_jobs"] > 0 else len(tasks)
+        self.run = f"mlcbench-{uuid.uuid4().hex}"
+        self.waiting = deque(range(len(tasks)))
+        self.running: dict[int, tuple[str, Any]] = {}  # by the task's number: its worker and future
+        self.threads: dict[str, int] = {}
+        self.parcels: dict[int | None, Any] = {}  # by id, each dataset in use; under None, the modules
+        self.left = Counter(id(task.data) for task in tasks)
+        self.deaths, self.losses = Counter[int](), Counter[int]()
+        self.modules: dict[str, Module] = {}
+        self.sent: dict[int, int] = {}  # how many modules each task was given
+        self.news = threading.Event()
+        self._add_modules({name for task in tasks for name in task.code})
 
-    def __init__(self, client: Any) -> None:
-        super().__init__()
-        self.client = client
-        self.datasets: dict[int, Any] = {}
-
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        return n_jobs
-
-    def submit(self, batch: Any, callback: Callable[[Any], None]) -> Any:
-        ((_, (task,), _),) = batch.items
-        if id(task.data) not in self.datasets:
-            # As a task and not by `scatter`, so that the scheduler can hand it out again.
-            self.datasets[id(task.data)] = self.client.submit(_Parcel(task.data), pure=False)
-        parcel = _Parcel(replace(task, data=None))
-        future = self.client.submit(_run, parcel, self.datasets[id(task.data)], pure=False)
-        future.add_done_callback(lambda done: callback((task, done)))
-        return future
-
-    apply_async = submit  # its name before joblib 1.5
-
-    def retrieve_result_callback(self, out: tuple[Task, Any]) -> list[tuple[Task, Outcome | None]]:
-        task, future = out
+    def outcomes(self, tend: Tend) -> Outcomes:
+        self.client.subscribe_topic(
+            self.run, lambda said: self.display.tell(self.tasks[said[1][0]], said[1][1])
+        )
         try:
-            return [(task, future.result())]
-        except distributed.KilledWorker:
-            return [(task, None)]
-        except (CancelledError, OSError) as error:
-            raise ConnectionError(f"Lost the Dask scheduler. {error}") from error
-        except Exception as error:  # as from a worker that cannot import mlcbench
-            return [(task, failed(task, f"Dask could not run the fold: {error!r}"))]
+            while self.waiting or self.running:
+                self.news.clear()
+                try:
+                    self.threads = self.client.nthreads()
+                except Exception as error:  # a closed client raises errors of many kinds
+                    raise ConnectionError(f"Lost the Dask scheduler. {error}") from error
+                ended = list(self._collect())
+                self._hand_out()
+                for number, outcome in ended:
+                    self._release(id(self.tasks[number].data))
+                    yield self.tasks[number], outcome
+                if unfinished := len(self.waiting) + len(self.running):
+                    busy = {address for address, _ in self.running.values()}
+                    tend(self.threads, self.threads.keys() - busy, unfinished)
+                    self.news.wait(0.5)
+        finally:
+            with suppress(Exception):
+                self.client.run(end_run, self.run, on_error="ignore", callback_timeout=20)
 
+    def _hand_out(self) -> None:
+        free = Counter(self.threads) - Counter(address for address, _ in self.running.values())
+        for address in free.elements():
+            if self.waiting and len(self.running) < self.most:
+                self._submit(self.waiting.popleft(), address)
 
-class _Parcel:
-    """Keeps Dask from searching a dataclass for futures and rebuilding it. Calling it gives the content."""
+    def _submit(self, number: int, address: str) -> None:
+        task = self.tasks[number]
+        data = self._parcel(id(task.data), lambda: pickle.dumps(task.data))
+        modules = self._parcel(None, lambda: dict(self.modules))
+        order = Parcel((self.run, number, pickle.dumps(vars(task) | {"data": None}), self.timeout))
+        future = self.client.submit(supervise, order, data, modules, workers=[address], pure=False)
+        future.add_done_callback(lambda _: self.news.set())
+        self.running[number], self.sent[number] = (address, future), len(self.modules)
+        self.display.started(task)
 
-    def __init__(self, content: Any) -> None:
-        self.content = content
+    def _parcel(self, key: int | None, content: Callable[[], Any]) -> Any:
+        if key not in self.parcels or self.parcels[key].status in ("error", "cancelled"):
+            # As a task and not by `scatter`, so that the scheduler can hand it out again.
+            self.parcels[key] = self.client.submit(Parcel(content()), pure=False)
+        return self.parcels[key]
 
-    def __call__(self) -> Any:
-        return self.content
+    def _release(self, dataset: int) -> None:
+        self.left[dataset] -= 1
+        if not self.left[dataset]:
+            del self.parcels[dataset]
 
+    def _collect(self) -> Iterator[tuple[int, Outcome]]:
+        for number, (address, future) in list(self.running.items()):
+            if address not in self.threads:
+                answer: Any = ConnectionError("its Dask worker was lost")
+            elif future.done():
+                try:
+                    answer = future.result(timeout=30)
+                except TimeoutError:  # the worker may have been lost this very moment
+                    continue
+                except Exception as error:
+                    answer = error
+            else:
+                continue
+            del self.running[number]
+            future.release()
+            self.display.ended(self.tasks[number])
+            if outcome := self._judge(number, answer):
+                yield number, outcome
+            else:
+                self.waiting.appendleft(number)
 
-def _run(task: _Parcel, data: Dataset) -> Outcome:
-    return run_task(replace(task(), data=data))
+    def _judge(self, number: int, answer: Any) -> Outcome | None:
+        """A task's outcome; None if it deserves another try."""
+        task = self.tasks[number]
+        if isinstance(answer, bytes):
+            outcome = pickle.loads(answer)
+            # A module that is named in a string shows only now.
+            absent = set(re.findall(r"No module named '(\w+)", "".join(outcome.errors.values())))
+            self._add_modules(absent)
+            return None if absent & set(list(self.modules)[self.sent[number] :]) else outcome
+        if isinstance(answer, TimedOut):
+            return failed(task, str(answer))
+        if isinstance(answer, Died) and "SIGTERM" not in str(answer):  # with which a job's end begins
+            self.deaths[number] += 1
+            return failed(task, str(answer)) if self.deaths[number] == _DEATHS else None
+        self.losses[number] += 1
+        cause = str(answer) if type(answer) in (ConnectionError, Died) else repr(answer)
+        if self.losses[number] < _LOSSES:
+            self.display.tell(task, f"starting again ({cause})")
+            return None
+        return failed(
+            task,
+            f"The fold was started {_LOSSES} times. It may need more time or memory than a worker has; "
+            f"in the end: {cause}",
+        )
 
-
-def _send_own_code(client: Any, names: set[str]) -> None:
-    """Upload the user's modules to the workers, also to those that join later."""
-    for name in sorted(names):
-        place = locate(name)
-        if place is None or is_installed(place):
-            continue
-        if place.is_file():
-            client.upload_file(str(place), load=False)
-            continue
-        with tempfile.TemporaryDirectory() as folder:
-            with zipfile.ZipFile(Path(folder, f"{name}.zip"), "w") as archive:
-                for path in sources(place):
-                    archive.write(path, path.relative_to(place.parent))
-            client.upload_file(archive.filename, load=False)
+    def _add_modules(self, names: Iterable[str]) -> None:
+        """Take a copy of those that are the user's, so that an edit during the run changes nothing."""
+        for name in code_fingerprints([{"_target_": name} for name in sorted(names)]):
+            if name not in self.modules and (place := locate(name)) and not is_installed(place):
+                files = {str(path.relative_to(place.parent)): path.read_bytes() for path in sources(place)}
+                self.modules[name] = Module(str(place.parent.absolute()), files)
+                self.parcels.pop(None, None)

@@ -1,79 +1,50 @@
-"""`backend=local`: worker processes on this machine."""
+"""`backend=local` and `backend=inline`: this machine."""
 
-import os
-import signal
-import threading
-import time
 from collections import deque
 from collections.abc import Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from multiprocessing import resource_tracker
+from concurrent.futures import FIRST_COMPLETED, wait
+from functools import partial
 
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
-
+from mlcbench.runner.backends.worker import Died, TimedOut, Worker
+from mlcbench.runner.display import Display
 from mlcbench.runner.tasks import Outcomes, Task, failed, run_task
 
-_ONE_THREAD = {
-    f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")
-} | {"VECLIB_MAXIMUM_THREADS": "1"}
+
+def run_inline(tasks: Sequence[Task], display: Display) -> Outcomes:
+    """Yield each outcome from this very process."""
+    for task in tasks:
+        display.started(task)
+        outcome = run_task(task, partial(display.tell, task))
+        display.ended(task)
+        yield task, outcome
 
 
-def run_locally(tasks: Sequence[Task], n_workers: int) -> Outcomes:
+def run_locally(tasks: Sequence[Task], n_workers: int, timeout: float | None, display: Display) -> Outcomes:
     """Yield outcomes as they come."""
-    # One joblib pool per worker: a death breaks its whole pool, and in a shared pool that would throw away
-    # the other workers' folds and hide which fold was to blame.
     waiting = deque(tasks)
-    pools = [_new_pool() for _ in range(min(n_workers, len(tasks)))]
-    running: dict[Future, tuple[int, Task]] = {}
+    workers = [Worker() for _ in range(min(n_workers, len(tasks)))]
+    running: dict[Worker, Task] = {}
 
-    def start(slot: int) -> None:
+    def start(worker: Worker) -> None:
         if waiting:
-            task = waiting.popleft()
-            try:
-                future = _submit(pools[slot], task)
-            except BrokenProcessPool:
-                pools[slot].shutdown(kill_workers=True)
-                pools[slot] = _new_pool()
-                future = _submit(pools[slot], task)
-            running[future] = slot, task
+            running[worker] = waiting.popleft()
+            worker.start(run_task, running[worker], timeout=timeout)
+            display.started(running[worker])
 
     try:
-        for slot in range(len(pools)):
-            start(slot)
+        for worker in workers:
+            start(worker)
         while running:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                slot, task = running.pop(future)
-                try:
-                    outcome = future.result()
-                except BrokenProcessPool as error:
-                    outcome = failed(task, "The worker died. " + " ".join(str(error).split()))
-                start(slot)
-                yield task, outcome
+            wait([worker.future for worker in running], 0.25, FIRST_COMPLETED)
+            for worker, task in list(running.items()):
+                if worker.is_over(partial(display.tell, task)):
+                    try:
+                        outcome = worker.result()
+                    except (Died, TimedOut) as error:
+                        outcome = failed(task, str(error))
+                    display.ended(running.pop(worker))
+                    start(worker)
+                    yield task, outcome
     finally:
-        for pool in pools:
-            pool.shutdown(kill_workers=bool(running))
-
-
-def _new_pool() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, initializer=_end_with, initargs=(os.getpid(),), env=_ONE_THREAD)
-
-
-def _submit(pool: ProcessPoolExecutor, task: Task) -> Future:
-    # The first task starts the worker, which inherits the mask and so leaves Ctrl-C to the parent.
-    resource_tracker.ensure_running()  # or it would start with the worker, and lift the mask
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        return pool.submit(run_task, task)
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-
-
-def _end_with(parent: int) -> None:
-    """Do not outlive the parent if it is killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+        for worker in workers:
+            worker.close()

@@ -1,0 +1,89 @@
+"""What runs on a Dask worker. Each of its threads hands the run's tasks to a `Worker` process of its own.
+
+So every run imports the user's code afresh, a hung fit can be killed, and neither a crash nor a compiled loop
+can take the Dask worker down. That one only passes bytes on, and imports no numerical library.
+"""
+
+import multiprocessing
+import os
+import pickle
+import shutil
+import sys
+import threading
+from collections import defaultdict
+from concurrent.futures import wait
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from distributed import get_worker
+
+from mlcbench.runner.backends.worker import Died, TimedOut, Worker
+
+_IDLE = 120  # seconds; a client that is killed cannot end its processes
+_workers: dict[str, dict[int, Worker]] = defaultdict(dict)  # by run and thread
+_lock = threading.Lock()
+
+
+class Module(NamedTuple):
+    """One of the user's modules or packages: the client's folder that holds it, and its files there."""
+
+    folder: str
+    files: dict[str, bytes]
+
+
+class Parcel:
+    """Keeps Dask from searching an argument for futures and rebuilding it. Calling it gives the content."""
+
+    def __init__(self, content: Any) -> None:
+        self.content = content
+
+    def __call__(self) -> Any:
+        return self.content
+
+
+def supervise(order: Parcel, data: bytes, modules: dict[str, Module]) -> bytes | Exception:
+    """Run one task, and return its pickled outcome, or why it has none."""
+    run, number, task, timeout = order()
+    host = get_worker()
+    multiprocessing.current_process().daemon = False  # as the nanny made it, it may start no process
+    with _lock:
+        worker = _workers[run].setdefault(threading.get_ident(), Worker(_IDLE))
+        scratch = Path(host.local_directory, run)
+        folders = {name: _folder(module, scratch / name) for name, module in modules.items()}
+    worker.start(_run, task, data, folders, timeout=timeout)
+    while not worker.is_over(lambda text: host.log_event(run, [number, text])):
+        wait([worker.future], 0.25)
+    try:
+        return worker.result()
+    except (Died, TimedOut) as error:
+        return error
+
+
+def _folder(module: Module, scratch: Path) -> str:
+    """Where to import from: the original, with its other files, if it is here and unedited; else a copy."""
+    try:
+        if all(Path(module.folder, name).read_bytes() == text for name, text in module.files.items()):
+            return module.folder
+    except OSError:
+        pass
+    for name, text in module.files.items():
+        if not (scratch / name).exists():
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            (scratch / name).write_bytes(text)
+    return str(scratch)
+
+
+def _run(task: bytes, data: bytes, folders: dict[str, str], *supervision: Any) -> bytes:
+    from mlcbench.runner.tasks import Task, run_task
+
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    whole = Task(**pickle.loads(task) | {"data": pickle.loads(data), "folders": folders})
+    return pickle.dumps(run_task(whole, *supervision))
+
+
+def end_run(run: str, dask_worker: Any) -> None:
+    """End a run's processes, also those that are at work."""
+    for worker in _workers.pop(run, {}).values():
+        worker.close()
+    shutil.rmtree(Path(dask_worker.local_directory, run), ignore_errors=True)

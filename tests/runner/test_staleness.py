@@ -1,0 +1,252 @@
+"""Nothing that has changed may leave an old number standing, and no folder may mix old with new."""
+
+import errno
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import sklearn
+from pandas.testing import assert_frame_equal
+
+from mlcbench.cli import main
+
+# Classifiers that reach the function in helper.py by ways that no import statement shows.
+DYNAMIC = """
+import importlib
+import importlib.util
+import sys
+from functools import cache
+
+from probe import Probe
+
+
+class Given(Probe):
+    def __init__(self, smoothing=None):
+        self.smoothing, self.priors = smoothing, None
+
+    def find(self):
+        return self.smoothing
+
+    def fit(self, X, y):
+        self.var_smoothing = self.find()()
+        return super().fit(X, y)
+
+
+class ByName(Given):
+    def find(self):
+        return importlib.import_module("helper").smoothing
+
+
+remembered = cache(importlib.import_module)
+
+
+class Once(Given):
+    def find(self):
+        return remembered("helper").smoothing
+
+
+class ByFile(Given):
+    def find(self):
+        spec = importlib.util.spec_from_file_location("anything", "helper.py")
+        spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+        return module.smoothing
+"""
+WAYS = {
+    "get_method": (
+        "base.estimator._target_=dynamic.Given",
+        "+base.estimator.smoothing={_target_:hydra.utils.get_method,path:helper.smoothing}",
+    ),
+    **{name: (f"base.estimator._target_=dynamic.{name}",) for name in ("ByName", "Once", "ByFile")},
+}
+
+
+@pytest.fixture
+def set_helper(project):
+    Path("dynamic.py").write_text(DYNAMIC)
+
+    def write(value):
+        # Of the same size and time, which Python's own cache takes for the same file.
+        Path("helper.py").write_text(f"def smoothing():\n    return {value:.1f}\n")
+        os.utime("helper.py", (1e9, 1e9))
+
+    write(0)
+    yield write
+    for name in ("dynamic", "helper"):
+        sys.modules.pop(name, None)
+
+
+def store_as_the_release_did():
+    """Take out of the stored rows what the first release did not record."""
+    for path in Path("out/metrics").iterdir():
+        table = pd.read_parquet(path)
+        parts = {k: v for k, v in json.loads(table["parts"][0]).items() if k[:4] not in ("used", "libr")}
+        table.assign(parts=json.dumps(parts)).to_parquet(path)
+    for path in Path("out/provenance").iterdir():
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 1}))
+
+
+def test_a_late_run_does_not_undo_a_newer_one(project):
+    def correct_the_file_and_run():
+        project.write_data("songs.csv", seed=1)
+        assert main(project.arguments()) == 0
+
+    project.meanwhile(correct_the_file_and_run)
+    assert "OUTDATED: 3 of 3" in project.run(code=1).out
+    project.run("output=clean")
+    assert_frame_equal(project.numbers(), project.numbers("clean"))
+    project.write_data("songs.csv")
+    assert "3 reused" in project.run().out  # the late work was kept
+
+
+def test_a_run_that_was_still_loading_does_not_undo_a_newer_one(project, monkeypatch):
+    from mlcbench.runner import sources
+
+    load = sources.load_data
+
+    def overtaken(*arguments):
+        data = load(*arguments)
+        monkeypatch.setattr(sources, "load_data", load)
+        project.write_data("songs.csv", seed=1)
+        assert main(project.arguments()) == 0
+        return data
+
+    monkeypatch.setattr(sources, "load_data", overtaken)
+    project.run()
+    project.run("output=clean")
+    assert_frame_equal(project.numbers(), project.numbers("clean"))
+
+
+@pytest.mark.parametrize("change", ["data", "folds", "code"])
+def test_a_mix_is_refused_until_a_run_sorts_it_out(project, change):
+    project.run()
+    if change == "data":
+        project.write_data("songs.csv", seed=1)
+    if change == "code":
+        Path("probe.py").write_text(Path("probe.py").read_text() + "EDITED = True\n")
+    line = ["cv.strategy=iterative"] * (change == "folds")
+    project.run("output=new", *line)
+    for folder, folds in (("out", "fold == 0"), ("new", "fold > 0")):
+        kept = project.table(output=folder).query(folds)
+        Path("mixed/metrics").mkdir(parents=True, exist_ok=True)
+        kept.to_parquet(f"mixed/metrics/{folder}.parquet", index=False)
+    for command in (["report", "mixed"], ["compact", "mixed", "copy"]):
+        ended = project.cli(*command)
+        assert ended.code == 2
+        assert change in ended.err
+    assert "Mixed results" in project.cli("status", "mixed").out
+    project.run("output=mixed", *line)
+    assert_frame_equal(project.numbers("mixed"), project.numbers("new"))
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_editing_a_module_that_a_string_names_recomputes_it(project, set_helper, way):
+    line = (*WAYS[way], "save_predictions=true")
+    project.run(*line)
+    before, predictions = project.numbers(), project.table("predictions")
+    project.run(*line, "output=cached")
+    assert_frame_equal(project.numbers("cached"), before)
+    set_helper(9)
+    assert "0 reused" in project.run(*line, "dry_run=true").out
+    for output in ("out", "cached"):
+        assert "0 reused" in project.run(*line, f"output={output}").out
+    project.run(*line, "output=clean", "cache.size_gb=0")
+    assert_frame_equal(project.numbers(), project.numbers("clean"))
+    assert not project.table("predictions")["score"].equals(predictions["score"])
+    set_helper(0)
+    project.run(*line)
+    assert_frame_equal(project.numbers(), before)
+    assert_frame_equal(project.table("predictions"), predictions)
+
+
+def test_such_an_edit_spares_the_methods_that_do_not_load_it(project, set_helper):
+    line = ("-m", "base.estimator._target_=dynamic.ByName,probe.Probe")
+    project.run(*line)
+    set_helper(9)
+    assert "3 reused, 3 to compute" in project.run(*line).out
+
+
+def test_such_an_edit_during_a_run_fails_it(project, set_helper):
+    project.meanwhile(lambda: set_helper(9))
+    assert "OUTDATED: 3 of 3" in project.run(*WAYS["ByName"], code=1).out
+    assert "0 done" in project.cli("status", "out").out
+
+
+def test_released_rows_go_by_the_time_of_the_edit(project, set_helper):
+    project.run(*WAYS["get_method"])
+    store_as_the_release_did()
+    assert "3 reused" in project.run(*WAYS["get_method"]).out
+    os.utime("helper.py", (4e9, 4e9))
+    assert "0 reused" in project.run(*WAYS["get_method"]).out
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_linear_svm_follows_the_version_of_scikit_learn(project, monkeypatch, released):
+    line = ("base=linear_svm", "!base.estimator._target_")
+    project.run(*line)
+    keys = project.table()["key"]
+    if released:
+        store_as_the_release_did()
+    assert "3 reused" in project.run(*line).out
+    monkeypatch.setattr(sklearn, "__version__", "99.0")
+    out = project.run(*line).out
+    assert "0 reused" in out
+    assert "from the cache" not in out
+    assert project.table()["key"].equals(keys)
+
+
+def test_a_skipped_download_fails_the_command_on_request(project):
+    Path("conf/experiment").mkdir(parents=True)
+    grid = "grids: [{dataset: [emotions, flare, pyrococcus_furiosus]}]"
+    Path("conf/experiment/mine.yaml").write_text(f"# @package _global_\n{grid}\n")
+    line = ("experiment=mine", "-cd", "conf", "max_rows=60", "!dataset.path", "!dataset.labels")
+    out = project.run(*line, "!dataset", "require_datasets=true", code=1).out
+    assert "require_datasets is set, and emotions could not be had" in out
+    assert set(project.table()["dataset"]) == {"flare"}
+    project.run(*line, "!dataset")
+    project.run(*line, "dataset=emotions", "require_datasets=true", code=1)
+    project.run(*line, "-m", "dataset=glob([flare,pyro*])", "require_datasets=true")  # that one has no URL
+
+
+@pytest.mark.parametrize("table", ["folds", "samples"])
+def test_a_truncated_file_of_folds_is_named_and_written_anew(project, table):
+    project.run("max_rows=60")
+    (path,) = Path("out", table).iterdir()
+    content = path.read_bytes()
+    path.write_bytes(content[:-20])
+    assert f"{path} is damaged" in project.cli("status", "out").out
+    assert f"{path} is damaged" in project.cli("compact", "out", "copy").out
+    assert not Path("copy", table, path.name).exists()
+    assert "3 reused" in project.run("max_rows=60").out
+    assert path.read_bytes() == content
+
+
+def test_a_cache_file_with_a_damaged_name_in_it_costs_only_time(project):
+    project.run()
+    for path in Path(os.environ["MLCBENCH_CACHE"]).rglob("*.npz"):
+        path.write_bytes(path.read_bytes().replace(b"n_stages", b"n_stagez"))
+    project.run("output=again")
+    assert_frame_equal(project.numbers("again"), project.numbers())
+
+
+@pytest.mark.parametrize("fault", ["error", "short"])
+def test_a_passing_fault_of_the_disk_sets_nothing_aside(project, monkeypatch, fault):
+    project.run()
+    shutil.copytree("out", "before")
+    read, pending = Path.read_bytes, [True]
+
+    def failing(path):
+        if path.parent.name == "metrics" and pending and pending.pop():
+            if fault == "error":
+                raise OSError(errno.EIO, os.strerror(errno.EIO))
+            return read(path)[:100]
+        return read(path)
+
+    monkeypatch.setattr(Path, "read_bytes", failing)
+    project.run(code=int(fault == "error"))
+    assert not pending
+    assert not Path("out/superseded").exists()
+    assert_frame_equal(project.table(), project.table(output="before"))
