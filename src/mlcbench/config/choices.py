@@ -4,6 +4,8 @@ import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -101,6 +103,9 @@ class Choices:
 
     def compose(self, overrides: Sequence[str] = ()) -> tuple[Node, dict[str, str]]:
         """Hydra's composition, unresolved, and the choice that it took from each group."""
+        return self._compose(overrides) if overrides or self._extra else deepcopy(_packaged_defaults())
+
+    def _compose(self, overrides: Sequence[str]) -> tuple[Node, dict[str, str]]:
         folders = ",".join("'file://{}'".format(str(path).replace("'", r"\'")) for path in self._extra)
         try:
             with self._built_in() as folder, initialize_config_dir(str(folder), version_base="1.3"):
@@ -114,3 +119,9 @@ class Choices:
         plain = cast(Node, OmegaConf.to_container(config))
         del plain["hydra"]
         return plain, chosen
+
+
+@cache
+def _packaged_defaults() -> tuple[Node, dict[str, str]]:
+    """A composition takes longer than a small fit, and a script may call `make_estimator` in a loop."""
+    return Choices()._compose(())
