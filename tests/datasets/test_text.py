@@ -15,7 +15,7 @@ from mlcbench.numerics import dense
 RNG = np.random.default_rng(0)
 Y = RNG.integers(0, 2, (300, 2))
 NOISE = [" ".join(f"w{k}" for k in RNG.integers(0, 400, 8)) for _ in Y]
-TEXTS = [f"{'Moss, ' * a}{noise}{' pine.' * b}" for noise, (a, b) in zip(NOISE, Y, strict=True)]
+TEXTS = [f"{'Moss, ' * 3 * a}{noise}{' pine.' * 3 * b}" for noise, (a, b) in zip(NOISE, Y, strict=True)]
 DATASET = ("dataset=file", "dataset.path=train.csv", "dataset.labels=[a,b]", "dataset.text=note")
 METHOD = ("base=logistic", "base.scaling=none", "threshold=own")
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from mlcbench.datasets.limits import check_limit
 from mlcbench.datasets.options import Options
@@ -43,6 +42,8 @@ def flatten(table: Sheet, j: int, options: Options) -> tuple[np.ndarray, list[st
 
 def hausdorff(bags: Sequence[np.ndarray]) -> np.ndarray:
     """The (n_bags, n_bags) Hausdorff distances, over Euclidean distances between instances."""
+    from scipy.spatial.distance import cdist  # slow to import
+
     instances = np.vstack(bags)
     starts = np.cumsum([0, *map(len, bags[:-1])])
     directed = np.array([np.maximum.reduceat(cdist(bag, instances).min(axis=0), starts) for bag in bags])

@@ -32,8 +32,8 @@ def read_libsvm(paths: Sequence[Path], encoding: str) -> Sheet:
     tags, tag_ends, lines = array("i"), array("i", [0]), array("i")
     sources, notes, widths = [], [], set()
     for path in paths:
-        check_limit("rows", rows_among(line_starts(path), "#") - 1, path)
-        sizes = _sizes(path, encoding)
+        starts, sizes = line_starts(path), _sizes(path, encoding)
+        check_limit("rows", rows_among(starts, "#") - bool(sizes), path)
         if sizes:
             widths.add(sizes[1:])
         numbers, n_blank = _row_lines(path, encoding, sizes[0] if sizes else None)
@@ -109,6 +109,7 @@ def _row_lines(path: Path, encoding: str, announced: int | None) -> tuple[set[in
         raise InputError(
             f"{path} has {len(rows)} data rows, of {announced or 'one or more'}. Is it complete?"
         )
+    check_limit("rows", len(rows), path)
     return rows, len(between)
 
 
