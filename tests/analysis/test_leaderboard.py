@@ -54,7 +54,7 @@ def test_a_leader_by_rank_with_a_worse_mean_is_called_that(metrics):
 def test_a_baseline_is_what_the_best_is_measured_against(metrics):
     board = board_of(metrics(loss), baseline="bmc")
     assert "0.070 ahead of the baseline, BR / J48 / BMC" in verdict(board)
-    assert standings(board)[0].endswith("better than none of the other 2 methods, and worse than 2.")
+    assert standings(board)[0].endswith("It is significantly worse than 2 of the other 2 methods.")
 
 
 def test_a_method_with_no_rival_in_its_group_is_ranked_with_the_rest(metrics):

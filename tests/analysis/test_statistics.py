@@ -23,6 +23,14 @@ def _statsmodels_holm(p):
         return multipletests(p, method="holm")[1]
 
 
+@given(st.lists(st.integers(0, 4), min_size=1, max_size=12))
+def test_ranks_agree_with_scipy(values):
+    assert (
+        statistics.ranks([values, values[::-1]]).tolist()
+        == stats.rankdata([values, values[::-1]], axis=1).tolist()
+    )
+
+
 @pytest.mark.parametrize("n_methods", [3, 12])
 def test_friedman_agrees_with_scipy_on_tied_data(n_methods):
     losses = np.random.default_rng(n_methods).integers(4, size=(15, n_methods)) / 10

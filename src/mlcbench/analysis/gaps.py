@@ -7,6 +7,8 @@ import pandas as pd
 
 from mlcbench.analysis.names import Criterion, listing
 
+_NO_VALUES = "values are missing for"
+
 
 def missing_values(
     counts: pd.DataFrame, n_folds: pd.Series, criteria: Sequence[Criterion]
@@ -15,11 +17,12 @@ def missing_values(
     for dataset, row in counts[counts.lt(n_folds, axis="index").any(axis="columns")].iterrows():
         for used in sorted(set(row) - {n_folds[dataset]}):
             titles = listing((c.title for c in criteria if row[c.name] == used), most=8)
-            yield (
-                dataset,
-                used,
-                f"values are missing for {titles}; other criteria are not affected",
-            )
+            yield dataset, used, f"{_NO_VALUES} {titles}; other criteria are not affected"
+
+
+def lacks_values(reasons: pd.Series) -> pd.Series:
+    """Which reasons concern some criteria only."""
+    return reasons.astype(str).str.startswith(_NO_VALUES)
 
 
 def missing_folds(

@@ -41,7 +41,13 @@ _CHOICES = {
     "settings": {"default": "default"},
 }
 # The levels that a method's own name leaves unsaid.
-_PLAIN = {("base", "none"), ("correction", "none"), ("rules", "none"), ("settings", "default")}
+_PLAIN = {
+    ("base", "none"),
+    ("correction", "none"),
+    ("threshold", "own"),
+    ("rules", "none"),
+    ("settings", "default"),
+}
 
 # From a name or title to the user's own for it.
 Renamed = Mapping[str, str]

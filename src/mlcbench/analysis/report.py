@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mlcbench.analysis.against import join_folders, other_folder
+from mlcbench.analysis.against import STANDARD_DIR, join_folders, other_folder
 from mlcbench.analysis.names import Criterion, counted, directions, listing
 from mlcbench.analysis.page import appendix, comparisons, findings, opening, settings
 from mlcbench.analysis.page.diagnostics import diagnostics_section
@@ -74,7 +74,7 @@ def write_report(
     rename: Mapping[str, str] | None = None,
     as_scores: bool = False,
     command: str = "",
-    announce: Callable[[Study, list[str]], None] | None = None,
+    announce: Callable[[Study, list[str], list[str]], None] | None = None,
 ) -> Path:
     """Write a report, and return the path of its index.html.
 
@@ -116,7 +116,7 @@ def write_report(
     command : str
         The command line to record on the page.
     announce : callable, optional
-        Called with the study and the warnings that the page opens with, once the page is written.
+        Called once the page is written, with the study and the notes before and after its verdict.
     """
     source, procedure = Path(source), Procedure(test, alpha)
     if not source.exists():
@@ -156,7 +156,9 @@ def write_report(
         renamed=renamed,
         own=found.own,
     )
-    runs = {path.resolve().name: read_runs(path, results) for path in found.folders}
+    runs = {
+        "standard" if path == STANDARD_DIR else str(path): read_runs(path, results) for path in found.folders
+    }
     warnings = [*_direction_note(study), *_scoring_note(study)]
     omissions, notes = left_out(study, found.skipped, found.unfinished, found.unshared)
     # Published numbers are matched by the datasets' own names.
@@ -173,7 +175,7 @@ def write_report(
     title = " against ".join(path.resolve().name for path in found.folders or [source])
     index = write_page(folder, title, _summary(study, where or {}), sections)
     if announce:
-        announce(study, [text.text for text in (*warnings, *notes)])
+        announce(study, [text.text for text in warnings], [text.text for text in notes])
     return index
 
 

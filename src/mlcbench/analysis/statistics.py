@@ -1,11 +1,13 @@
-"""Rank tests and effect sizes for methods that were scored on the same datasets (Demšar, 2006)."""
+"""Rank tests and effect sizes for methods that were scored on the same datasets (Demšar, 2006).
+
+scipy is imported where it is used: every run ends with a ranking, and most of those need no test.
+"""
 
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
 
 ALPHA = 0.05
 # With five datasets the smallest two-sided Wilcoxon p-value is 2 / 2**5, which is above ALPHA.
@@ -40,9 +42,16 @@ def _tied_ranks(values: np.ndarray, noise: np.ndarray) -> np.ndarray:
     order = np.argsort(values, axis=-1)
     ordered, noise = (np.take_along_axis(array, order, axis=-1) for array in (values, noise))
     steps = np.diff(ordered, axis=-1) > np.maximum(noise[..., 1:], noise[..., :-1])
-    levels = np.zeros(values.shape)
-    np.put_along_axis(levels, order[..., 1:], steps.cumsum(axis=-1), axis=-1)
-    return stats.rankdata(levels, axis=-1)
+    # Each place gets the mean of the first and the last place of its run.
+    places = np.arange(1, values.shape[-1] + 1)
+    first, last = np.ones(values.shape), np.full(values.shape, len(places))
+    first[..., 1:], last[..., :-1] = np.where(steps, places[1:], 1), np.where(steps, places[:-1], len(places))
+    shared = (
+        np.maximum.accumulate(first, axis=-1) + np.minimum.accumulate(last[..., ::-1], axis=-1)[..., ::-1]
+    )
+    ranked = np.empty(values.shape)
+    np.put_along_axis(ranked, order, shared / 2, axis=-1)
+    return ranked
 
 
 def ranks(losses: ArrayLike) -> np.ndarray:
@@ -76,13 +85,15 @@ def friedman(losses: ArrayLike) -> float:
     ----------
     losses : array-like of shape (n_datasets, n_methods)
     """
+    from scipy.special import chdtrc
+
     centred = ranks(losses)
     n_methods = centred.shape[1]
     centred -= (n_methods + 1) / 2
     if not centred.any():
         return 1.0
     statistic = (n_methods - 1) * np.sum(centred.sum(axis=0) ** 2) / np.sum(centred**2)
-    return float(stats.chi2.sf(statistic, n_methods - 1))
+    return float(chdtrc(n_methods - 1, statistic))
 
 
 def differences(a: ArrayLike, b: ArrayLike) -> np.ndarray:
@@ -114,6 +125,8 @@ def wilcoxon_rows(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     p = np.empty(len(change))
     for i, sizes in enumerate(np.sort(np.abs(doubled)).tolist()):
         if len(kept := tuple(filter(None, sizes))) > MAX_EXACT_DATASETS:
+            from scipy import stats
+
             p[i] = stats.wilcoxon(signed[i, ~tied[i]]).pvalue
         else:
             p[i] = 2 * _rank_sum_chances(kept)[smaller_sums[i]]
@@ -148,6 +161,8 @@ def nemenyi(losses: ArrayLike) -> np.ndarray:
     ----------
     losses : array-like of shape (n_datasets, n_methods)
     """
+    from scipy import stats
+
     z = _rank_z(losses)
     distinct, places = np.unique(z, return_inverse=True)
     return stats.studentized_range.sf(distinct * np.sqrt(2), len(z), np.inf)[places].reshape(z.shape)
@@ -158,6 +173,8 @@ def bonferroni_dunn(losses: ArrayLike) -> np.ndarray:
 
     This is the counterpart of Nemenyi's test for a baseline (Demšar, 2006, section 3.2.2).
     """
+    from scipy import stats
+
     z = _rank_z(losses)[0, 1:]
     return np.minimum(2 * stats.norm.sf(z) * len(z), 1.0)
 
@@ -172,6 +189,8 @@ def critical_difference(
     >>> round(critical_difference(14, 4), 2), round(critical_difference(14, 4, baseline=True), 2)
     (1.25, 1.17)
     """
+    from scipy import stats
+
     if baseline:
         q = stats.norm.isf(alpha / 2 / (n_methods - 1))
     else:

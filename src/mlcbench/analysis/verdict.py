@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from mlcbench.analysis.digits import decimals, mean_and_sd, number, p_clause, seconds
+from mlcbench.analysis.gaps import lacks_values
 from mlcbench.analysis.leaderboard import Leaderboard
 from mlcbench.analysis.names import Renamed, counted, directions, key_criteria, leading, listing
 
@@ -38,7 +39,7 @@ def verdict(board: Leaderboard) -> str:
         rival, role = board.reference, "the baseline"
     margin = criterion.sign * (table["mean"][rival] - best["mean"])
     size = number(abs(margin), digits + (abs(margin) < 0.5 * 10.0**-digits))
-    lead = f"{size} ahead of" if margin >= 0 else f"going by rank, as its mean is {size} behind that of"
+    lead = f"{size} ahead of" if margin >= 0 else f"by rank, though its mean is {size} behind that of"
     lead += f" {role}, {table['name'][rival]}"
     if not board.comparison.can_test(criterion):
         few = "one dataset is" if n == 1 else f"{n} datasets are"
@@ -62,24 +63,32 @@ def _significance(pair: Any, board: Leaderboard) -> str:
 def standings(board: Leaderboard, own: Collection[str] = ()) -> list[str]:
     """How the best method, the baseline and the user's own methods do against all the others."""
     table, comparison = board.table, board.comparison
-    mine = [method for method in table.index if method in own][:MAX_NAMED]
+    mine = [method for method in table.index if method in own]
     sentences = []
-    for method in dict.fromkeys([*mine, board.reference]):
+    for method in dict.fromkeys([*mine[:1], board.reference]):
         name, place = table["name"][method], table["place"][method]
         is_baseline = comparison.procedure.against_baseline and method == board.reference
-        role = "Your method" if method in mine else "The baseline" if is_baseline else ""
+        yours = f"The best of your {len(mine)} methods" if len(mine) > 1 else "Your method"
+        role = yours if method in mine[:1] else "The baseline" if is_baseline else ""
         mean = number(table["mean"][method], decimals(table["mean"]))
         said = [f"{role}, {name}, is in place {place} of {len(table)}, with a mean of {mean}."] * bool(role)
         pairs = comparison.seen_from(method, board.criterion)
         if comparison.can_test(board.criterion) and len(pairs) > 1:
-            better, worse = ((pairs["significant"] & (pairs["decision"] == side)).sum() for side in (1, -1))
-            behind = f", and worse than {worse or 'none'}" if worse or place > 1 else ""
-            said.append(
-                f"{'It' if role else name} is significantly better than {better or 'none'} of the other "
-                f"{len(pairs)} methods{behind}."
-            )
+            said.append(f"{'It' if role else name} {_tally(pairs)}.")
         sentences += [" ".join(said)] if said else []
     return sentences
+
+
+def _tally(pairs: pd.DataFrame) -> str:
+    better, worse = ((pairs["significant"] & (pairs["decision"] == side)).sum() for side in (1, -1))
+    others = f"of the other {len(pairs)} methods"
+    if better:
+        return f"is significantly better than {better} {others}{f', and worse than {worse}' * bool(worse)}"
+    return (
+        f"is significantly worse than {worse} {others}"
+        if worse
+        else f"differs significantly from none {others}"
+    )
 
 
 def limits(board: Leaderboard, titles: Renamed) -> list[str]:
@@ -87,7 +96,8 @@ def limits(board: Leaderboard, titles: Renamed) -> list[str]:
     comparison, notes = board.comparison, []
     if names := [titles.get(method, method) for method in board.unranked["method"].unique()]:
         notes.append(f"Not ranked, for lack of results on too many datasets: {listing(names, MAX_NAMED)}.")
-    if len(short := comparison.left_out.query("not reason.str.startswith('values')")["dataset"].unique()):
+    gaps = comparison.left_out
+    if len(short := gaps["dataset"][~lacks_values(gaps["reason"])].unique()):
         notes.append(
             f"Only folds that all ranked methods have count, which cuts {listing(short, MAX_NAMED)}."
         )

@@ -116,10 +116,12 @@ def run(args: argparse.Namespace) -> int:
     from mlcbench.analysis.study import Study
     from mlcbench.runner.display import Display
 
-    def announce(study: Study, warnings: list[str]) -> None:
+    def announce(study: Study, before: list[str], after: list[str]) -> None:
         display = Display()
+        for note in before:
+            display.say(note)
         show_boards(study.boards, study.titles, study.own, display.say, display.table)
-        display.say("".join(f"{warning}\n" for warning in warnings))
+        display.say("".join(f"{note}\n" for note in after))
 
     where: dict[str, list[str]] = {}
     for condition in args.where:

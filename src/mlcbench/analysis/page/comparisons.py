@@ -103,7 +103,7 @@ def diagrams(study: Study, view: str, comparison: Comparison) -> Section:
     """A critical-difference diagram for each criterion that can be tested."""
     criteria = [c for c in study.ordered(comparison.criteria) if comparison.can_test(c)]
     place, procedure = tables.place(view, comparison), comparison.procedure
-    tests = f"the Friedman test and the adjusted {procedure.title} test"
+    tests = f"the Friedman test and the {procedure.title} test, both adjusted,"
     reading = f"A bar joins neighbours that {tests} do not tell apart."
     if procedure.against_baseline:
         reading = f"A star marks a method that {tests} tell from the baseline."

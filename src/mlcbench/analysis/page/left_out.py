@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from mlcbench.analysis.gaps import lacks_values
 from mlcbench.analysis.names import counted, listing
 from mlcbench.analysis.page.document import Part, Section, Text, plain_table
 from mlcbench.analysis.study import Study
@@ -35,8 +36,11 @@ def left_out(
         data = pd.DataFrame(records, columns=["Dataset", "Fold results", "Methods"])
         parts.append(plain_table("unfinished", "Planned, but with no result yet.", data, [None, 0, None]))
     if not (gaps := _gaps(study)).empty:
-        names = listing(gaps["Dataset"].unique(), MAX_NAMED)
-        sentences.append(f"Left out of some comparisons, in whole or in part: {names}.")
+        if names := listing(gaps["Dataset"][~lacks_values(gaps["Reason"])].unique(), MAX_NAMED):
+            sentences.append(f"Left out of some comparisons, in whole or in part: {names}.")
+        if lacks_values(gaps["Reason"]).any():
+            holed = [c.title for c in study.criteria if study.results[c.name].isna().any()]
+            sentences.append(f"Some results have no value for {listing(holed, MAX_NAMED)}.")
         caption = (
             "Methods are compared only on the datasets and folds that all of them finished. These fell short."
         )

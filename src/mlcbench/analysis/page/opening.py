@@ -110,10 +110,7 @@ def _times_note(table: pd.DataFrame, alone: bool) -> str:
         return ""
     if alone:
         return " Times are means per fold, as if each method had run alone."
-    return (
-        " Times are means per fold. Results with no time to predict come from an early release: their "
-        "time to fit includes predicting and compiling, and only a share of what corrections have in common."
-    )
+    return " Times are rough means per fold: in older results, fitting includes compiling and predicting."
 
 
 def all_methods_section(study: Study) -> Section:

@@ -13,9 +13,9 @@ from mlcbench.analysis.study import Study
 Run = Mapping[str, Any]
 
 _STRATEGIES = {
-    "shuffle": "shuffled",
-    "iterative": "iteratively stratified (scikit-multilearn)",
-    "stratified": "iteratively stratified (Sechidis et al., 2011)",
+    "shuffle": "shuffled folds",
+    "iterative": "the iteratively stratified folds of scikit-multilearn",
+    "stratified": "iteratively stratified folds (Sechidis et al., 2011)",
 }
 
 
@@ -30,10 +30,11 @@ def adjustment(procedure: Procedure) -> str:
 def tests_paragraph(study: Study) -> str:
     """The ranks and tests."""
     procedure = study.procedure
-    families = next(iter(study.views.values()))[0].families
-    over = f"the {counted(len(study.criteria), 'criterion', 'criteria')}"
-    if len(families) > 1:
-        over = f"the 11 criteria of Trajdos & Kurzynski (2018), and apart over the other {len(families[1])}"
+    comparisons = [*study.groups, *(board.comparison for board in study.boards)]
+    n = max((int(c.friedman["p"].count()) for c in comparisons), default=0) or len(study.criteria)
+    over = f"the {counted(n, 'criterion', 'criteria')}"
+    if any(len(comparison.families) > 1 for comparison in comparisons):
+        over = "the 11 criteria of Trajdos & Kurzynski (2018), and separately over the others"
     who = "The baseline and each other method" if procedure.against_baseline else "All pairs of methods"
     pairs = "those comparisons only" if procedure.against_baseline else "the pairs"
     if procedure.test == "wilcoxon":
@@ -41,8 +42,7 @@ def tests_paragraph(study: Study) -> str:
             f"a two-sided Wilcoxon signed-rank test without their tied datasets, Holm-adjusted over {pairs}"
         )
     else:
-        test = f"the {procedure.title} test of their average ranks, which allows for {pairs}"
-    comparisons = [*study.groups, *(board.comparison for board in study.boards)]
+        test = f"the {procedure.title} test of their average ranks, which is adjusted over {pairs}"
     if procedure.against_baseline and not all(c.procedure.against_baseline for c in comparisons):
         test += "; a comparison that does not hold the baseline exactly once tests all its pairs"
     return (
@@ -55,7 +55,7 @@ def tests_paragraph(study: Study) -> str:
 def strategies(runs: Iterable[Run]) -> dict[str, str]:
     """How the folds with each hash were dealt."""
     return {
-        digest: found["strategy"]
+        digest: found["strategy"] + (f", grouped by {by}" if (by := found["dataset"].get("groups")) else "")
         for run in runs
         for found in run["datasets"].values()
         for digest in found["folds_hash_by_seed"].values()
@@ -75,7 +75,7 @@ def protocol(study: Study, runs: Sequence[Run]) -> str:
         *_tuning(results, runs),
     ]
     if len(capped := results.loc[results["match"] == "capped", "dataset"].unique()):
-        sentences.append(f"Only a sample of the rows was used of {listing(sorted(capped), 8)}.")
+        sentences.append(f"We used only a sample of the rows of {listing(sorted(capped), 8)}.")
     rules = [
         "1 where nothing was true or predicted, and otherwise as 0" if rule == "mulan" else rule
         for rule in results["zero_division"].unique()
@@ -87,12 +87,21 @@ def protocol(study: Study, runs: Sequence[Run]) -> str:
     return " ".join(sentences)
 
 
+def _folds_in_words(way: str) -> str:
+    strategy, _, column = way.partition(", grouped by ")
+    if column:  # these are dealt by our own rule, whichever strategy stratifies
+        return (
+            f"{'stratified ' * (strategy != 'shuffle')}folds that keep rows with the same {column} together"
+        )
+    return _STRATEGIES.get(strategy, f"{strategy} folds")
+
+
 def _splits(results: pd.DataFrame, dealt: Mapping[str, str]) -> list[str]:
     kinds: dict[str, list[str]] = {}
     for (dataset, n_folds), rows in results.groupby(["dataset", "n_folds"]):
         ways = dict.fromkeys(dealt[digest] for digest in rows["folds_hash"].unique() if digest in dealt)
-        how = " or ".join(_STRATEGIES.get(way, way) for way in ways)
-        split = f"{n_folds}-fold cross-validation{how and f' with {how} folds'}"
+        how = " or ".join(_folds_in_words(way) for way in ways)
+        split = f"{n_folds}-fold cross-validation{how and f' on {how}'}"
         seeds = sorted(rows["seed"].unique())
         named = listing(map(str, seeds), 10)
         repeats = f"{len(seeds)} times with the seeds {named}" if len(seeds) > 1 else f"with seed {named}"

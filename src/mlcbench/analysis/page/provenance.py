@@ -67,7 +67,9 @@ def _data_table(results: pd.DataFrame, runs: Sequence[Run]) -> ReportTable:
     data.insert(3, "strategy", [dealt.get(digest, "") for digest in data["folds_hash"]])
     short = data.assign(**{name: data[name].str[:HASH_LETTERS] for name in columns[3:]})
     titles = ["Dataset", "Seed", "Folds", "Strategy", "Data hash", "Folds hash"]
-    caption = "Results can be paired if both hashes are equal. The CSV file has them in full."
+    caption = (
+        "The data and folds. Results can be paired if both hashes are equal. The CSV file has them in full."
+    )
     table = plain_table(
         "folds", caption, short.set_axis(titles, axis="columns"), [None, 0, 0, None, None, None]
     )

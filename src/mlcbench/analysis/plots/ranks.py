@@ -156,8 +156,10 @@ def critical_differences(comparison: Comparison, criterion: Criterion, place: st
 def _notes(comparison: Comparison, criterion: Criterion) -> list[str]:
     procedure, n_datasets = comparison.procedure, len(comparison.losses(criterion))
     p = comparison.friedman.loc[criterion.name, "p_holm"]
-    pairwise = f"Adjusted {procedure.title} test at α = {procedure.alpha:g}"
-    if procedure.test == "nemenyi":
+    pairwise = f"{procedure.title} test at α = {procedure.alpha:g}"
+    if procedure.test == "wilcoxon":
+        pairwise += ", Holm-adjusted"
+    else:
         pairwise += f", CD = {procedure.critical_difference(n_datasets, len(comparison.methods)):.2f}"
     return [
         f"Average ranks over {n_datasets} datasets",
