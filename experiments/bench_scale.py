@@ -1,9 +1,14 @@
 """CPU time and peak memory of one outer fold, each case in a process of its own: `make bench-scale`."""
 
 import argparse
+import io
+import os
 import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stdout
+from tempfile import TemporaryDirectory
+from time import process_time
 
 import numpy as np
 import yaml
@@ -11,14 +16,15 @@ from folds import evaluate, run_fold, seconds, synthetic
 from threadpoolctl import threadpool_limits
 
 from mlcbench import load_dataset
+from mlcbench.cli import main
 from mlcbench.datasets import DatasetUnavailable
 from mlcbench.paths import CONF_DIR
 
-LARGE = ("corel5k", "eukaryote_go", "delicious")
+LARGE = {"corel5k": "cv.strategy=split", "eukaryote_go": "cv.folds=3", "delicious": "cv.strategy=split"}
 LARGE_METHODS = (
     "transformation=br base=j48 correction=scm",
     "transformation=mlknn",
-    "transformation=native base=forest",
+    "transformation=native base=forest threshold=own",
 )
 
 
@@ -36,8 +42,17 @@ def measure(name, transformations, bases, corrections):
     return times, peak_megabytes()
 
 
-def measure_one(source, method):
-    data = load_dataset(source) if isinstance(source, str) else synthetic(*source)
+def measure_command(overrides):
+    """A whole run in this process, so that the cache and the stored results count."""
+    with TemporaryDirectory() as folder, redirect_stdout(io.StringIO()) as shown, threadpool_limits(1):
+        os.environ["MLCBENCH_CACHE"] = folder
+        if main(["run", *overrides.split(), "backend=inline", f"output={folder}/out"]):
+            raise RuntimeError(shown.getvalue())
+    return process_time(), peak_megabytes()
+
+
+def measure_one(shape, method):
+    data = synthetic(*shape)
     with threadpool_limits(1):
         evaluate(synthetic(100, 3), method)
         return seconds(evaluate, data, method, runs=1), peak_megabytes()
@@ -59,7 +74,7 @@ def large(datasets=LARGE, methods=LARGE_METHODS):
     print("| dataset | method | seconds | peak MB |\n|---|---|--:|--:|")
     for name in datasets:
         for method in methods:
-            time, peak = apart(measure_one, name, method)
+            time, peak = apart(measure_command, f"dataset={name} {LARGE[name]} {method}")
             print(f"| {name} | {method} | {time:.0f} | {peak:.0f} |", flush=True)
 
 

@@ -6,6 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils.estimator_checks import check_estimator
 
 from mlcbench.errors import InputError
+from mlcbench.learners.lbfgs import pose
 from mlcbench.learners.logistic import Logistic, LogisticClassifier
 from mlcbench.learners.table import Table
 
@@ -33,6 +34,14 @@ def test_rows_of_a_table_give_the_fit_on_a_copy_of_them(form):
     rows, queries, table = np.arange(130, 0, -2), np.arange(0, 131, 3), Table(form(X))
     expected = LogisticClassifier().fit(form(X[rows]), y[rows]).predict_proba(X[queries])[:, 1]
     np.testing.assert_allclose(Logistic().fit(table, rows, y[rows]).support(table, queries), expected, 1e-12)
+
+
+def test_features_with_one_value_give_the_same_fit_without_their_values():
+    X, y = problem(1)
+    X = (X > 0.3) * np.arange(-4.0, 5)
+    assert len(pose(Table(sparse.csr_array(X)).by_row, np.arange(131), 2.0 * y - 1, 1.0).data.values) == 0
+    ours, theirs = LogisticClassifier().fit(sparse.csr_array(X), y), LogisticRegression().fit(X, y)
+    np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-9)
 
 
 def test_more_classes_are_multinomial():

@@ -23,6 +23,23 @@ class Problem(NamedTuple):
     rows: Array
     signs: Array  # -1.0 or 1.0
     penalty: float  # 1 / (C rows)
+    units: Array  # each feature's one value besides 0, if `data` then holds no values; else empty
+
+
+@compiled()
+def pose(data: Rows, rows: Array, signs: Array, penalty: float) -> Problem:
+    """A word is present or not. Its scale then moves to its weight, and the passes read only positions."""
+    units = np.zeros(0 if data.is_dense else data.n_features)
+    for row in rows[: 0 if data.is_dense else len(rows)]:
+        for entry in range(data.start[row], data.start[row + 1]):
+            feature, value = data.features[entry], data.values[entry]
+            if units[feature] != value and units[feature] != 0:
+                return Problem(data, rows, signs, penalty, units[:0])
+            units[feature] = value
+    values = data.values if data.is_dense else data.values[:0]
+    return Problem(
+        Rows(data.is_dense, data.n_features, values, data.features, data.start), rows, signs, penalty, units
+    )
 
 
 @compiled(fastmath=SUMS)
@@ -65,7 +82,8 @@ def margins(data: Rows, rows: Array, weights: Array) -> Array:
         for k, row in enumerate(rows):
             total = weights[d]
             for entry in range(data.start[row], data.start[row + 1]):
-                total += values[unsigned(entry)] * weights[features[unsigned(entry)]]
+                weight = weights[features[unsigned(entry)]]
+                total += weight * values[unsigned(entry)] if len(values) else weight
             found[k] = total
     return found[: len(rows)]
 
@@ -91,7 +109,9 @@ def _add_rows(gradient: Array, factors: Array, data: Rows, rows: Array) -> None:
         for k, row in enumerate(rows):
             factor = factors[k]
             for entry in range(data.start[row], data.start[row + 1]):
-                gradient[features[unsigned(entry)]] += factor * values[unsigned(entry)]
+                gradient[features[unsigned(entry)]] += (
+                    factor * values[unsigned(entry)] if len(values) else factor
+                )
 
 
 @compiled(fastmath={"contract"}, error_model="numpy")
@@ -99,10 +119,13 @@ def _loss(problem: Problem, weights: Array, gradient: Array) -> float:
     """The mean loss with its penalty. Writes the gradient."""
     n, total = len(problem.rows), 0.0
     gradient[:] = 0.0
+    units, scaled = problem.units, weights.copy()
+    for f in range(len(units)):
+        scaled[f] *= units[f]
     tails, slopes = np.empty(BLOCK), np.empty(BLOCK)
     for begin in range(0, n, BLOCK):
         rows, signs = problem.rows[begin : begin + BLOCK], problem.signs[begin : begin + BLOCK]
-        scores = margins(problem.data, rows, weights)
+        scores = margins(problem.data, rows, scaled)
         for k in range(len(rows)):
             tails[k] = tail = decay(abs(scores[k]))
             slopes[k] = -signs[k] * (tail if signs[k] * scores[k] > 0 else 1.0) / ((1 + tail) * n)
@@ -113,6 +136,8 @@ def _loss(problem: Problem, weights: Array, gradient: Array) -> float:
             total += max(-signs[k] * scores[k], 0.0)
         total += math.log(product)
         _add_rows(gradient, slopes, problem.data, rows)
+    for f in range(len(units)):
+        gradient[f] *= units[f]
     _add(gradient, problem.penalty, weights[:-1])
     return total / n + problem.penalty / 2 * _dot(weights[:-1], weights[:-1])
 

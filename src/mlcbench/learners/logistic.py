@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlcbench.errors import check_number
 from mlcbench.learners.adapter import EstimatorLearner
-from mlcbench.learners.lbfgs import Problem, margins, minimise
+from mlcbench.learners.lbfgs import margins, minimise, pose
 from mlcbench.learners.protocol import ClassModel, Learner
 from mlcbench.learners.table import Table
 from mlcbench.numerics import Array
@@ -42,7 +42,8 @@ class Logistic(Learner):
         check_number("tol", self.tol, 0)
 
     def fit(self, table: Table, rows: Array, y: Array) -> Hyperplane:
-        problem = Problem(table.by_row, rows, 2.0 * y - 1, 1 / (self.C * len(rows)))
+        order = np.argsort(rows, kind="stable")  # memory is read faster in order
+        problem = pose(table.by_row, rows[order], 2.0 * y[order] - 1, 1 / (self.C * len(rows)))
         weights, n_iter, converged = minimise(problem, int(self.max_iter), float(self.tol))
         if not converged:
             warnings.warn(

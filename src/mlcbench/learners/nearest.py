@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils.extmath import row_norms
 
 from mlcbench.compiling import compiled
 from mlcbench.learners.bins import unsigned
@@ -14,7 +15,8 @@ TIE = 1e-13  # equal distances differ by rounding, and that by the order of the 
 
 
 def squared_norms(X: Matrix) -> Array:
-    return (X * X).sum(axis=1) if sparse.issparse(X) else np.einsum("ij,ij->i", X, X)
+    """KNN makes thousands of small dense fits, in which scikit-learn's checks would show."""
+    return row_norms(X, squared=True) if sparse.issparse(X) else np.einsum("ij,ij->i", X, X)
 
 
 def products(queries: Matrix, points: Matrix) -> Iterator[tuple[slice, Array]]:

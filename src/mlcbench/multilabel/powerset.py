@@ -11,15 +11,14 @@ from mlcbench.errors import InputError, check_number
 from mlcbench.learners.protocol import ClassModel, fit_classes
 from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import Base
-from mlcbench.multilabel.responses import Fitted
+from mlcbench.multilabel.responses import Fitted, labelset_codes
 from mlcbench.multilabel.transformation import Transformation, without_noise
 from mlcbench.numerics import BLOCK_CELLS, Array, blocks
 
 
 def _labelsets(Y: Array) -> tuple[Array, Array]:
     """The distinct rows of Y, the commonest first, and which of them each row is."""
-    packed = np.ascontiguousarray(np.packbits(Y, axis=1))
-    codes = packed.view(f"V{packed.shape[1]}" if packed.shape[1] > 1 else np.uint8).ravel()
+    codes = labelset_codes(Y)
     _, first, inverse, counts = np.unique(codes, return_index=True, return_inverse=True, return_counts=True)
     order = np.argsort(-counts, kind="stable")
     return Y[first[order]], np.argsort(order)[inverse]

@@ -18,12 +18,18 @@ from mlcbench.learners.table import Table
 from mlcbench.numerics import Array
 
 
+def labelset_codes(Y: Array) -> Array:
+    """One value per row, which sorts as the rows would, and many times faster."""
+    packed = np.ascontiguousarray(np.packbits(Y, axis=1))
+    return packed.view(f"V{packed.shape[1]}" if packed.shape[1] > 1 else np.uint8).ravel()
+
+
 def deal_labelsets(Y: Array, n_folds: int, groups: Array | None) -> Array:
     """Each row's fold, stratified by labelset, in the order of the rows. Groups are stratified by label."""
     if groups is not None:
         return deal_groups(groups, Y, n_folds)
-    labelsets, strata = np.unique(np.packbits(Y, axis=1), axis=0, return_inverse=True)
-    return deal_folds(strata.ravel(), len(labelsets), n_folds)
+    labelsets, strata = np.unique(labelset_codes(Y), return_inverse=True)
+    return deal_folds(strata, len(labelsets), n_folds)
 
 
 @dataclass(frozen=True)
