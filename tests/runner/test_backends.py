@@ -1,14 +1,19 @@
 """Real worker processes: failures, deaths, signals and Hydra's launcher."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import psutil
 import pytest
 from pandas.testing import assert_frame_equal
+
+from mlcbench.cli import main
+from mlcbench.runner import display
 
 FAILING_RULES = """
 class Failing:
@@ -53,6 +58,31 @@ def test_a_failing_fold_leaves_the_others_intact(project, trap, backend, cause):
     assert "2 reused, 1 to compute" in project.run().out
     assert_frame_equal(project.numbers(), project.numbers("whole"))
     assert "3 done, 0 failed" in project.cli("status", "out").out
+
+
+def test_a_hung_fit_is_named_and_ended(project, monkeypatch):
+    monkeypatch.setattr(display, "_SECONDS_BETWEEN_LINES", 1)
+    project.trap("spin", 31)  # the second of two folds, so that no other process has to start
+    out = project.run("timeout=3", "cv.folds=2", "threshold=fixed", code=1).out
+    assert re.search(r"Still running after 0:00:\d\d: songs, br/sklearn, seed 0, fold 1", out)
+    assert re.search(r'probe.py", line \d+ in fit\nTimed out: it ran for more than timeout=3 s', out)
+    assert not any(map(is_alive, project.pids()))
+    assert "1 done, 1 failed" in project.cli("status", "out").out
+
+
+def test_a_run_says_whose_fits_it_waits_for(project, monkeypatch):
+    said, second = [], threading.Thread(target=main, args=[project.arguments("output=second")])
+
+    def start_a_second_run():
+        second.start()
+        project.wait_until(lambda: any("waiting" in text for text in said))
+
+    monkeypatch.setattr(display.Display, "say", lambda self, text: said.append(text))
+    project.meanwhile(start_a_second_run, 40)
+    project.run()
+    second.join()
+    assert any(f"fold 0: waiting for process {os.getpid()} on " in text for text in said)
+    assert_frame_equal(project.numbers("second"), project.numbers())
 
 
 def test_a_failing_method_spares_those_that_share_its_fits(project):
@@ -109,4 +139,29 @@ def test_a_launchers_failed_job_fails_the_command(project):
     project.trap("raise")
     ended = project.run("-m", "max_rows=61,58", "hydra/launcher=basic", code=1)
     assert "1 of 2 jobs finished" in ended.out
+    assert (
+        "FAILED job 0 (file): songs [max_rows=61], br/sklearn, seed 0, fold 0: ZeroDivisionError" in ended.out
+    )
     assert len(project.table()) == 5
+
+
+def test_a_launcher_gets_a_job_for_each_dataset_of_an_experiment(project):
+    Path("conf/experiment").mkdir(parents=True)
+    grid = "grids: [{dataset: [emotions, flare], threshold: [scut, fixed]}]"
+    Path("conf/experiment/mine.yaml").write_text(f"# @package _global_\n{grid}\n")
+    line = ("-m", "experiment=mine", "-cd", "conf", "max_rows=60", "hydra/launcher=basic")
+    line += ("!dataset", "!dataset.path", "!dataset.labels")
+    assert "2 of 2 jobs finished" in project.run(*line).out
+    assert "FAILED job 0 (emotions)" in project.run(*line, "require_datasets=true", code=1).out
+
+
+@pytest.mark.skipif(not os.environ.get("MLCBENCH_TEST_SLOW"), reason="see `make test-slow`")
+@pytest.mark.parametrize(
+    ("trap", "cause"), [("raise", "ZeroDivisionError: sprung"), ("die", "it was killed")]
+)
+def test_submitits_logs_are_kept(project, trap, cause):
+    project.trap(trap)
+    assert cause in project.run("-m", "hydra/launcher=submitit_local", code=1).out
+    (log,) = Path("out/logs").rglob("*_log.out")
+    assert "3 to compute" in log.read_text()
+    assert trap == "die" or not list(Path("out").rglob("*.pkl"))

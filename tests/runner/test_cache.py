@@ -49,3 +49,15 @@ def test_the_bound_drops_what_was_unused_for_longest(project):
     cache.save("too large", {"values": np.ones(3000)})
     assert [part for part in ("a", "b", "c", "too large") if cache.load(part)] == ["a", "c"]
     assert sum(path.stat().st_size for path in responses_dir().iterdir()) <= 20_000
+
+
+def test_a_shared_cache_is_seldom_listed_and_spares_files_being_written(project, monkeypatch):
+    cache, listings, scandir = DiskCache("scope", max_bytes=200_000), [], os.scandir
+    responses_dir().mkdir(parents=True)
+    (partial := responses_dir() / ".another.partial").write_bytes(bytes(10**6))
+    monkeypatch.setattr(os, "scandir", lambda folder: listings.append(folder) or scandir(folder))
+    for part in range(200):
+        cache.save(str(part), {"values": np.zeros(100)})
+    assert 1 < len(listings) < 10
+    assert partial.exists()
+    assert 150_000 < sum(path.stat().st_size for path in responses_dir().glob("*.npz")) <= 200_000

@@ -1,63 +1,123 @@
-"""A real Dask scheduler on loopback, with two worker processes."""
+"""A real Dask scheduler on loopback, with a worker process."""
 
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import psutil
 import pytest
 from pandas.testing import assert_frame_equal
 
 distributed = pytest.importorskip("distributed")
 dask = pytest.importorskip("dask")
 
+LOADS_A_HELPER = """
+    def predict_proba(self, X):
+        import importlib
+        return super().predict_proba(X * importlib.import_module("helper").FACTOR)
+"""
+# The worker dies as it takes its first task, which is a dataset's transfer.
+DIES_ONCE = """
+import os
+
+class Dies:
+    def transition(self, key, start, finish, **_):
+        if finish == "executing" and not os.path.exists("died"):
+            open("died", "w").close()
+            os._exit(1)
+
+worker.plugins["dies"] = Dies()
+"""
+
 
 @pytest.fixture
-def on_dask(project, tmp_path):
-    """The overrides for a cluster whose workers have neither the project's folder nor its cache."""
+def cluster(project, tmp_path):
+    """Its worker has neither the project's folder nor its cache."""
     elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
     os.chdir(elsewhere)
     with (
-        dask.config.set({"distributed.scheduler.allowed-failures": 1}),  # fewer deaths to wait for
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),  # fewer deaths to wait for
         distributed.LocalCluster(
-            n_workers=2,
+            n_workers=1,
             threads_per_worker=1,
             host="127.0.0.1",
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            worker_dashboard_address="127.0.0.1:0",
             local_directory=str(elsewhere),
             env={"MLCBENCH_CACHE": str(elsewhere)},
         ) as cluster,
     ):
         os.chdir(project.home)
-        yield "backend=dask", f"backend.address={cluster.scheduler_address}"
+        cluster.line = "backend=dask", f"backend.address={cluster.scheduler_address}"
+        yield cluster
 
 
-def test_dask_gives_the_local_metrics_when_workers_die(project, on_dask):
-    line = ("-m", "threshold=scut,fixed", "transformation=br,lpw", "cache.size_gb=0")
-    project.run(*line, "output=local")
-    project.run(*line, *on_dask, "output=calm")
-    assert len(set(project.pids()) - {os.getpid()}) == 2
-    assert_frame_equal(project.numbers("calm"), project.numbers("local"), check_exact=True)
-
-    def kill_a_busy_worker():
+def when_a_fit_waits(project, action):
+    def act():
         try:
             project.wait_until(lambda: project.pids("waiting"))
-            os.kill(project.pids("waiting")[0], signal.SIGKILL)
+            action(project.pids("waiting")[0])
         finally:
             project.trap(None)
 
     project.trap("wait")
-    with ThreadPoolExecutor() as threads:
-        killing = threads.submit(kill_a_busy_worker)
-        project.run(*line, *on_dask, "output=killed")
-        killing.result()
-    assert_frame_equal(project.numbers("killed"), project.numbers("local"), check_exact=True)
+    threads = ThreadPoolExecutor()
+    acting = threads.submit(act)
+    threads.shutdown(wait=False)
+    return acting
 
-    project.trap("die")
-    assert "The worker died" in project.run(*on_dask, "cache.size_gb=0", code=1).out
-    expected = project.numbers("local").query("transformation == 'br' and threshold == 'scut' and fold > 0")
-    assert_frame_equal(project.numbers(), expected.reset_index(drop=True))
+
+def test_a_worker_runs_the_code_as_it_is_now(project, cluster):
+    source = Path("probe.py").read_text()
+    project.run(*cluster.line, "cv.folds=2")
+    Path("probe.py").write_text(source + LOADS_A_HELPER)
+    Path("helper.py").write_text("FACTOR = -2\n")
+    project.run(*cluster.line, "cv.folds=2")
+    assert os.getpid() not in project.pids()
+    assert not any(map(psutil.pid_exists, project.pids()))
+    project.run("cv.folds=2", "output=local")
+    assert_frame_equal(project.numbers(), project.numbers("local"), check_exact=True)
+
+
+def test_a_lost_transfer_or_a_killed_fit_costs_no_fold(project, cluster, tmp_path):
+    with distributed.Client(cluster, set_as_default=False) as client:
+        client.run(lambda dask_worker: exec(DIES_ONCE, {"worker": dask_worker}))
+    killing = when_a_fit_waits(project, lambda pid: os.kill(pid, signal.SIGKILL))
+    project.run(*cluster.line)
+    killing.result()
+    assert (tmp_path / "elsewhere" / "died").exists()
+    project.run("output=local")
+    assert_frame_equal(project.numbers(), project.numbers("local"), check_exact=True)
+
+
+def test_a_run_ends_when_its_last_worker_is_gone(project, cluster):
+    def remove_the_worker(_):
+        (nanny,) = cluster.workers.values()
+        cluster.sync(nanny.close, timeout=1)
+
+    removing = when_a_fit_waits(project, remove_the_worker)
+    ended = project.run(*cluster.line, "backend.timeout=2", code=1)
+    removing.result()
+    assert "Waiting up to" in ended.out
+    assert "The last worker" in ended.err
+
+
+@pytest.mark.skipif(not os.environ.get("MLCBENCH_TEST_SLOW"), reason="see `make test-slow`")
+@pytest.mark.parametrize(("trap", "cause"), [("die", "The worker died"), ("spin", "Timed out")])
+def test_a_fold_that_dies_or_hangs_fails_alone(project, cluster, trap, cause):
+    project.trap(trap)
+    assert cause in project.run(*cluster.line, "timeout=8", code=1).out
+    assert list(project.table()["fold"]) == [1, 2]
+
+
+@pytest.mark.skipif(not os.environ.get("MLCBENCH_TEST_SLOW"), reason="see `make test-slow`")
+def test_a_run_ends_when_its_scheduler_is_gone(project, cluster):
+    closing = when_a_fit_waits(project, lambda _: cluster.sync(cluster.scheduler.close))
+    assert "Stopped after" in project.run(*cluster.line, "backend.timeout=5", code=1).out
+    closing.result()
 
 
 def test_dask_needs_an_address(project):
