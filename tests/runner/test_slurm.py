@@ -9,6 +9,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import psutil
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -128,6 +129,8 @@ def test_no_job_outlives_a_command_that_is_killed(project, start):
     project.trap("spin")
     process = start(*project.arguments(*SLURM))
     project.wait_until(project.pids)
+    ours = [psutil.Process(process.pid), psutil.Process(project.pids()[0]).parent()]
+    assert {c.laddr.ip for p in ours for c in p.net_connections() if c.status == "LISTEN"} == {"127.0.0.1"}
     process.kill()
     project.wait_until(lambda: not jobs())
 

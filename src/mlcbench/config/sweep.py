@@ -130,8 +130,8 @@ class _Expansion:
         overrides = [parse(str(text), self.choices.names) for text in texts]
         if any(options[0].key in self.choices.names for options in overrides):
             raise InputError(f"List a grid's choices beside its overrides, not among them: {texts}.")
-        options = {"overrides": overrides, "unlisted": grid.get("unlisted", False)}
-        grid = {axis: _as_list(grid[axis]) for axis in AXES if axis in grid} | options
+        further = {"overrides": overrides, "unlisted": grid.get("unlisted", False)}
+        grid = {axis: _as_list(grid[axis]) for axis in AXES if axis in grid} | further
         if overrides:
             self.used -= {o.text for options in overrides for o in options}
             for config, _, own in self.configs(settings, chosen, grid):

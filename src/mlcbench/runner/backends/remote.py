@@ -15,7 +15,7 @@ from concurrent.futures import wait
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from distributed import get_worker
+from distributed import Status, get_worker
 
 from mlcbench.runner.backends.worker import Died, TimedOut, Worker
 
@@ -45,6 +45,7 @@ def supervise(order: Parcel, data: bytes, modules: dict[str, Module]) -> bytes |
     """Run one task, and return its pickled outcome, or why it has none."""
     run, number, task, timeout = order()
     host = get_worker()
+    state = host.state.tasks[host.get_current_task()]
     multiprocessing.current_process().daemon = False  # as the nanny made it, it may start no process
     with _lock:
         worker = _workers[run].setdefault(threading.get_ident(), Worker(_IDLE))
@@ -52,6 +53,10 @@ def supervise(order: Parcel, data: bytes, modules: dict[str, Module]) -> bytes |
         folders = {name: _folder(module, scratch / name) for name, module in modules.items()}
     worker.start(_run, task, data, folders, timeout=timeout)
     while not worker.is_over(lambda text: host.log_event(run, [number, text])):
+        # Dask cannot stop a thread, and a worker does not exit before its threads.
+        if host.status in (Status.closing, Status.closed) or state.state == "cancelled":
+            worker.close()
+            return ConnectionError("its Dask worker gave it up")
         wait([worker.future], 0.25)
     try:
         return worker.result()

@@ -29,6 +29,11 @@ from mlcbench.runner.backends.dask import Feed
 
 _FALSE_STARTS = 3  # rounds of jobs that end or are refused without any worker joining
 _LONGEST_PAUSE = 30  # seconds between two questions to Slurm while a job is awaited
+# Prints the address by which a node reaches the scheduler. A worker would otherwise listen on all of them.
+_OWN_ADDRESS = (
+    "import socket, sys; s = socket.socket(type=socket.SOCK_DGRAM); "
+    "s.connect((sys.argv[1], int(sys.argv[2]))); print(s.getsockname()[0])"
+)
 
 
 def run_on_slurm(tasks: Sequence[Task], config: Node, display: Display) -> Outcomes:
@@ -118,6 +123,8 @@ class _Jobs:
 
     def _submit(self) -> bool:
         name, settings = f"{self.name}-{self.n_submitted}", self.settings
+        place = map(str, (self.scheduler.ip, self.scheduler.port))
+        own_address = shlex.join([sys.executable, "-c", _OWN_ADDRESS, *place])
         job = SLURMJob(
             self.scheduler.address,
             name,
@@ -129,7 +136,12 @@ class _Jobs:
             python=shlex.quote(sys.executable),
             processes=1,  # each of its threads runs a process of ours
             nanny=False,
-            worker_extra_args=["--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
+            worker_extra_args=[
+                "--host",
+                f'"$({own_address})"',
+                "--no-dashboard",
+                "--dashboard-address=127.0.0.1:0",
+            ],
         )
         self.logs.mkdir(parents=True, exist_ok=True)
         log = f"{str(self.logs).replace('%', '%%')}/slurm-%j.log"
