@@ -99,3 +99,11 @@ def test_a_column_that_is_no_text(text, message):
     save(TEXTS, x="-")
     with pytest.raises(InputError, match=message):
         load_dataset("train.csv", labels=-2, text=text, drop="note")
+
+
+def test_a_base_that_needs_counts_is_told_of_the_scaling():
+    data = load_dataset("flare")
+    base = "base=sklearn", "base.estimator._target_=sklearn.naive_bayes.MultinomialNB", "threshold=own"
+    with pytest.raises(InputError, match=r"Negative values.*base\.scaling=minmax"):
+        make_estimator(*base).fit(data.X, data.Y)
+    assert make_estimator(*base, "base.scaling=minmax").fit(data.X, data.Y).predict(data.X).shape == (1066, 3)
