@@ -1,6 +1,7 @@
 import numpy as np
 
 from mlcbench import BayesMetaClassifier, BinaryRelevance, C45Classifier, SoftConfusionClassifier
+from mlcbench.corrections import sample
 
 J48 = ("base=j48", "!base.estimator._target_", "save_predictions=true")
 
@@ -12,6 +13,15 @@ def test_max_rows_is_a_variant_of_its_own_that_changes_only_larger_training_part
     assert every == exact and few != exact
     project.run(*J48, "correction=scm", "correction.max_rows=15", "output=alone")
     assert project.table("predictions", "alone")["score"].tolist() == few
+
+
+def test_a_slow_plan_suggests_max_rows_unless_it_is_set(project, monkeypatch):
+    assert "max_rows" not in project.run("correction=scm", "dry_run=true").out
+    monkeypatch.setattr(sample, "SLOW_PAIRS", 1000)
+    monkeypatch.setattr(sample, "SUGGESTED_ROWS", 10)
+    assert "correction.max_rows=10 weighs" in project.run("correction=scm", "dry_run=true").out
+    for overrides in ["correction=none"], ["correction=scm", "correction.max_rows=30"]:
+        assert "weighs" not in project.run(*overrides, "dry_run=true").out
 
 
 def test_a_bad_max_rows_is_refused_before_any_fit(project):

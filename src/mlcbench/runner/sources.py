@@ -14,6 +14,7 @@ import numpy as np
 
 from mlcbench.config.cells import STRATEGIES, Cell
 from mlcbench.config.methods import check_method, check_training_part, load_data
+from mlcbench.corrections.sample import advice
 from mlcbench.datasets import Dataset, DatasetUnavailable, summarise
 from mlcbench.datasets.download import can_download
 from mlcbench.errors import InputError
@@ -140,6 +141,7 @@ def settle_folds(sources: Sequence[Source], store: Store, say: Callable[[str], N
         for seed in {seed for cell in source.cells for seed in cell.seeds}:
             source.folds(seed)
         _check_sizes(source, say)
+        _suggest_sample(source, say)
 
 
 def _check_sizes(source: Source, say: Callable[[str], None]) -> None:
@@ -150,6 +152,16 @@ def _check_sizes(source: Source, say: Callable[[str], None]) -> None:
         train, seed = np.flatnonzero(folds != fold), fold_seed(cell.seeds[0], fold)
         for text in check_training_part(cell.method, source.data, train, seed):
             say(f"Warning: {text}")
+
+
+def _suggest_sample(source: Source, say: Callable[[str], None]) -> None:
+    corrections = ((cell, cell.method["correction"]) for cell in source.cells)
+    exact = [cell for cell, node in corrections if node["name"] != "none" and node.get("max_rows") is None]
+    if exact:
+        folds, n_labels = source.folds(exact[0].seeds[0]), source.data.Y.shape[1]
+        n_test, n_folds = int((folds == 0).sum()), (int(folds.max()) + 1) * len(exact[0].seeds)
+        if text := advice(len(folds) - n_test, n_test, n_folds, n_labels):
+            say(f"{source.name}: {text}")
 
 
 def _stored_folds(root: Path, deals: list[Deal], seed: int) -> np.ndarray | None:
