@@ -5,7 +5,7 @@ MLCBENCH := $(BIN)/mlcbench
 STUDY = $(MLCBENCH) run -m $(if $(DATASETS),dataset=$(DATASETS)) $(ARGS)
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test test-slurm lint golden smoke reproduce report irar stacked design improve findings bench bench-scale bench-parts lrwar
+.PHONY: demo test test-slow test-slurm lint golden smoke reproduce report irar stacked design improve findings bench bench-scale bench-parts lrwar
 
 demo: .venv/.core
 	$(MLCBENCH) run experiment=demo
@@ -14,7 +14,11 @@ demo: .venv/.core
 test: .venv/.dev
 	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
 
-# Needs Debian's slurmctld, slurmd and slurm-client. It starts a one-node Slurm of its own on 127.0.0.1.
+# Faults that take many processes to stage, and more seeds of the mixed kills, edits and concurrent runs.
+test-slow: .venv/.dev
+	MLCBENCH_TEST_SLOW=1 $(BIN)/pytest --quiet tests/runner/test_backends.py tests/runner/test_cluster.py tests/runner/test_staleness.py
+
+# Needs root and Debian's slurmctld, slurmd and slurm-client. It starts a one-node Slurm of its own on 127.0.0.1.
 test-slurm: .venv/.dev
 	MLCBENCH_TEST_SLURM=1 $(BIN)/pytest --quiet tests/runner/test_slurm.py
 

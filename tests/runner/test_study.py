@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -239,3 +241,14 @@ def test_a_senseless_method_is_refused_before_any_work(project):
     ended = project.run("-m", "transformation=br,native", "base=j48", "!base.estimator._target_", code=2)
     assert ended.err.count("\n") == 1
     assert not (project.home / "out").exists()
+
+
+def test_a_run_with_nothing_to_compute_imports_no_learner(project):
+    line = ("-m", "!base.estimator._target_", "base=j48,logistic,linear_svm,sklearn", "!cv.strategy")
+    project.run(*line)
+    script = "import sys; from mlcbench.cli import main; main(sys.argv[1:]); print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script, *project.arguments(*line)], capture_output=True, text=True
+    )
+    assert "12 reused, 0 to compute" in done.stdout
+    assert {"sklearn", "numba", "joblib", "matplotlib"}.isdisjoint(done.stdout.split())

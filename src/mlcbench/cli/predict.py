@@ -36,7 +36,8 @@ def run(args: argparse.Namespace) -> int:
     # Imported late, so that help and a mistyped name do not wait for scikit-learn and numba.
     import pandas as pd
 
-    from mlcbench.config.methods import check_method, load_data, working_directory_importable
+    from mlcbench.config.loading import load_data, working_directory_importable
+    from mlcbench.config.methods import check_method
     from mlcbench.datasets.coder import read_new_rows
     from mlcbench.files import atomic, inert
     from mlcbench.hashing import fold_seed

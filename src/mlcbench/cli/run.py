@@ -115,7 +115,8 @@ def _without_misfits(jobs: list[list[Cell]], overrides: list[str], choices: Choi
 
     A sweep that ran in that release must not fail because there is now more to match.
     """
-    from mlcbench.config.methods import check_method, working_directory_importable
+    from mlcbench.config.loading import working_directory_importable
+    from mlcbench.config.methods import check_method
     from mlcbench.runner.imports import watching
 
     matched = {(o.key, o.value) for text in overrides for o in parse(text, choices.names) if o.globbed}

@@ -1,11 +1,9 @@
 """From a method's resolved config to its estimator: the one place where a method is assembled."""
 
-import os
-import sys
 import warnings
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +13,13 @@ from hydra.utils import instantiate
 
 from mlcbench.config.choices import Choices
 from mlcbench.config.implied import declared
+from mlcbench.config.loading import load_data, working_directory_importable
 from mlcbench.config.overrides import Node
 from mlcbench.config.searches import SEARCHED, without_search
 from mlcbench.config.sweep import single_cell
-from mlcbench.datasets import Dataset, load_config, subsample
+from mlcbench.datasets import Dataset
 from mlcbench.errors import InputError, check_choice
-from mlcbench.hashing import derive_seed, fold_seed
+from mlcbench.hashing import fold_seed
 from mlcbench.multilabel.base import NEEDS, UnfitBase, make_base
 from mlcbench.multilabel.decide import Decider
 from mlcbench.multilabel.model import Method
@@ -62,27 +61,6 @@ def make_estimator(
         data = load_data(cell.config)
     with working_directory_importable():
         return check_method(cell.method, data, fold_seed(cell.config["seed"], fold))
-
-
-def load_data(config: Node, say: Callable[[str], None] = lambda text: None) -> Dataset:
-    """A config's dataset, cut to `max_rows`."""
-    data = load_config(config["dataset"])
-    if config["max_rows"] is None or len(data.Y) <= config["max_rows"]:
-        return data
-    say(f"max_rows keeps {config['max_rows']:,} of its {len(data.Y):,} rows.")
-    # The same sample under every seed, so that repetitions are of one dataset.
-    return replace(subsample(data, config["max_rows"], derive_seed(0, "max_rows")), match="capped")
-
-
-@contextmanager
-def working_directory_importable() -> Iterator[None]:
-    """Let `_target_` name a module in the working directory. Local workers inherit the path."""
-    folder = os.getcwd()
-    sys.path.append(folder)  # last, so that a stray numpy.py cannot hide the real one
-    try:
-        yield
-    finally:
-        sys.path.remove(folder)
 
 
 def build_estimator(method: Node, seed: int, data: Dataset | None = None) -> MultiLabelMethod:

@@ -4,13 +4,15 @@ import ast
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator
-from importlib import import_module
+from importlib import import_module, metadata
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from mlcbench.hashing import digest
 from mlcbench.versions import targets
+
+_SLOW_TO_IMPORT = {"sklearn": "scikit-learn", "lightgbm": "lightgbm"}  # with their distributions
 
 
 def code_fingerprints(node: Any) -> dict[str, str]:
@@ -32,8 +34,14 @@ def code_fingerprints(node: Any) -> dict[str, str]:
             found[name] = source_hash(place)
             pending += [(imported, False) for imported in _imports(place)]
         elif is_target:
-            found[name] = str(getattr(import_module(name), "__version__", "") or source_hash(place))
+            found[name] = _version(name) or source_hash(place)
     return found
+
+
+def _version(name: str) -> str:
+    if name in _SLOW_TO_IMPORT and name not in sys.modules:
+        return metadata.version(_SLOW_TO_IMPORT[name])
+    return str(getattr(import_module(name), "__version__", "") or "")
 
 
 def imports_mlcbench(names: Iterable[str]) -> bool:

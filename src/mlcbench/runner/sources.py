@@ -1,7 +1,6 @@
-"""Load the datasets of a run, deal their folds, and check each method against them."""
+"""Load the datasets of a run, and deal their folds."""
 
 import os
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -13,16 +12,15 @@ from pathlib import Path
 import numpy as np
 
 from mlcbench.config.cells import STRATEGIES, Cell
-from mlcbench.config.methods import check_method, check_training_part, load_data
-from mlcbench.corrections.sample import advice
+from mlcbench.config.loading import load_data
 from mlcbench.datasets import Dataset, DatasetUnavailable, summarise
 from mlcbench.datasets.download import can_download
 from mlcbench.errors import InputError
-from mlcbench.hashing import digest, fold_seed
+from mlcbench.hashing import digest
 from mlcbench.results.folds import Deal, hash_of, read_folds, recorded_deals
 from mlcbench.results.schema import Row
 from mlcbench.results.store import Store
-from mlcbench.runner.folds import NEVER_TESTED, assign_folds
+from mlcbench.runner.folds import assign_folds
 
 _SUMMARY = ("n_rows", "n_features", "n_labels", "cardinality", "labelsets", "mean_ir")
 
@@ -68,9 +66,7 @@ class Source:
 
 
 def load_sources(cells: Sequence[Cell], say: Callable[[str], None]) -> tuple[list[Source], dict[str, str]]:
-    """Load each dataset, and check each method. Also returns the skipped datasets, with reasons."""
-    for cell in {cell.name: cell for cell in cells}.values():  # before any download
-        check_method(cell.method)
+    """Load each dataset. Also returns the skipped datasets, with reasons."""
     groups = defaultdict(list)
     for cell in cells:
         groups[digest(cell.data_settings, cell.choices["dataset"])].append(cell)
@@ -99,11 +95,6 @@ def _load(cells: list[Cell], say: Callable[[str], None]) -> Source:
     for note in notes:
         say(f"{name}: {note}")
     path = config["dataset"].get("path")
-    with warnings.catch_warnings(record=True) as caught:
-        for cell in {cell.name: cell for cell in cells}.values():
-            check_method(cell.method, data)
-    for text in dict.fromkeys(str(warning.message) for warning in caught):
-        say(f"Warning: {text}")
     summary = summarise(data)
     summary = {key: summary[key] for key in _SUMMARY} | {"match": data.match}
     own_choice = {cells[0].choices["dataset"]} - {"file", data.name}
@@ -140,28 +131,6 @@ def settle_folds(sources: Sequence[Source], store: Store, say: Callable[[str], N
         source.stored_folds = partial(_stored_folds, store.root, alike)
         for seed in {seed for cell in source.cells for seed in cell.seeds}:
             source.folds(seed)
-        _check_sizes(source, say)
-        _suggest_sample(source, say)
-
-
-def _check_sizes(source: Source, say: Callable[[str], None]) -> None:
-    """Refuse the methods that cannot take the largest training part, and warn of the hopeless ones."""
-    for cell in {repr([c.method["transformation"], c.method["base"]]): c for c in source.cells}.values():
-        folds = source.folds(cell.seeds[0])
-        fold = int(np.bincount(folds[folds != NEVER_TESTED]).argmin())
-        train, seed = np.flatnonzero(folds != fold), fold_seed(cell.seeds[0], fold)
-        for text in check_training_part(cell.method, source.data, train, seed):
-            say(f"Warning: {text}")
-
-
-def _suggest_sample(source: Source, say: Callable[[str], None]) -> None:
-    corrections = ((cell, cell.method["correction"]) for cell in source.cells)
-    exact = [cell for cell, node in corrections if node["name"] != "none" and node.get("max_rows") is None]
-    if exact:
-        folds, n_labels = source.folds(exact[0].seeds[0]), source.data.Y.shape[1]
-        n_test, n_folds = int((folds == 0).sum()), (int(folds.max()) + 1) * len(exact[0].seeds)
-        if text := advice(len(folds) - n_test, n_test, n_folds, n_labels):
-            say(f"{source.name}: {text}")
 
 
 def _stored_folds(root: Path, deals: list[Deal], seed: int) -> np.ndarray | None:

@@ -1,4 +1,8 @@
-"""Run cells: plan them, reuse what is stored, compute the rest, and say what happened."""
+"""Run cells: plan them, reuse what is stored, compute the rest, and say what happened.
+
+The checks, the schedule and the computing need scikit-learn and numba. They are imported where they are
+used, so that a run with nothing to compute does not wait for them.
+"""
 
 import shlex
 from collections import defaultdict
@@ -7,22 +11,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from mlcbench.config.cells import Cell
-from mlcbench.config.methods import working_directory_importable
+from mlcbench.config.loading import working_directory_importable
 from mlcbench.errors import InputError
 from mlcbench.results.folds import write_folds, write_sample
 from mlcbench.results.schema import Row
 from mlcbench.results.store import Store, outdated_by
 from mlcbench.runner import imports, own_criteria
 from mlcbench.runner.backends import check_backend
-from mlcbench.runner.compute import compute
 from mlcbench.runner.display import Display
 from mlcbench.runner.keys import code_fingerprints
 from mlcbench.runner.later_criteria import complete, lacking
 from mlcbench.runner.plan import Wanted, current_folds, wanted_rows
 from mlcbench.runner.provenance import record_run
-from mlcbench.runner.schedule import make_tasks
 from mlcbench.runner.sources import Source, is_required, load_sources, settle_folds
-from mlcbench.runner.tasks import Task
 from mlcbench.runner.unkeyed import outdated_beyond_key
 
 _OF_A_STUDY = ("output", "backend", "n_jobs", "timeout", "dry_run")
@@ -49,7 +50,12 @@ def _run_study(cells: Sequence[Cell], command: Sequence[str], display: Display, 
     criteria = own_criteria.gather(cell.config["criteria"] for cell in cells)
     marks = own_criteria.marks(criteria)
     while True:
-        known = {row["key"] for row in store.plan()}
+        planned = store.plan()
+        known, names = {row["key"] for row in planned}, {row["method"] for row in planned}
+        if new := [cell for cell in cells if cell.name not in names]:
+            from mlcbench.runner.checks import check_methods
+
+            check_methods(new)
         sources, skipped = load_sources(cells, display.say)
         required = {c.choices["dataset"] for c in cells if c.choices["dataset"] in skipped and is_required(c)}
         if whole and not sources and not required:
@@ -57,8 +63,14 @@ def _run_study(cells: Sequence[Cell], command: Sequence[str], display: Display, 
                 "None of the datasets could be loaded. Set MLCBENCH_DATA to a folder that has them."
             )
         settle_folds(sources, store, display.say)
+        foreseen, missing, n_outdated = _foresee(store, sources, marks)
+        if missing:
+            from mlcbench.runner.checks import check_work
+
+            check_work(missing, display.say)
         if config["dry_run"]:
-            _list_work(store, sources, marks, display)
+            _name(store, sources, display, keep=False)
+            _list_work(store, foreseen, missing, n_outdated, display)
             return _report_skipped(skipped, required, display)
         with store.changing():
             _name(store, sources, display, keep=True)
@@ -78,10 +90,17 @@ def _run_study(cells: Sequence[Cell], command: Sequence[str], display: Display, 
         display.say(f"{superseded:,} stored results no longer hold, and move to {store.root / 'superseded'}.")
     if restored:
         display.say(f"{restored:,} superseded results hold again, and move back.")
-    code = code_fingerprints(own_criteria.as_targets(criteria))
-    tasks = [replace(task, criteria=criteria, code=task.code | code) for task in make_tasks(missing)]
-    display.say(_count(wanted, missing, tasks))
-    failed = compute(tasks, config, store, run_id, marks, display) if tasks else set()
+    failed: set[str] = set()
+    if missing:
+        from mlcbench.runner.compute import compute
+        from mlcbench.runner.schedule import make_tasks
+
+        code = code_fingerprints(own_criteria.as_targets(criteria))
+        tasks = [replace(task, criteria=criteria, code=task.code | code) for task in make_tasks(missing)]
+        display.say(_count(wanted, missing, len(tasks)))
+        failed = compute(tasks, config, store, run_id, marks, display)
+    else:
+        display.say(_count(wanted, missing, 0))
     return _sum_up(store, wanted, failed, display) + _report_skipped(skipped, required, display)
 
 
@@ -149,21 +168,32 @@ def _missing(
     return [w for w in wanted if w.row["key"] not in whole or not w.tables <= finished[w.row["key"]]]
 
 
-def _count(wanted: Sequence[Wanted], missing: Sequence[Wanted], tasks: Sequence[Task]) -> str:
+def _count(wanted: Sequence[Wanted], missing: Sequence[Wanted], n_tasks: int) -> str:
     return (
         f"{len(wanted):,} results (dataset × method × seed × fold): {len(wanted) - len(missing):,} reused, "
-        f"{len(missing):,} to compute in {len(tasks):,} tasks."
+        f"{len(missing):,} to compute in {n_tasks:,} tasks."
     )
 
 
-def _list_work(store: Store, sources: Sequence[Source], marks: dict[str, str], display: Display) -> None:
+def _foresee(
+    store: Store, sources: Sequence[Source], marks: dict[str, str]
+) -> tuple[list[Wanted], list[Wanted], int]:
+    """The rows wanted, those missing, and how many stored ones are outdated. Nothing is changed."""
+    names = store.name_datasets([(s.name, s.origin, s.data_hash) for s in sources], keep=False)
+    sources = [replace(source, name=name) for source, name in zip(sources, names, strict=True)]
+    wanted = wanted_rows(sources)
+    outdated = {row["key"] for row in filter(_outdated(store, sources, wanted), store.metrics)}
+    return wanted, _missing(store, wanted, marks, outdated), len(outdated)
+
+
+def _list_work(
+    store: Store, wanted: Sequence[Wanted], missing: Sequence[Wanted], n_outdated: int, display: Display
+) -> None:
+    from mlcbench.runner.schedule import make_tasks
+
     with store.reading() as damaged:
         for path in damaged:
             display.say(f"{path} is damaged, and its folds count as not done.")
-    _name(store, sources, display, keep=False)
-    wanted = wanted_rows(sources)
-    outdated = {row["key"] for row in filter(_outdated(store, sources, wanted), store.metrics)}
-    missing = _missing(store, wanted, marks, outdated)
     tasks = make_tasks(missing)
     groups = defaultdict(list)
     for task in tasks:
@@ -172,7 +202,7 @@ def _list_work(store: Store, sources: Sequence[Source], marks: dict[str, str], d
     if lines:
         display.table(["dataset", "transformation", "base", "tasks", "results"], lines, 3)
         display.say(f"Methods: {', '.join(dict.fromkeys(entry.cell.name for entry in missing))}")
-    display.say(_count(wanted, missing, tasks))
+    display.say(_count(wanted, missing, len(tasks)))
     display.say(
-        f"{len(outdated):,} stored results would be superseded. This was a dry run: nothing was written."
+        f"{n_outdated:,} stored results would be superseded. This was a dry run: nothing was written."
     )

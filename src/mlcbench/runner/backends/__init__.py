@@ -7,8 +7,6 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from joblib import cpu_count
-
 from mlcbench.errors import InputError, check_choice, check_number
 
 if TYPE_CHECKING:
@@ -58,6 +56,8 @@ def execute(tasks: Sequence["Task"], config: dict[str, Any], display: "Display")
         from mlcbench.runner.backends.slurm import run_on_slurm
 
         return run_on_slurm(tasks, config, display)
+    from joblib import cpu_count
+
     from mlcbench.runner.backends.local import run_inline, run_locally
 
     if name == "inline":  # only another process can be stopped wherever it is

@@ -1,0 +1,32 @@
+"""What a config names outside mlcbench: its rows, and the user's modules. This needs no learner."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from mlcbench.config.overrides import Node
+from mlcbench.datasets import Dataset, load_config, subsample
+from mlcbench.hashing import derive_seed
+
+
+def load_data(config: Node, say: Callable[[str], None] = lambda text: None) -> Dataset:
+    """A config's dataset, cut to `max_rows`."""
+    data = load_config(config["dataset"])
+    if config["max_rows"] is None or len(data.Y) <= config["max_rows"]:
+        return data
+    say(f"max_rows keeps {config['max_rows']:,} of its {len(data.Y):,} rows.")
+    # The same sample under every seed, so that repetitions are of one dataset.
+    return replace(subsample(data, config["max_rows"], derive_seed(0, "max_rows")), match="capped")
+
+
+@contextmanager
+def working_directory_importable() -> Iterator[None]:
+    """Let `_target_` name a module in the working directory. Local workers inherit the path."""
+    folder = os.getcwd()
+    sys.path.append(folder)  # last, so that a stray numpy.py cannot hide the real one
+    try:
+        yield
+    finally:
+        sys.path.remove(folder)

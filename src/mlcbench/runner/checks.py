@@ -1,0 +1,55 @@
+"""Refuse the methods that cannot run, before anything is fitted or written."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mlcbench.config.cells import Cell
+from mlcbench.config.methods import check_method, check_training_part
+from mlcbench.corrections.sample import advice
+from mlcbench.hashing import fold_seed
+from mlcbench.runner.folds import NEVER_TESTED
+from mlcbench.runner.plan import Wanted
+from mlcbench.runner.sources import Source
+
+
+def check_methods(cells: Iterable[Cell]) -> None:
+    """What can be said with no data, and so before any download."""
+    for cell in {cell.name: cell for cell in cells}.values():
+        check_method(cell.method)
+
+
+def check_work(missing: Sequence[Wanted], say: Callable[[str], None]) -> None:
+    """Each method that has rows to compute, against its dataset."""
+    for source in {id(entry.source): entry.source for entry in missing}.values():
+        cells = {entry.cell.name: entry.cell for entry in missing if entry.source is source}
+        with warnings.catch_warnings(record=True) as caught:
+            for cell in cells.values():
+                check_method(cell.method, source.data)
+        for text in dict.fromkeys(str(warning.message) for warning in caught):
+            say(f"Warning: {text}")
+        source = replace(source, cells=list(cells.values()))
+        _check_sizes(source, say)
+        _suggest_sample(source, say)
+
+
+def _check_sizes(source: Source, say: Callable[[str], None]) -> None:
+    """Refuse the methods that cannot take the largest training part, and warn of the hopeless ones."""
+    for cell in {repr([c.method["transformation"], c.method["base"]]): c for c in source.cells}.values():
+        folds = source.folds(cell.seeds[0])
+        fold = int(np.bincount(folds[folds != NEVER_TESTED]).argmin())
+        train, seed = np.flatnonzero(folds != fold), fold_seed(cell.seeds[0], fold)
+        for text in check_training_part(cell.method, source.data, train, seed):
+            say(f"Warning: {text}")
+
+
+def _suggest_sample(source: Source, say: Callable[[str], None]) -> None:
+    corrections = ((cell, cell.method["correction"]) for cell in source.cells)
+    exact = [cell for cell, node in corrections if node["name"] != "none" and node.get("max_rows") is None]
+    if exact:
+        folds, n_labels = source.folds(exact[0].seeds[0]), source.data.Y.shape[1]
+        n_test, n_folds = int((folds == 0).sum()), (int(folds.max()) + 1) * len(exact[0].seeds)
+        if text := advice(len(folds) - n_test, n_test, n_folds, n_labels):
+            say(f"{source.name}: {text}")
