@@ -251,4 +251,4 @@ def test_a_run_with_nothing_to_compute_imports_no_learner(project):
         [sys.executable, "-c", script, *project.arguments(*line)], capture_output=True, text=True
     )
     assert "12 reused, 0 to compute" in done.stdout
-    assert {"sklearn", "numba", "joblib", "matplotlib"}.isdisjoint(done.stdout.split())
+    assert {"sklearn", "numba", "joblib", "matplotlib"}.isdisjoint(done.stdout.splitlines()[-1].split())

@@ -1,6 +1,8 @@
 """The `mlcbench` command."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -25,6 +27,10 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit code: 1 for failed work, 2 for bad input, 130 after Ctrl-C."""
     arguments = list(sys.argv[1:] if argv is None else argv)
+    # Importing makes millions of lasting objects. Searching them for garbage takes a quarter of a start.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         code = _dispatch(arguments)
         sys.stdout.flush()
@@ -41,6 +47,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return 130
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _dispatch(arguments: list[str]) -> int:

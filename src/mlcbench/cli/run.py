@@ -115,15 +115,17 @@ def _without_misfits(jobs: list[list[Cell]], overrides: list[str], choices: Choi
 
     A sweep that ran in that release must not fail because there is now more to match.
     """
-    from mlcbench.config.loading import working_directory_importable
-    from mlcbench.config.methods import check_method
-    from mlcbench.runner.imports import watching
-
     matched = {(o.key, o.value) for text in overrides for o in parse(text, choices.names) if o.globbed}
     later = {
         (group, name) for group, name in matched if group in METHOD_AXES and choices.is_later(group, name)
     }
     doubtful = {cell.name: cell for job in jobs for cell in job if later & cell.choices.items()}
+    if not doubtful:
+        return jobs
+    from mlcbench.config.loading import working_directory_importable
+    from mlcbench.config.methods import check_method
+    from mlcbench.runner.imports import watching
+
     misfits = set()
     with working_directory_importable(), watching():
         for name, cell in doubtful.items():

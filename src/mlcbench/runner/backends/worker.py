@@ -5,6 +5,7 @@ other workers' folds and hide which fold was to blame.
 """
 
 import ctypes
+import gc
 import os
 import re
 import signal
@@ -13,6 +14,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from importlib import import_module
 from multiprocessing import Pipe, resource_tracker
 from typing import Any
 
@@ -106,7 +108,7 @@ def _stack(dump: str) -> str:
 
 
 def _set_up(parent: int, line: Any) -> None:
-    """Do not outlive the parent if it is killed."""
+    """Import what tasks need, and do not outlive the parent if it is killed."""
     global _line
     _line = line
 
@@ -118,6 +120,10 @@ def _set_up(parent: int, line: Any) -> None:
     threading.Thread(target=watch, daemon=True).start()
     if sys.platform == "linux":  # the thread gets no turn while compiled code hangs
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    gc.disable()  # the libraries' objects last, so no collection need ever look at them
+    import_module("mlcbench.runner.tasks")
+    gc.freeze()
+    gc.enable()
 
 
 def _call(function: Callable[..., Any], *arguments: Any) -> Any:
