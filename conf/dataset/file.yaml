@@ -20,7 +20,7 @@ delimiter: null         # comma, semicolon, tab, pipe, space or a character
 decimal: null           # point or comma
 header_line: null       # the line with the column names; 0 if there is none
 missing: null           # marks besides an empty cell; the default is ?, NA, N/A, #N/A, NaN and null
-sheet: null             # of an .xlsx file; the default is the first with any cell
+sheet: null             # of an .xlsx file; the default is the fullest
 arrays: []              # of a .mat or .npz file, if their names are unusual: [X, Y] or [X, Y, X_test, Y_test]
 labels_in: null         # columns or rows, where a matrix of labels fits the features both ways
 

@@ -74,7 +74,7 @@ def test_a_workbook_with_a_title_and_two_sheets(load):
     book = openpyxl.Workbook()
     for row in [["Songs"], [], ["x", "p", "q"], [0.5, True, 0], [], [None, False, 1]]:
         book.active.append(row)
-    other = book.create_sheet("other")
+    other = book.create_sheet("other", 0)
     for row in [["x", "p", "q"], [1, 1, 0], ["#DIV/0!", 0, 1]]:
         other.append(row)
     content = saved(book.save)
@@ -117,6 +117,7 @@ def test_arrays_with_other_names(load):
     [
         ("t.zip", zipped("a.csv", "b.csv"), "holds 'a.csv', 'b.csv'"),
         ("t.npy", saved(np.save, np.array([{}])), "Object arrays cannot be loaded"),
+        ("t.npy", saved(np.save, Y).replace(b"}", b" "), "cannot be read"),
         ("t.npy", saved(np.save, np.ones((2, 2, 2))), "not a matrix"),
         ("t.npy", saved(np.save, [[1, np.inf]]), "row 1, column 'column_2': the value is infinite"),
         ("t.mat", saved(savemat, {"X": np.ones((4, 5)), "Y": Y}), "do not agree"),

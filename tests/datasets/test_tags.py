@@ -50,7 +50,8 @@ def test_brackets_and_quotes_that_belong_to_a_tag(read):
 @pytest.mark.parametrize(
     "cell",
     ["['a', 'b'", "'a', 'b']", "['a, 'b']", "[a],[b]", "a,b)", "'a','b'", 'a,"b', "[[a], [b]]", "{'a': 1}",
-     "{a: 1, b: 0}", "[['a'], ['b']]", "a,“b”", "[\"['a'\", \" 'b']\"]"],
+     "{a: 1, b: 0}", "[['a'], ['b']]", "a,“b”", "list(['a'])",
+     "[\"['a'\", \" 'b']\"]"],
 )  # fmt: skip
 def test_a_stray_bracket_or_quote_is_never_a_label(cell, separator, read):
     with pytest.raises(InputError, match=r"line 3, column 'tags': .*stray bracket or quote"):

@@ -125,7 +125,8 @@ def _has_stray_mark(item: str) -> bool:
     """`rock (live)` and `children's` have none."""
     is_wrapped = item[0] + item[-1] in ("[]", "{}")
     has_quote = item[0] in _QUOTES or item[-1] in _QUOTES or item.count('"') % 2 == 1
-    return is_wrapped or has_quote or not _is_balanced(item)
+    holds_list = re.search(r"""[\[{]['"]""", item) is not None
+    return is_wrapped or has_quote or holds_list or not _is_balanced(item)
 
 
 def _stray(cell: str, item: str) -> UnclearList:

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from itertools import product
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -72,7 +73,7 @@ def _load(path: Path, kind: str) -> dict[str, Any]:
                 return dict(archive)
         except InputError:
             raise
-        except _DAMAGE as error:
+        except (*_DAMAGE, TokenError) as error:
             raise InputError(
                 f"{path} cannot be read as a .{kind} file: {error}. Save plain arrays of numbers."
             ) from error
@@ -87,7 +88,7 @@ def _load_mat(file: io.BufferedIOBase, path: Path) -> dict[str, Any]:
         arrays = {name: value for name, value in loadmat(file).items() if not name.startswith("__")}
     except NotImplementedError:
         raise InputError(f"{path} is a MATLAB 7.3 file. Save it again with save(..., '-v7').") from None
-    except matlab.MatReadError as error:
+    except (matlab.MatReadError, UnboundLocalError) as error:  # SciPy's errors for a damaged header
         raise ValueError(error) from error
     return {name: _checked_sparse(a) if sparse.issparse(a) else a for name, a in arrays.items()}
 

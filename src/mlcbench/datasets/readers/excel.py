@@ -4,6 +4,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from mlcbench.datasets.sheet import Sheet
 from mlcbench.datasets.text import check_archive, listed, quoted, seekable
 from mlcbench.errors import InputError
 
+_SAMPLE = 200  # rows
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, SyntaxError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
@@ -57,12 +59,14 @@ def _sheet(book: Any, path: Path, name: str | None) -> tuple[Any, list[str]]:
         if name not in sheets:
             raise InputError(f"{path} has no sheet {quoted(name)}. Set dataset.sheet to {listed([*sheets])}.")
         return sheets[name], []
-    filled = [
-        title
-        for title, sheet in sheets.items()
-        if sheet.sheet_state == "visible" and any(map(any, sheet.iter_rows(values_only=True)))
-    ]
-    return sheets[(filled or [*sheets])[0]], filled[1:]
+    # The fullest, as a cover or a sheet of notes often comes first.
+    sizes = {title: _size(sheet) for title, sheet in sheets.items() if sheet.sheet_state == "visible"}
+    chosen = max(sizes, key=sizes.__getitem__)
+    return sheets[chosen], [title for title, size in sizes.items() if size and title != chosen]
+
+
+def _size(sheet: Any) -> int:
+    return sum(value is not None for row in islice(sheet.values, _SAMPLE) for value in row)
 
 
 def _rows(sheet: Any, path: Path, options: Options) -> Iterator[Row]:
