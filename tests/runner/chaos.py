@@ -17,7 +17,7 @@ from pandas.testing import assert_frame_equal
 
 from mlcbench.cli import main
 
-STEPS = 10
+STEPS = 8
 MODEL = """
 import importlib
 from sklearn.naive_bayes import GaussianNB
@@ -97,15 +97,14 @@ def play(seed):
     for what in kinds:
         edit(what, 0)
     try:
-        # Every game has a run that an edit overtakes; the rest is chance.
-        for step in [
-            "pause",
-            "edit",
-            *rng.choices(["kill", "kill", "edit", "pause", "together"], k=STEPS - 2),
-        ]:
+        # In every game a correction of the data overtakes a run; the rest is chance.
+        steps = rng.choices(["kill", "kill", "edit", "edit", "pause", "together"], k=STEPS)
+        for step in ["pause", "correct", *steps]:
             methods = rng.choice([BOTH, "threshold=fixed", "threshold=low"])
-            if step == "edit":
-                edit(rng.choice(kinds), rng.randrange(1, 3))
+            if step == "correct":
+                edit("data", 1)
+            elif step == "edit":
+                edit(rng.choice(kinds), rng.randrange(3))
             elif step == "kill":
                 finish(start(out, methods, stop=signal.SIGKILL, at=rng.randrange(14)), (0, -9))
             elif step == "together":

@@ -76,10 +76,10 @@ def test_a_worker_runs_the_code_as_it_is_now(project, cluster):
     Path("probe.py").write_text(source + LOADS_A_HELPER)
     Path("helper.py").write_text("FACTOR = -2\n")
     project.run(*cluster.line, "cv.folds=2")
-    assert os.getpid() not in project.pids()
-    assert not any(map(psutil.pid_exists, project.pids()))
-    project.run("cv.folds=2", "output=local")
+    remote = project.pids()
+    project.run("cv.folds=2", "output=local", "cache.size_gb=0")
     assert_frame_equal(project.numbers(), project.numbers("local"), check_exact=True)
+    assert not any(map(psutil.pid_exists, remote))
 
 
 def test_a_lost_transfer_or_a_killed_fit_costs_no_fold(project, cluster, tmp_path):
@@ -89,7 +89,7 @@ def test_a_lost_transfer_or_a_killed_fit_costs_no_fold(project, cluster, tmp_pat
     project.run(*cluster.line)
     killing.result()
     assert (tmp_path / "elsewhere" / "died").exists()
-    project.run("output=local")
+    project.run("output=local", "cache.size_gb=0")
     assert_frame_equal(project.numbers(), project.numbers("local"), check_exact=True)
 
 

@@ -1,9 +1,7 @@
 """Nothing that has changed may leave an old number standing, and no folder may mix old with new."""
 
-import errno
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -233,24 +231,21 @@ def test_a_cache_file_with_a_damaged_name_in_it_costs_only_time(project):
     assert_frame_equal(project.numbers("again"), project.numbers())
 
 
-@pytest.mark.parametrize("fault", ["error", "short"])
-def test_a_passing_fault_of_the_disk_sets_nothing_aside(project, monkeypatch, fault):
+def test_a_passing_fault_of_the_disk_sets_nothing_aside(project, monkeypatch):
     project.run()
-    shutil.copytree("out", "before")
-    read, pending = Path.read_bytes, [True]
-
-    def failing(path):
-        if path.parent.name == "metrics" and pending and pending.pop():
-            if fault == "error":
-                raise OSError(errno.EIO, os.strerror(errno.EIO))
-            return read(path)[:100]
-        return read(path)
-
-    monkeypatch.setattr(Path, "read_bytes", failing)
-    project.run(code=int(fault == "error"))
-    assert not pending
+    before, path = project.table(), next(Path("out/metrics").iterdir())
+    path.rename("good")
+    path.symlink_to(path.name)  # the system gives an error for each attempt to read it
+    ended = project.cli(*project.arguments())
     assert not Path("out/superseded").exists()
-    assert_frame_equal(project.table(), project.table(output="before"))
+    assert (ended.code, path.name in ended.err) == (1, True)
+    Path("good").replace(path)
+
+    read, short = Path.read_bytes, [100]
+    monkeypatch.setattr(Path, "read_bytes", lambda p: read(p)[: short.pop() if p == path and short else None])
+    assert "3 reused" in project.run().out
+    assert not short
+    assert_frame_equal(project.table(), before)
 
 
 def test_kills_edits_and_concurrent_runs_end_like_a_clean_run(tmp_path):
