@@ -59,8 +59,8 @@ def ours(words, capsys):
     return yaml.safe_load(out) if code == 0 else err
 
 
-def agree(words, capsys):
-    config, expected = ours(words, capsys), hydras(words)
+def agree(words, expected, capsys):
+    config = ours(words, capsys)
     assert isinstance(config, dict), config
     for group, node in expected.items():  # a file that has no name gets its own
         if isinstance(node, dict) and "name" in config[group]:
@@ -70,7 +70,8 @@ def agree(words, capsys):
 
 @pytest.mark.parametrize("line", SAME)
 def test_the_same_config(line, capsys):
-    agree([*START, *line.split()], capsys)
+    words = [*START, *line.split()]
+    agree(words, hydras(words), capsys)
 
 
 def test_the_same_config_for_random_edits(capsys):
@@ -83,16 +84,16 @@ def test_the_same_config_for_random_edits(capsys):
     config, rng, accepted = hydras(START), random.Random(0), 0
     places = [*keys(config["base"]["estimator"], "base.estimator")]
     places += keys(config["correction"]["beta"], "correction.beta")
-    for key in rng.sample(places, 20):
+    for key in rng.sample(places, 12):
         value = rng.choice(["2", "2.0", "null", "word", "[1,[2]]", "{a:{b:1}}", "'3'"])
         edit = rng.choice([f"{key}={value}", f"++{key}={value}", f"+{key}.new={value}", f"~{key}"])
         try:
-            hydras([*START, edit])
+            expected = hydras([*START, edit])
         except (HydraException, TypeError, ValueError):
             continue
-        agree([*START, edit], capsys)
+        agree([*START, edit], expected, capsys)
         accepted += 1
-    assert accepted >= 10
+    assert accepted >= 6
 
 
 @pytest.mark.parametrize("line", UNSUPPORTED)

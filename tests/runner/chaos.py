@@ -16,6 +16,7 @@ import pandas as pd
 from pandas.testing import assert_frame_equal
 
 from mlcbench.cli import main
+from mlcbench.runner.display import Display
 
 STEPS = 8
 MODEL = """
@@ -128,6 +129,7 @@ def play(seed):
 
 
 if __name__ == "__main__":
+    Display.results = lambda self, rows: None  # the ranking takes longer than these runs
     Path("conf/threshold").mkdir(parents=True)
     edit("data", 0)
     main([*LINE, "threshold=fixed", "output=warm"])  # so that no fork has to import or compile

@@ -155,7 +155,7 @@ def test_a_launcher_gets_a_job_for_each_dataset_of_an_experiment(project):
     assert "FAILED job 0 (emotions)" in project.run(*line, "require_datasets=true", code=1).out
 
 
-@pytest.mark.skipif(not os.environ.get("MLCBENCH_TEST_SLOW"), reason="see `make test-slow`")
+@pytest.mark.usefixtures("slow")
 @pytest.mark.parametrize(
     ("trap", "cause"), [("raise", "ZeroDivisionError: sprung"), ("die", "it was killed")]
 )

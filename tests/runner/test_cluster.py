@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -71,8 +72,9 @@ def when_a_fit_waits(project, action):
 
 
 def test_a_worker_runs_the_code_as_it_is_now(project, cluster):
-    source = Path("probe.py").read_text()
+    source, path = Path("probe.py").read_text(), list(sys.path)
     project.run(*cluster.line, "cv.folds=2")
+    sys.path[:] = path  # the scheduler lives in this process, and must not lend it a copy
     Path("probe.py").write_text(source + LOADS_A_HELPER)
     Path("helper.py").write_text("FACTOR = -2\n")
     project.run(*cluster.line, "cv.folds=2")
@@ -82,13 +84,19 @@ def test_a_worker_runs_the_code_as_it_is_now(project, cluster):
     assert not any(map(psutil.pid_exists, remote))
 
 
-def test_a_lost_transfer_or_a_killed_fit_costs_no_fold(project, cluster, tmp_path):
+def test_a_lost_transfer_costs_no_fold(project, cluster, tmp_path):
     with distributed.Client(cluster, set_as_default=False) as client:
         client.run(lambda dask_worker: exec(DIES_ONCE, {"worker": dask_worker}))
+    project.run(*cluster.line)
+    assert (tmp_path / "elsewhere" / "died").exists()
+    assert len(project.table()) == 3
+
+
+@pytest.mark.usefixtures("slow")
+def test_a_killed_fit_costs_no_fold(project, cluster):
     killing = when_a_fit_waits(project, lambda pid: os.kill(pid, signal.SIGKILL))
     project.run(*cluster.line)
     killing.result()
-    assert (tmp_path / "elsewhere" / "died").exists()
     project.run("output=local", "cache.size_gb=0")
     assert_frame_equal(project.numbers(), project.numbers("local"), check_exact=True)
 
@@ -105,7 +113,7 @@ def test_a_run_ends_when_its_last_worker_is_gone(project, cluster):
     assert "The last worker" in ended.err
 
 
-@pytest.mark.skipif(not os.environ.get("MLCBENCH_TEST_SLOW"), reason="see `make test-slow`")
+@pytest.mark.usefixtures("slow")
 @pytest.mark.parametrize(("trap", "cause"), [("die", "The worker died"), ("spin", "Timed out")])
 def test_a_fold_that_dies_or_hangs_fails_alone(project, cluster, trap, cause):
     project.trap(trap)
@@ -113,7 +121,7 @@ def test_a_fold_that_dies_or_hangs_fails_alone(project, cluster, trap, cause):
     assert list(project.table()["fold"]) == [1, 2]
 
 
-@pytest.mark.skipif(not os.environ.get("MLCBENCH_TEST_SLOW"), reason="see `make test-slow`")
+@pytest.mark.usefixtures("slow")
 def test_a_run_ends_when_its_scheduler_is_gone(project, cluster):
     closing = when_a_fit_waits(project, lambda _: cluster.sync(cluster.scheduler.close))
     assert "Stopped after" in project.run(*cluster.line, "backend.timeout=5", code=1).out

@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -125,13 +126,19 @@ def test_a_job_is_replaced_at_its_walltime(project, start):
     assert_frame_equal(project.numbers(), project.numbers("local"), check_exact=True)
 
 
-def test_no_job_outlives_a_command_that_is_killed(project, start):
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_no_job_outlives_the_command(project, start, stop):
     project.trap("spin")
-    process = start(*project.arguments(*SLURM))
+    # A shell's background jobs ignore Ctrl-C, and so would their children.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = start(*project.arguments("backend=slurm"))  # by the host's name, which is loopback here
+    signal.signal(signal.SIGINT, previous)
     project.wait_until(project.pids)
     ours = [psutil.Process(process.pid), psutil.Process(project.pids()[0]).parent()]
     assert {c.laddr.ip for p in ours for c in p.net_connections() if c.status == "LISTEN"} == {"127.0.0.1"}
-    process.kill()
+    process.send_signal(stop)
+    assert process.wait(120) in (130, -9)
+    assert "Traceback" not in Path("said").read_text()
     project.wait_until(lambda: not jobs())
 
 

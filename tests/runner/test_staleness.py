@@ -63,6 +63,12 @@ WAYS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def no_ranking(monkeypatch):
+    """It takes longer than these runs."""
+    monkeypatch.setattr("mlcbench.runner.display.Display.results", lambda self, rows: None)
+
+
 @pytest.fixture
 def set_helper(project):
     Path("dynamic.py").write_text(DYNAMIC)
@@ -166,6 +172,13 @@ def test_such_an_edit_spares_the_methods_that_do_not_load_it(project, set_helper
     project.run(*line)
     set_helper(9)
     assert "3 reused, 3 to compute" in project.run(*line).out
+
+
+def test_what_pip_installed_elsewhere_is_not_the_users(project, set_helper):
+    Path("helper-1.dist-info").mkdir()
+    Path("helper-1.dist-info/RECORD").write_text("helper.py,,\n")
+    project.run(*WAYS["ByName"])
+    assert "used/" not in project.table()["parts"][0]
 
 
 def test_such_an_edit_during_a_run_fails_it(project, set_helper):

@@ -2,6 +2,8 @@
 
 import argparse
 import sys
+import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import yaml
@@ -61,6 +63,8 @@ def run(args: argparse.Namespace) -> int:
     command = ["-m"] * args.multirun + args.overrides
     command += ["--config-dir", str(args.config_dir)] if args.config_dir else []
 
+    _read_own_files([cell for job in jobs for cell in job])
+
     # Imported late, so that help and a mistyped name do not wait for scikit-learn and numba.
     from mlcbench.runner.display import Display
     from mlcbench.runner.study import run_cells
@@ -72,6 +76,17 @@ def run(args: argparse.Namespace) -> int:
 
         return int(launch(jobs, for_launcher, command) > 0)
     return int(run_cells(cells, command, Display()) > 0)
+
+
+def _read_own_files(cells: list[Cell]) -> None:
+    """Refuse a file or its options before the slow imports. The run then finds it parsed in the cache."""
+    from mlcbench.datasets import DatasetUnavailable, load_config
+
+    nodes = {repr(node): node for cell in cells if (node := cell.config["dataset"]).get("path")}
+    with warnings.catch_warnings(action="ignore"):  # the run shows them
+        for node in nodes.values():
+            with suppress(DatasetUnavailable):  # which an experiment may skip
+                load_config(node)
 
 
 def _check_flags(args: argparse.Namespace) -> None:

@@ -30,7 +30,7 @@ from mlcbench.results.store import Store
 from mlcbench.results.tables import write_parquet
 
 _FOLDERS = re.compile(r"""(?<![\w./:\])}])/(?:[^/\s'",;]+/)+""")
-_ADDRESS = re.compile(r"\b(?:tcp|tls|ucx|wss?)://\S+|(?<=backend\.address=)\S+")
+_ADDRESS = re.compile(r"\b(?:tcp|tls|ucx|wss?)://\S+|(?<=backend\.address=)\S+|(?<=backend\.host=)\S+")
 _MAX_CONFLICTS = 20
 
 

@@ -9,11 +9,13 @@ import hashlib
 import importlib
 import importlib.util
 import os
+import re
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, FrameType, ModuleType
@@ -45,11 +47,8 @@ _asked: set[str] = set()  # in this task, by a config or a library
 def watching(folders: Mapping[str, str] | None = None) -> Iterator[None]:
     """Record imports. `folders` says where some modules are to be taken from."""
     _asked.clear()
-    finder, by_name, by_file = (
-        _Finder(folders or {}),
-        importlib.import_module,
-        importlib.util.spec_from_file_location,
-    )
+    finder = _Finder(folders or {})
+    by_name, by_file = importlib.import_module, importlib.util.spec_from_file_location
 
     def import_module(name: str, package: str | None = None) -> ModuleType:
         module = by_name(name, package)
@@ -169,12 +168,21 @@ def _by_path(spec: ModuleSpec) -> tuple[str, Path]:
     return _path_label(_place_of(spec)), _place_of(spec)
 
 
-def _watched(spec: ModuleSpec | None, unit_of: Any) -> ModuleSpec | None:
+def _watched(spec: ModuleSpec | None, unit_of: Callable[[ModuleSpec], tuple[str, Path]]) -> ModuleSpec | None:
     if not (spec and spec.origin and type(spec.loader) in (SourceFileLoader, _Loader)):
         return spec
     if not spec.origin.startswith(_NOT_OWN) and not is_installed(Path(spec.origin)):
-        spec.loader = _Loader(spec.name, spec.origin, *unit_of(spec))
+        label, place = unit_of(spec)
+        if place.name not in _put_there_by_pip(place.parent):
+            spec.loader = _Loader(spec.name, spec.origin, label, place)
     return spec
+
+
+@cache
+def _put_there_by_pip(folder: Path) -> set[str]:
+    """After `pip install --target`, numpy itself lies outside site-packages."""
+    records = (path.read_text("utf-8") for path in folder.glob("*.dist-info/RECORD"))
+    return {name for text in records for name in re.findall(r"^[^/,\n]+", text, re.M)}
 
 
 class _Loader(SourceFileLoader):

@@ -1,6 +1,7 @@
 """Load the datasets of a run, and deal their folds."""
 
 import os
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -90,7 +91,10 @@ def is_required(cell: Cell) -> bool:
 def _load(cells: list[Cell], say: Callable[[str], None]) -> Source:
     config = cells[0].config
     notes: list[str] = []
-    data = load_data(config, notes.append)
+    with warnings.catch_warnings(record=True) as caught:
+        data = load_data(config, notes.append)
+    for text in dict.fromkeys(str(warning.message) for warning in caught):
+        say(f"Warning: {text}")
     name = data.name + cells[0].data_suffix
     for note in notes:
         say(f"{name}: {note}")

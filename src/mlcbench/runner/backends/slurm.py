@@ -136,6 +136,7 @@ class _Jobs:
             python=shlex.quote(sys.executable),
             processes=1,  # each of its threads runs a process of ours
             nanny=False,
+            interface="",  # not that of Dask's own config, as we give the address
             worker_extra_args=[
                 "--host",
                 f'"$({own_address})"',
