@@ -75,14 +75,14 @@ def test_a_workbook_with_a_title_and_two_sheets(load):
     for row in [["Songs"], [], ["x", "p", "q"], [0.5, True, 0], [], [None, False, 1]]:
         book.active.append(row)
     other = book.create_sheet("other", 0)
-    for row in [["x", "p", "q"], [1, 1, 0], ["#DIV/0!", 0, 1]]:
+    for row in [["x", "p", "q"], ["#DIV/0!", 0, 1]]:
         other.append(row)
     content = saved(book.save)
     with pytest.raises(InputError, match=r"row 1.*title.*header_line=3"):
         load(content, "t.xlsx", labels=-2)
     with pytest.warns(UserWarning, match="dataset.sheet chooses 'other'"):
         np.testing.assert_array_equal(load(content, "t.xlsx", labels=-2, header_line=3).X, [[0.5], [np.nan]])
-    with pytest.raises(InputError, match="row 3, column 'x': '#DIV/0!'"):
+    with pytest.raises(InputError, match="row 2, column 'x': '#DIV/0!'"):
         load(content, "t.xlsx", labels=-2, sheet="other")
 
 
