@@ -77,7 +77,7 @@ def lp(datasets=DATASETS):
 def mlknn(datasets=DATASETS):
     for data in map(load_dataset, datasets):
         ways = [f"transformation=mlknn tuning={way}" for way in ("grid", "none")]
-        times = np.min([[ours(data, way, runs=1) for way in ways] for _ in range(10)], axis=0)  # in turns
+        times = np.min([[ours(data, way, runs=4) for way in ways] for _ in range(5)], axis=0)  # in turns
         show("ML-kNN tuned over 5 values of k, against untuned", data.name, *times)
 
 
