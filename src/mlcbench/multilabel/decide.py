@@ -174,7 +174,8 @@ def choose(
         rows, queries = (X[stage.train], X[stage.queries]) if corrects else (None, None)
         watch.lap("rows")
         outputs = label_outputs(stage, rows, queries, transformation, Y.shape[1], pooled, watch)
-        for setting, (scores, decisions) in outputs.items():
+        for setting in pooled:
+            scores, decisions = outputs.pop(setting)  # none is left to take room during the next stage
             pooled[setting][stage.queries] = scores
             if decisions is not None:
                 own.setdefault(setting, Y.astype(bool))[stage.queries] = decisions

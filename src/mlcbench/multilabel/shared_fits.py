@@ -50,7 +50,7 @@ class Decomposition(Transformation):
         n_problems = self.n_problems(Y.shape[1])
         splits = list(resampling.stages(fold_of, test))
         supports = [np.empty((n_problems, len(split.queries))) for split in splits]
-        responses: list[list[tuple[Array, Array, Array]]] = [[] for _ in splits]
+        responses = [_Entries() for _ in splits]
         positions = [np.full(len(Y), -1, np.int32) for _ in splits]
         for position, (_, rows, _) in zip(positions, splits, strict=True):
             position[rows] = np.arange(len(rows))
@@ -76,12 +76,14 @@ class Decomposition(Transformation):
                 watch.lap(f"{kind} scores")
                 if resampling.validate:
                     out_of_fold = _out_of_fold(learner, view, rows, y, resampling.validation_folds)
-                    responses[stage].append((position[rows], y, out_of_fold))
+                    responses[stage].add(position[rows], y, out_of_fold)
                     watch.lap(f"{kind} validation")
 
         groups, stages = self.groups(Y.shape[1]), []
         for (kind, rows, queries), own, found in zip(splits, supports, responses, strict=True):
-            stages.append(Stage(rows, queries, own, _gather(found, groups) if resampling.validate else None))
+            stages.append(
+                Stage(rows, queries, own, found.validation(groups) if resampling.validate else None)
+            )
             watch.lap(f"{kind} validation")
         return Responses(stages, BinaryModels(models) if test is None else None, watch.seconds)
 
@@ -119,8 +121,21 @@ def _out_of_fold(learner: Learner, table: Table, rows: Array, y: Array, n_folds:
     return supports
 
 
-def _gather(responses: list[tuple[Array, Array, Array]], groups: Array) -> Validation:
-    problem = np.repeat(np.arange(len(responses), dtype=np.int32), [len(y) for _, y, _ in responses])
-    row, y, support = (np.concatenate(part) for part in zip(*responses, strict=True))
-    responses.clear()
-    return Validation(problem, row, y, support, groups[problem, y])
+class _Entries:
+    """Validation responses, problem by problem. They can take gigabytes, so they grow in place."""
+
+    TYPES = np.int32, np.int8, np.float64
+
+    def __init__(self) -> None:
+        self.sizes: list[int] = []
+        self.columns = [bytearray() for _ in self.TYPES]
+
+    def add(self, row: Array, y: Array, support: Array) -> None:
+        self.sizes.append(len(y))
+        for column, values, kind in zip(self.columns, (row, y, support), self.TYPES, strict=True):
+            column += np.asarray(values, kind).tobytes()
+
+    def validation(self, groups: Array) -> Validation:
+        problem = np.repeat(np.arange(len(self.sizes), dtype=np.int32), self.sizes)
+        row, y, support = (np.frombuffer(*pair) for pair in zip(self.columns, self.TYPES, strict=True))
+        return Validation(problem, row, y, support, groups[problem, y])
