@@ -17,6 +17,8 @@ from mlcbench.learners.protocol import Learner
 from mlcbench.learners.table import Rows, Table
 from mlcbench.numerics import Array, Matrix
 
+ABREAST = 16  # dense rows that go down a tree together, so that their waits for memory overlap
+
 
 @dataclass(frozen=True)
 class Tree:
@@ -71,21 +73,29 @@ def _leaves(nodes: Nodes, table: Table, rows: Array) -> Array:
 def _find_leaves(nodes: Nodes, top: int, data: Rows, rows: Array, buffer: Array) -> Array:
     """The leaf below `top` that each row reaches. `buffer` holds a zero per feature."""
     feature, threshold, left = nodes.feature, nodes.threshold, nodes.left
-    stored, features, start = data.values, data.features, data.start
-    values = stored if data.is_dense else buffer
-    leaves = np.empty(len(rows), np.int64)
+    values, features, start = data.values, data.features, data.start
+    leaves = np.full(len(rows), top)
+    if feature[top] < 0:
+        return leaves
+    if data.is_dense:
+        for begin in range(0, len(rows), ABREAST):
+            is_moving = True
+            while is_moving:
+                is_moving = False
+                for k in range(begin, min(begin + ABREAST, len(rows))):
+                    node = unsigned(leaves[unsigned(k)])
+                    f = feature[node]
+                    value = values[unsigned(rows[unsigned(k)] * data.n_features + max(f, 0))]
+                    leaves[unsigned(k)] = left[node] + (value > threshold[node]) if f >= 0 else np.int64(node)
+                    is_moving |= f >= 0
+        return leaves
     for k, row in enumerate(rows):
-        offset, begin, end = row * data.n_features, 0, 0
-        if not data.is_dense:
-            offset, begin, end = 0, start[row], start[row + 1]
-        if feature[top] < 0:
-            end = begin
-        for entry in range(begin, end):
-            buffer[features[unsigned(entry)]] = stored[unsigned(entry)]
+        for entry in range(start[row], start[row + 1]):
+            buffer[features[unsigned(entry)]] = values[unsigned(entry)]
         node = unsigned(top)
         while feature[node] >= 0:
-            node = unsigned(left[node] + (values[unsigned(offset + feature[node])] > threshold[node]))
-        for entry in range(begin, end):
+            node = unsigned(left[node] + (buffer[unsigned(feature[node])] > threshold[node]))
+        for entry in range(start[row], start[row + 1]):
             buffer[features[unsigned(entry)]] = 0.0
         leaves[k] = node
     return leaves

@@ -36,9 +36,11 @@ def grow(
 ) -> tuple[Nodes, Array, Array, Array]:
     """The tree; the rows and their classes, grouped by node; and where each node's rows start."""
     n, n_features, is_packed = len(rows), len(bins.start) - 1, n_classes == 2
-    rows, class_of_row = rows.copy(), np.empty(len(bins.xlogx), np.int64)
+    class_of_row = np.empty(len(bins.xlogx), np.int64)
     for k in range(n):
         class_of_row[rows[k]] = y[k]
+    rows = _ascending(rows, len(bins.xlogx))  # every node keeps this order, and so reads memory forwards
+    y, spare = class_of_row[rows], np.empty((2, n), np.int64)
     if is_packed:
         units, total = class_units(y)
         fine, class_of, coarse = bins, np.empty(0, np.uint32), np.empty(0, np.uint32)
@@ -100,7 +102,7 @@ def grow(
         if np.isnan(threshold[node]):
             threshold[node] = _threshold(fine.values, root_keys, root_header[f], keys[cut], keys[cut + 1])
         last_left = keys[cut] if is_packed else coarse[keys[cut]]
-        left_count = _partition(bins, rows[low:high], units[low:high], f, last_left, marks)
+        left_count = _partition(bins, rows[low:high], units[low:high], f, last_left, marks, spare)
         splits = add(n_nodes, low, left_count), add(n_nodes + 1, low + size(left_count), count - left_count)
         small = int(2 * size(left_count) > high - low)
         if splits[0] or splits[1]:
@@ -116,6 +118,21 @@ def grow(
     links = feature[:n_nodes].copy(), threshold[:n_nodes].copy(), left[:n_nodes].copy()
     grown = Nodes(links[0], links[1], links[2], sizes, major[:n_nodes].copy(), errors[:n_nodes].copy())
     return grown, rows, class_of_row[rows], first_row
+
+
+@compiled()
+def _ascending(rows: Array, limit: int) -> Array:
+    """A counting sort."""
+    ends, ordered = np.zeros(limit + 1, np.int32), np.empty_like(rows)
+    for row in rows:
+        ends[row + 1] += 1
+    end = 0
+    for row in range(limit):
+        ends[row] = end = end + ends[row]
+    for row in rows:
+        ordered[ends[row]] = row
+        ends[row] += 1
+    return ordered
 
 
 @compiled()
@@ -142,8 +159,10 @@ def _threshold(values: Array, root_keys: Array, header: int, below: int, above: 
 
 
 @compiled()
-def _partition(bins: Bins, rows: Array, units: Array, feature: int, last_left: int, marks: Array) -> int:
-    """Move the rows that go left to the front, and return their packed count."""
+def _partition(
+    bins: Bins, rows: Array, units: Array, feature: int, last_left: int, marks: Array, spare: Array
+) -> int:
+    """Move the rows that go left to the front, both sides in their order, and return their packed count."""
     column_bins, column_rows = bins.column_bins, bins.column_rows
     offset, zero, begin, end = feature * (len(bins.xlogx) - 1), 0, 0, 0
     if not bins.is_dense:
@@ -156,11 +175,13 @@ def _partition(bins: Bins, rows: Array, units: Array, feature: int, last_left: i
         row, unit = rows[k], units[k]
         b = column_bins[unsigned(offset + row)] if bins.is_dense else zero + marks[unsigned(row)]
         goes_left = b <= last_left
-        # Swapping every row spares a branch that no processor could predict.
-        rows[k], units[k] = rows[unsigned(n_left)], units[unsigned(n_left)]
+        # Writing every row to both sides spares a branch that no processor could predict.
+        spare[0, unsigned(k - n_left)], spare[1, unsigned(k - n_left)] = row, unit
         rows[unsigned(n_left)], units[unsigned(n_left)] = row, unit
         n_left += goes_left
         left_count += unit * goes_left
+    for k in range(len(rows) - n_left):
+        rows[unsigned(n_left + k)], units[unsigned(n_left + k)] = spare[0, k], spare[1, k]
     for entry in range(begin, end):
         marks[column_rows[entry]] = 0
     return left_count
