@@ -51,8 +51,9 @@ def test_a_leader_by_rank_with_a_worse_mean_is_called_that(metrics):
     assert "its mean is 0.010 behind that of the runner-up" in verdict(board_of(rows))
 
 
-def test_a_baseline_is_what_the_best_is_measured_against(metrics):
-    board = board_of(metrics(loss), baseline="bmc")
+@pytest.mark.parametrize("along", [[], ["method"]])
+def test_a_baseline_is_what_the_best_is_measured_against(metrics, along):
+    board = board_of(metrics(loss), baseline="bmc", along=along)
     assert "0.070 ahead of the baseline, BR / J48 / BMC" in verdict(board)
     assert standings(board)[0].endswith("It is significantly worse than 2 of the other 2 methods.")
 

@@ -107,6 +107,8 @@ def plan_study(
     per_dataset |= compared_singly(results)
     titles = method_titles(results, renamed)
     baseline = next((method for method, title in titles.items() if title == baseline), baseline)
+    if along == ["method"] and baseline is not None and baseline not in titles:
+        baseline = _only_method_with(results, baseline, renamed) or baseline
     procedure = replace(procedure, against_baseline=baseline is not None)
     views = {
         view: compare_groups(
@@ -132,6 +134,18 @@ def plan_study(
     return Study(
         results, criteria, along, views, boards, chosen, procedure, br_threshold, titles, renamed, own
     )
+
+
+def _only_method_with(results: pd.DataFrame, part: str, renamed: Renamed) -> str | None:
+    """The method with a part of this name or title, such as mlknn, if there is just one."""
+    methods = {
+        method
+        for axis in AXES
+        if axis in results
+        for method, level in results[["method", axis]].drop_duplicates().to_numpy()
+        if part in (level, level_title(axis, level, renamed))
+    }
+    return methods.pop() if len(methods) == 1 else None
 
 
 def _checked_axes(results: pd.DataFrame, along: Sequence[str]) -> list[str]:

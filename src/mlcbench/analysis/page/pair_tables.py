@@ -59,11 +59,11 @@ def _keyed(comparison: Comparison, data: pd.DataFrame) -> pd.DataFrame:
     return data.assign(criterion=data["criterion"].map(keys), n_datasets=n_datasets)
 
 
-def _spelled_out(comparison: Comparison, pairs: pd.DataFrame) -> pd.DataFrame:
+def _spelled_out(comparison: Comparison, pairs: pd.DataFrame, **group: str) -> pd.DataFrame:
     """The pairs, then columns whose names say whose wins they are, and which method is better."""
-    data = _keyed(comparison, pairs)
-    return data.assign(
-        p_adjusted=data.pop("p_adjusted"),
+    return _keyed(comparison, pairs.drop(columns="p_adjusted")).assign(
+        **group,
+        p_adjusted=pairs["p_adjusted"],
         a_wins=pairs["losses"],
         b_wins=pairs["wins"],
         median_b_minus_a=pairs["median"],
@@ -193,7 +193,7 @@ def changes_overview(study: Study, view: str, comparisons: Sequence[Comparison])
     for comparison in comparisons:
         baseline, *others = comparison.methods
         pairs = comparison.pairs[comparison.pairs["a"] == baseline]
-        frames.append(_spelled_out(comparison, pairs).assign(**comparison.group))
+        frames.append(_spelled_out(comparison, pairs, **comparison.group))
         columns = []
         for criterion in study.ordered(study.criteria):
             digits = decimals(comparison.losses(criterion))

@@ -80,8 +80,9 @@ def protocol(study: Study, runs: Sequence[Run]) -> str:
         "1 where nothing was true or predicted, and otherwise as 0" if rule == "mulan" else rule
         for rule in results["zero_division"].unique()
     ]
-    apart = ", in separate comparisons" * (len(rules) > 1)
-    sentences.append(f"In precision, recall and F1, 0/0 was taken as {', or as '.join(rules)}{apart}.")
+    sentences.append(
+        f"In precision, recall and F1, 0/0 was taken as {'; in other comparisons, as '.join(rules)}."
+    )
     if any(c.testable and len(c.methods) > 1 for c in (*study.groups, *(b.comparison for b in study.boards))):
         sentences.append(tests_paragraph(study))
     return " ".join(sentences)

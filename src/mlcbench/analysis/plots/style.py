@@ -1,5 +1,6 @@
 """Colours, text handling and file output that all figures share."""
 
+import atexit
 import io
 import tempfile
 import textwrap
@@ -89,12 +90,13 @@ def house_style() -> AbstractContextManager:
 
 
 @cache
-def _small_font() -> tuple[Path, object]:
-    """DejaVu Sans with the common letters only, and the folder that must live as long as it is used.
+def _small_font() -> Path:
+    """DejaVu Sans with the common letters only.
 
     Each PDF embeds a subset of its font. Cutting that from the whole font takes 0.3 s, ten times the rest.
     """
     folder = tempfile.TemporaryDirectory()
+    atexit.register(folder.cleanup)
     options = subset.Options(hinting=False, legacy_kern=True, notdef_outline=True)
     options.drop_tables += ["FFTM", "MATH", "GDEF", "GPOS", "GSUB"]
     path = Path(folder.name, "DejaVuSans.ttf")
@@ -103,7 +105,7 @@ def _small_font() -> tuple[Path, object]:
         cutter.populate(text="".join(_COMMON_LETTERS))
         cutter.subset(font)
         subset.save_font(font, path, options)
-    return path, folder
+    return path
 
 
 def render(draw: Callable[[], Figure]) -> dict[str, bytes]:
@@ -117,6 +119,6 @@ def render(draw: Callable[[], Figure]) -> dict[str, bytes]:
         texts = figure.findobj(Text)
         if _COMMON_LETTERS.issuperset("".join(text.get_text() for text in texts)):
             for text in texts:
-                text.get_fontproperties().set_file(_small_font()[0])
+                text.get_fontproperties().set_file(_small_font())
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return {"svg": svg.getvalue(), "pdf": pdf.getvalue()}
