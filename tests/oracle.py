@@ -1,12 +1,18 @@
 """Readers for the outputs of WEKA and of the authors' Java, independent of the package's own."""
 
+import json
+import os
+import subprocess
 from functools import cache
+from pathlib import Path
 
 import arff
 import numpy as np
 import pandas as pd
+import pytest
 
 N_LABELS = {"emotions": 6, "flags": 7, "yeast": 14, "medical": 45}
+WEKA_JAR = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
 
 
 @cache
@@ -23,3 +29,16 @@ def inputs(shared, name, part):
 
 def output(shared, name):
     return pd.read_csv(shared / "oracle" / f"{name}.csv")
+
+
+def files(shared, name):
+    return [shared / "oracle" / "inputs" / f"{name}-{part}.arff" for part in ("train", "test")]
+
+
+def run_weka(shared, name, task):
+    """The lists that Weka.java prints for the files as they are, with their nominal features."""
+    if not os.environ.get("MLCBENCH_TEST_WEKA"):
+        pytest.skip("it takes a minute, Debian's weka and a JDK; set MLCBENCH_TEST_WEKA=1")
+    arguments = [Path(__file__).with_name("Weka.java"), task, *files(shared, name), N_LABELS[name]]
+    printed = subprocess.check_output(["java", "-cp", WEKA_JAR, *map(str, arguments)], text=True)
+    return [json.loads(line) for line in printed.splitlines()]

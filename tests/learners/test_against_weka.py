@@ -2,10 +2,10 @@ import json
 
 import numpy as np
 import pytest
-from oracle import inputs, output
+from oracle import inputs, output, run_weka
 from scipy import sparse
 
-from mlcbench import C45Classifier, CFSSelector, KernelNaiveBayes, TunedKNN
+from mlcbench import BinaryRelevance, C45Classifier, CFSSelector, KernelNaiveBayes, TunedKNN
 
 ALL = ["emotions", "flags", "yeast", "medical"]
 FORMS = pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
@@ -65,3 +65,18 @@ def test_knn_equals_ibk_where_a_query_does_not_widen_the_ranges(shared, name, k)
     expected = output(shared, f"ibk{k}_{name}_independent").to_numpy()
     assert inside.sum() > 50
     np.testing.assert_allclose(supports(shared, name, TunedKNN(k=k))[inside], expected[inside], atol=1e-12)
+
+
+def test_cfs_on_nominal_features_selects_what_weka_selects(shared):
+    expected = run_weka(shared, "medical", "cfs")
+    X, Y = inputs(shared, "medical", "train")
+    selector = CFSSelector(nominal=range(X.shape[1]))
+    for form in (np.asarray, sparse.csr_array):
+        assert [selector.fit(form(X), y).selected_.tolist() for y in Y.T] == expected
+
+
+def test_naive_bayes_on_nominal_features_gives_the_probabilities_of_weka(shared):
+    expected = run_weka(shared, "medical", "bayes")
+    (X, Y), (test, _) = inputs(shared, "medical", "train"), inputs(shared, "medical", "test")
+    model = BinaryRelevance(KernelNaiveBayes(), threshold=0.5, nominal=range(X.shape[1]))
+    np.testing.assert_allclose(model.fit(X, Y).predict_proba(test).T, expected, atol=1e-12, rtol=0)
