@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -71,10 +70,10 @@ def when_a_fit_waits(project, action):
     return acting
 
 
-def test_a_worker_runs_the_code_as_it_is_now(project, cluster):
-    source, path = Path("probe.py").read_text(), list(sys.path)
+def test_a_worker_runs_the_code_as_it_is_now(project, cluster, monkeypatch):
+    monkeypatch.syspath_prepend(f"{project.home}/.")  # before the scheduler's folder, which is on our path
+    source = Path("probe.py").read_text()
     project.run(*cluster.line, "cv.folds=2")
-    sys.path[:] = path  # the scheduler lives in this process, and must not lend it a copy
     Path("probe.py").write_text(source + LOADS_A_HELPER)
     Path("helper.py").write_text("FACTOR = -2\n")
     project.run(*cluster.line, "cv.folds=2")

@@ -131,13 +131,15 @@ def test_no_job_outlives_the_command(project, start, stop):
     project.trap("spin")
     # A shell's background jobs ignore Ctrl-C, and so would their children.
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    process = start(*project.arguments("backend=slurm"))  # by the host's name, which is loopback here
+    process = start(
+        *project.arguments("backend=slurm", "n_jobs=1")
+    )  # by the host's name, which is loopback here
     signal.signal(signal.SIGINT, previous)
     project.wait_until(project.pids)
     ours = [psutil.Process(process.pid), psutil.Process(project.pids()[0]).parent()]
     assert {c.laddr.ip for p in ours for c in p.net_connections() if c.status == "LISTEN"} == {"127.0.0.1"}
     process.send_signal(stop)
-    assert process.wait(120) in (130, -9)
+    assert process.wait(120) == (130 if stop == signal.SIGINT else -9)
     assert "Traceback" not in Path("said").read_text()
     project.wait_until(lambda: not jobs())
 

@@ -4,6 +4,7 @@ import getpass
 import logging
 import math
 import shlex
+import signal
 import socket
 import subprocess
 import sys
@@ -19,13 +20,16 @@ from mlcbench.errors import InputError
 from mlcbench.runner.display import Display
 from mlcbench.runner.tasks import Outcomes, Task
 
+_on_interrupt = signal.getsignal(signal.SIGINT)
 try:
     import distributed
     from dask_jobqueue.slurm import SLURMJob
 except ImportError as error:
     raise InputError("backend=slurm needs dask-jobqueue: pip install dask-jobqueue") from error
+else:
+    from mlcbench.runner.backends.dask import Feed
 
-from mlcbench.runner.backends.dask import Feed
+signal.signal(signal.SIGINT, _on_interrupt)  # importing dask-jobqueue makes Ctrl-C exit with 0
 
 _FALSE_STARTS = 3  # rounds of jobs that end or are refused without any worker joining
 _LONGEST_PAUSE = 30  # seconds between two questions to Slurm while a job is awaited
