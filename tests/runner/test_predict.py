@@ -79,3 +79,21 @@ def test_a_libsvm_file_needs_neither_labels_nor_every_feature(project):
 
 def test_without_an_output_file_it_prints(project, train):
     assert len(pd.read_csv(io.StringIO(project.cli("predict", "train.csv", *TRAIN).out))) == 60
+
+
+def test_a_label_file_is_read_and_never_overwritten(project, train):
+    Path("data").mkdir()
+    np.save("data/X.npy", fitted()[1].X)
+    train[["a", "b"]].to_csv("data/Y.csv", index=False)
+    line = (
+        "predict",
+        "data/X.npy",
+        "dataset=file",
+        "dataset.path=data/X.npy",
+        "dataset.labels=Y.csv",
+        TRAIN[-1],
+    )
+    assert "one of the input files" in project.cli(*line, "-o", "data/Y.csv").err
+    model, data = fitted()
+    out = pd.read_csv(io.StringIO(project.cli(*line).out))
+    np.testing.assert_allclose(out[["score_a", "score_b"]], model.predict_proba(data.X))

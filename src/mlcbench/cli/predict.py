@@ -1,10 +1,13 @@
 """`mlcbench predict`."""
 
 import argparse
+import os
 import sys
 import warnings
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from mlcbench.config.choices import Choices
 from mlcbench.config.sweep import single_cell
@@ -31,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("Name the rows to fit on, such as: dataset=file dataset.path=train.csv.")
     cell = single_cell(args.overrides, Choices(args.config_dir))
     if args.output is not None:
-        _check_output(args.output, [args.file, *map(cell.config["dataset"].get, ("path", "test_path"))])
+        _check_output(args.output, [args.file, *_files(cell.config["dataset"])])
 
     # Imported late, so that help and a mistyped name do not wait for scikit-learn and numba.
     import pandas as pd
@@ -67,10 +70,20 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _check_output(output: Path, inputs: list[object]) -> None:
+def _files(dataset: dict[str, Any]) -> Iterator[Path]:
+    """Each path that the dataset may be read from; a file of labels can be named from the data's folder."""
+    for key, label_key in (("path", "labels"), ("test_path", "test_labels")):
+        if dataset.get(key):
+            yield (path := Path(str(dataset[key])).expanduser())
+            given = dataset.get(label_key) or []
+            for name in given if isinstance(given, list) else [given]:
+                yield from (folder / os.path.expanduser(str(name)) for folder in (Path(), path.parent))
+
+
+def _check_output(output: Path, inputs: list[Path]) -> None:
     if output.is_dir():
         raise InputError(f"{output} is a folder. Name a CSV file with -o.")
     if output.suffix.lower() != ".csv":
         raise InputError(f"The output is a CSV file, so its name must end in .csv, unlike {output}.")
-    if any(path and Path(str(path)).expanduser().resolve() == output.resolve() for path in inputs):
+    if any(path.resolve() == output.resolve() for path in inputs):
         raise InputError(f"{output} is one of the input files. Name another with -o.")
