@@ -5,7 +5,7 @@ MLCBENCH := $(BIN)/mlcbench
 STUDY = $(MLCBENCH) run -m $(if $(DATASETS),dataset=$(DATASETS)) $(ARGS)
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test test-slow test-slurm lint golden smoke reproduce report irar stacked design improve findings bench bench-scale bench-parts lrwar
+.PHONY: demo test test-slow test-slurm test-weka lint golden smoke reproduce report irar stacked design improve findings bench bench-scale bench-parts lrwar
 
 demo: .venv/.core
 	$(MLCBENCH) run experiment=demo
@@ -21,6 +21,10 @@ test-slow: .venv/.dev
 # Needs root and Debian's slurmctld, slurmd and slurm-client. It starts a one-node Slurm of its own on 127.0.0.1.
 test-slurm: .venv/.dev
 	MLCBENCH_TEST_SLURM=1 $(BIN)/pytest --quiet tests/runner/test_slurm.py
+
+# Needs Debian's weka, and the reference material beside the checkout.
+test-weka: .venv/.dev
+	MLCBENCH_TEST_WEKA=1 $(BIN)/pytest --quiet -k "against_weka or against_mulan"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -60,6 +64,7 @@ bench-scale: .venv/.rdata
 
 bench-parts: .venv/.dev
 	$(BIN)/python experiments/bench_readers.py
+	$(BIN)/python experiments/large_files.py
 	$(BIN)/python experiments/bench_report.py
 	$(BIN)/python experiments/bench_rule_mining.py
 

@@ -24,6 +24,7 @@ from mlcbench.results.store import Store
 from mlcbench.runner.folds import assign_folds
 
 _SUMMARY = ("n_rows", "n_features", "n_labels", "cardinality", "labelsets", "mean_ir")
+_OVERFLOWED = 1e300  # the first release stored wrong results for such values, so none is reused
 
 
 @dataclass
@@ -105,6 +106,8 @@ def _load(cells: list[Cell], say: Callable[[str], None]) -> Source:
     origin = digest(name, path and os.path.abspath(os.path.expanduser(str(path))), *own_choice)
     # Saved predictions carry the labels' names, which can change in a user's file.
     data_hash = digest(data.content_hash, data.label_names) if path else data.content_hash
+    if (abs(data.X) > _OVERFLOWED).sum():
+        data_hash = digest(data_hash, "huge")
     return Source(data, cells, config["cv"]["strategy"], summary, origin, name, data_hash)
 
 
