@@ -84,6 +84,13 @@ def test_against_refuses_what_cannot_be_paired(metrics, folder, capsys, monkeypa
     assert "of 6" in report(tmp_path / "mine", "--against", "standard", *ONE)
 
 
+def test_where_picks_one_side_of_a_folder_that_mixes_folds(metrics, folder, capsys):
+    run = folder("run", pd.concat([metrics(), metrics(loss).assign(folds_hash="other")], ignore_index=True))
+    assert main(["report", str(run), *ONE]) == 2
+    assert "folds" in capsys.readouterr().err
+    assert "SCM is the best of 3" in report(run, "--where", "folds_hash=other", *ONE)
+
+
 def test_as_scores_turns_the_values_and_not_the_decisions(metrics, folder):
     run = folder("run", metrics(loss, transformation=["lpw"], threshold=["scut", "fixed"]))
     found = []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from mlcbench.analysis.names import listing
-from mlcbench.analysis.results import ROW_ID, label_axes, read_metrics
+from mlcbench.analysis.results import ROW_ID, Where, label_axes, read_metrics
 from mlcbench.errors import InputError
 from mlcbench.paths import CONF_DIR
 
@@ -45,11 +45,11 @@ def other_folder(name: str | Path) -> Path:
     return STANDARD_DIR
 
 
-def join_folders(source: Path, other: Path) -> Joined:
+def join_folders(source: Path, other: Path, where: Where | None = None) -> Joined:
     """The results of both folders on the folds that they share. A result that both hold counts once."""
     if source.resolve() == other.resolve():
         raise InputError(f"--against names {source} itself. Give another folder.")
-    ours, theirs = read_metrics(source), read_metrics(other)
+    ours, theirs = read_metrics(source, where), read_metrics(other, where)
     theirs["dataset"] = theirs["dataset"].replace(_other_names(ours, theirs))
     both = label_axes(pd.concat([ours, theirs], ignore_index=True))
     ours, theirs = both[: len(ours)], both[len(ours) :]

@@ -23,6 +23,7 @@ from mlcbench.analysis.paper.published import load_reference
 from mlcbench.analysis.paper.views import AS_PUBLISHED, PUBLISHED_BR_THRESHOLD, split_gain
 from mlcbench.analysis.renaming import apply_names
 from mlcbench.analysis.results import (
+    Where,
     criteria_of,
     load_results,
     read_runs,
@@ -129,7 +130,7 @@ def write_report(
                 "Every criterion of an output folder is a loss. Drop --higher-is-better; --as-scores shows "
                 "F1 in place of its loss."
             )
-        found = _read_folder(source, against)
+        found = _read_folder(source, against, where)
     else:
         if reference or against:
             flag = "--reference" if reference else "--against"
@@ -179,14 +180,14 @@ def write_report(
     return index
 
 
-def _read_folder(source: Path, against: str | Path | None) -> _Input:
-    results = load_results(source)
+def _read_folder(source: Path, against: str | Path | None, where: Where | None) -> _Input:
+    results = load_results(source, where)
     destination = source / "report" if os.access(source, os.W_OK) else Path(f"{source.resolve().name}_report")
     found = _Input(results, criteria_of(results), destination, [source])
     found.skipped, found.unfinished = skipped_datasets(source, results), unfinished_folds(source, results)
     if against is not None:
         found.folders.append(other_folder(against))
-        found.results, found.own, found.unshared = join_folders(*found.folders)
+        found.results, found.own, found.unshared = join_folders(source, found.folders[1], where)
         found.criteria = criteria_of(found.results)
     return found
 

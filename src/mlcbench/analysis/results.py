@@ -13,22 +13,26 @@ from mlcbench.results import reader
 from mlcbench.results.schema import IDS, own_criteria
 
 ROW_ID = list(IDS)
+Where = Mapping[str, Sequence[str]]  # from a column to the values to keep
 
 
-def read_table(folder: Path, table: str) -> pd.DataFrame:
+def read_table(folder: Path, table: str, where: Where | None = None) -> pd.DataFrame:
     """One of an output folder's tables, such as `metrics` or `skipped`; empty if it was never written."""
-    found = reader.read_table(folder, table)
+    found = reader.read_table(folder, table, where)
     return pd.DataFrame() if found is None else found.to_pandas(ignore_metadata=True)
 
 
-def load_results(folder: str | Path) -> pd.DataFrame:
-    """The `metrics` table of an output folder, with every setting assigned to an axis by `label_axes`."""
-    return label_axes(read_metrics(folder))
+def load_results(folder: str | Path, where: Where | None = None) -> pd.DataFrame:
+    """The `metrics` table of an output folder, with every setting assigned to an axis by `label_axes`.
+
+    A folder that mixes data or folds is refused, unless `where` chooses one `data_hash` or `folds_hash`.
+    """
+    return label_axes(read_metrics(folder, where))
 
 
-def read_metrics(folder: str | Path) -> pd.DataFrame:
+def read_metrics(folder: str | Path, where: Where | None = None) -> pd.DataFrame:
     """The `metrics` table of an output folder, which must have results."""
-    metrics = read_table(Path(folder), "metrics")
+    metrics = read_table(Path(folder), "metrics", where)
     if metrics.empty:
         raise InputError(
             f"No results in {Path(folder) / 'metrics'}. Give the folder that `mlcbench run` had as output=."
@@ -117,7 +121,7 @@ def _suffix(settings: Mapping[str, Any], *, short: bool) -> str:
     return f" [{', '.join(parts)}]" if parts else ""
 
 
-def select_rows(results: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+def select_rows(results: pd.DataFrame, where: Where) -> pd.DataFrame:
     """The rows whose columns have one of the given values. `j48` also selects `j48 [confidence=0.1]`."""
     keep = pd.Series(True, index=results.index)
     for column, wanted in where.items():

@@ -94,10 +94,9 @@ def _tested(study: Study, batch: Sequence[Comparison], *, alone: bool) -> list[s
         if baseline := study.baseline_of(comparison):
             sentences[-len(criteria)] += _tally(comparison, study.headline, baseline)
         if alone and len(criteria) < len(study.criteria):
+            n_tested = comparison.friedman["p"].count()
             differing = (comparison.friedman["p_holm"] < study.procedure.alpha).sum() or "none"
-            sentences.append(
-                f"The Friedman test finds a difference on {differing} of {len(study.criteria)} criteria."
-            )
+            sentences.append(f"The Friedman test finds a difference on {differing} of {n_tested} criteria.")
     return sentences
 
 

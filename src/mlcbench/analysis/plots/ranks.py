@@ -31,12 +31,12 @@ def _canvas(width: float, height: float) -> tuple[Figure, Axes]:
 
 def radar(comparison: Comparison, title: str = "", method: str | None = None) -> Figure:
     """Average ranks with a spoke per criterion and the best rank at the centre; one `method` stands out."""
-    radius = max(1.15, 0.085 * len(comparison.criteria))
-    width, height = 2 * radius + 1.9, 2 * radius + 1.3
+    radius = max(1.15, 0.079 * len(comparison.criteria))
+    width, height = 2 * radius + 1.9, 2 * radius + 1.45
     names = [] if method else [wrapped(name, 44, 1) for name in comparison.titles.values()]
     in_a_row = sum(len(name) * CHARACTER + 0.65 for name in names) < width
     figure, axes = _canvas(width, height + 0.1 + 0.2 * (bool(names) if in_a_row else len(names)))
-    outlines = _web(axes, comparison, (width / 2, height - radius - 0.42), radius)
+    outlines = _web(axes, comparison, (width / 2, height - radius - 0.47), radius)
     heading = wrapped(f"{title or comparison.title}: average ranks", 46)
     axes.text(width / 2, 0.22, heading, size=9.5, ha="center", va="center")
     if method:
@@ -64,14 +64,16 @@ def _web(axes: Axes, comparison: Comparison, centre: tuple[float, float], radius
     grid = [centre + distance(ring) * spokes for ring in rings]
     grid += [centre + np.outer([distance(1), radius], spoke) for spoke in spokes[:-1]]
     axes.add_collection(LineCollection(grid, colors=GRID, linewidths=0.7))
+    lift = 0.28 if len(comparison.criteria) > 12 else 0.15
     between = (spokes[0] + spokes[1]) / 2
     for ring in rings[:: len(rings) // 2]:
         x, y = centre + distance(ring) * between
         axes.text(x, y, f"{ring:g}", size=7, color=MUTED, ha="center", va="center", zorder=3)
     for criterion, (dx, dy) in zip(comparison.criteria, spokes, strict=False):
-        x, y = centre[0] + (radius + 0.1) * dx, centre[1] + (radius + 0.23) * dy
+        # Labels near the top and the bottom stand further out, or they would run into their neighbours.
+        x, y = centre[0] + (radius + 0.08) * dx, centre[1] + (radius + 0.08) * dy + lift * dy**9
         side = "center" if abs(dx) < 0.05 else "left" if dx > 0 else "right"
-        axes.text(x, y, wrapped(criterion.title, 10), size=8, ha=side, va="center")
+        axes.text(x, y, wrapped(criterion.title, 10, 3), size=8, ha=side, va="center")
     ranks = comparison.ranks.to_numpy().T
     return centre + np.asarray(distance(np.column_stack([ranks, ranks[:, 0]])))[..., None] * spokes
 

@@ -70,7 +70,7 @@ def beta_shares(shares: pd.DataFrame) -> Figure:
     """A heat map of how often each method (a row) chose each β (a column), in per cent."""
     n_rows, n_columns = shares.shape
     labels = [wrapped(title, 50, 1) for title in shares.index]
-    width = 0.8 + 0.066 * max(map(len, labels)) + 0.26 * max(6, n_columns)
+    width = 0.6 + 0.066 * max(map(len, labels)) + 0.26 * max(6, n_columns)
     figure = titled_figure("The β that the inner folds chose", max(1.8, 0.9 + 0.19 * n_rows), width)
     axes = figure.subplots()
     mesh = axes.pcolormesh(shares.to_numpy(), cmap="Blues", vmin=0, edgecolors="white", linewidth=0.5)

@@ -11,8 +11,8 @@ function piece(table, start, end) {
   for (const row of copy.rows) {
     for (const found of placed(row)) {
       const span = Math.max(0, Math.min(found.end, end) - Math.max(found.start, start)) + (found.start === 0);
-      if (span) found.cell.colSpan = span;
-      else found.cell.remove();
+      if (!span) found.cell.remove();
+      else if (span !== found.cell.colSpan) found.cell.colSpan = span;
     }
   }
   return copy;
@@ -22,6 +22,8 @@ function cutForPaper() {
   all(".paper").forEach((earlier) => earlier.remove());
   for (const box of all(".rows").filter((found) => !found.closest("[hidden]"))) {
     const table = box.firstElementChild.cloneNode(true);
+    // Chromium leaves buttons out of a head that it repeats on the next page.
+    all("button", table).forEach((button) => button.replaceWith(button.textContent));
     const paper = make("div", { className: "paper measured" });
     paper.append(table);
     box.after(paper);
