@@ -142,6 +142,11 @@ def test_a_mix_is_refused_until_a_run_sorts_it_out(project, change):
         ended = project.cli(*command)
         assert ended.code == 2
         assert change in ended.err
+    if change != "code":  # as for `report --where`
+        from mlcbench.results.reader import read_table
+
+        chosen = project.table(output="new")[f"{change}_hash"][0]
+        assert len(read_table(Path("mixed"), "metrics", {f"{change}_hash": [chosen]})) == 3
     assert "Mixed results" in project.cli("status", "mixed").out
     project.run("output=mixed", *line)
     assert_frame_equal(project.numbers("mixed"), project.numbers("new"))

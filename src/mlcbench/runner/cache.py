@@ -61,12 +61,12 @@ class DiskCache:
         self.max_bytes = max_bytes
         self.used = used
         self.inherited: dict[str, str] = {}
-        self.holds_fits = False
+        self.was_asked = self.holds_fits = False
         self.problems: set[str] = set()
 
     def load(self, part: str) -> dict[str, np.ndarray] | None:
-        path = self._path(part)
-        if (arrays := read_arrays(path)) is None:
+        self.was_asked, path = True, self._path(part)
+        if not self.max_bytes or (arrays := read_arrays(path)) is None:
             return None
         used = json.loads(str(arrays.pop(_USED)))
         if any(held(label) != value for label, value in used.items()):

@@ -84,8 +84,8 @@ def run_task(
         alarm(timeout, descriptor),
     ):
         outcome = _attempt(task, range(len(task.methods)), cache)
-        if not outcome.results and len(task.methods) > 1 and cache.holds_fits:
-            # The base classifiers did fit, so the fault may be one method's. Spare the others.
+        if not outcome.results and len(task.methods) > 1 and (cache.holds_fits or not cache.was_asked):
+            # The fault came before or after the base fits, so it may be one method's. Spare the others.
             outcome = Outcome()
             for position in range(len(task.methods)):
                 alone = _attempt(task, [position], cache)
@@ -109,7 +109,7 @@ def _attempt(task: Task, positions: Sequence[int], cache: DiskCache) -> Outcome:
             test,
             methods,
             task.seed,
-            cache if task.cache_bytes else None,
+            cache,
             task.tables,
             task.criteria,
         )
