@@ -114,6 +114,12 @@ def test_the_migrated_parts_are_those_of_a_fresh_run():
         assert json.loads(ours) == json.loads(theirs)
 
 
+def test_a_merge_keeps_the_new_times_of_a_row_that_both_formats_hold():
+    assert main([*RUN, "cv.strategy=iterative", "transformation=mlknn", "output=new"]) == 0
+    assert main(["merge", "old", "new", "-o", "both"]) == 0
+    assert table("both")["alone_seconds"].count() == len(table("new"))
+
+
 def test_a_flipped_bit_stops_the_report(capsys):
     path = next(Path("old/metrics").iterdir())
     content = bytearray(path.read_bytes())

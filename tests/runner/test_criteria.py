@@ -68,6 +68,13 @@ def test_no_value_outlives_the_code_that_gave_it(project, define):
     assert not Path("out/superseded").exists()
 
 
+def test_an_edit_is_noticed_where_the_function_follows_a_colon(project, define):
+    for value in (1, 2):
+        define(value)
+        project.run("+criteria.brier=losses:brier")
+        assert set(project.table()["brier"]) == {value}
+
+
 @pytest.mark.parametrize(
     ("body", "cause"), [("1 / 0", "ZeroDivisionError"), ("truth", "one finite number"), ("1e999", "not inf")]
 )
@@ -89,6 +96,8 @@ def test_a_failing_criterion_costs_no_fold(project, define, body, cause):
         ("+criteria.x=absent.loss", "No module named 'absent'"),
         ("+criteria.x=math.pi", "not a function"),
         ("+criteria.coverage=math.hypot", "choose a name"),
+        ("+criteria.source=math.hypot", "the report has a column of that name"),
+        ("+criteria.x=math.dist", "must take the three arguments"),
         ("+criteria.x=3", "+criteria.NAME="),
         ("+criteria.x=math.hypot,math.dist", "is both"),
         ("zero_division=true", "mulan, 0 or 1"),

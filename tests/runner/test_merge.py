@@ -34,6 +34,14 @@ def other_folds(project):
     project.run("threshold=lca", "cv.folds=2", "output=b")
 
 
+def other_number_of_folds(project):
+    project.run("seed=1", "cv.folds=2", "output=b")
+
+
+def other_strategy(project):
+    project.run("seed=1", "cv.strategy=stratified", "output=b")
+
+
 def other_code(project):
     Path("probe.py").write_text(Path("probe.py").read_text() + "# edited\n")
     project.run("threshold=lca", "output=b")
@@ -55,6 +63,8 @@ def damage(project):
     [
         (other_data, "the data of songs differ in out (songs, br/sklearn/none/scut"),
         (other_folds, "the folds of songs under seed 0 differ"),
+        (other_number_of_folds, "songs has cv.folds=3 in out and cv.folds=2 in b"),
+        (other_strategy, "songs has cv.strategy=shuffle in out and cv.strategy=stratified in b"),
         (other_code, "code/probe differs"),
         (other_numbers, "and 9.0 in b"),
         (damage, "is damaged"),
@@ -67,6 +77,16 @@ def test_a_conflict_stops_the_merge_and_is_named(project, make, cause):
     assert ended.code == 2
     assert cause in ended.err
     assert not Path("both").exists()
+
+
+def test_one_dataset_under_two_names_is_merged_with_a_warning(project):
+    project.run()
+    project.run("seed=1", "output=a")
+    project.run("dataset.name=tunes", "output=b")
+    assert "Warning" not in project.cli("merge", "out", "a", "-o", "seeds").out
+    assert (
+        "'songs' in out and 'tunes' in b are the same" in project.cli("merge", "out", "b", "-o", "both").out
+    )
 
 
 def test_copying_one_compact_folder_over_another_loses_nothing_in_silence(project):

@@ -17,6 +17,7 @@ from mlcbench.multilabel.responses import Resampling
 # A researcher's class, with none of scikit-learn's conventions.
 MINE = """
 import numpy as np
+from sklearn.base import BaseEstimator
 
 
 class Ridge:
@@ -34,6 +35,12 @@ class Ridge:
 
     def predict(self, X):
         return self.predict_proba(X) > 0.4
+
+
+class Unclonable(Ridge, BaseEstimator):
+    def __init__(self, alpha=1.0, layers=(1, 2)):
+        super().__init__(alpha)
+        self.alpha, self.layers = alpha, list(layers)
 """
 NATIVE = ("transformation=native", "base.estimator._target_=mine.Ridge", "tuning=grid")
 TREE = "base.estimator._target_=sklearn.tree.DecisionTreeClassifier"
@@ -100,6 +107,19 @@ def test_a_failing_candidate_is_skipped_and_all_failing_fail_the_fold(project):
     out = project.run(*NATIVE, "+base.search={alpha:[-1,-2]}", code=1).out
     assert "all 2 candidates of the search failed" in out
     assert "mine.py" in out
+
+
+def test_a_setting_reaches_what_the_constructor_of_an_unclonable_class_derives_from_it(project):
+    line = ("transformation=native", "base.estimator._target_=mine.Unclonable")
+    project.run(*line, "tuning=grid", "+base.search={alpha:[1000]}")
+    project.run(*line, "+base.estimator.alpha=1000", "output=plain")
+    assert_frame_equal(project.table()[[*TABLE]], project.table(output="plain")[[*TABLE]])
+
+
+def test_a_candidate_that_does_not_suit_the_labels_is_skipped(project):
+    line = ("transformation=chain", "tuning=grid", "+transformation.search={order:[[0,0,1],[2,1,0]]}")
+    assert "must hold each of 0 to 2 once" in project.run(*line).out
+    assert set(project.table()["chosen"]) == {'{"transformation.order": [2, 1, 0]}'}
 
 
 def test_a_search_whose_criterion_is_undefined_fails_the_fold(project):

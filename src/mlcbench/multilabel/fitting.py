@@ -80,7 +80,7 @@ def _tuned(
 ) -> list[MultiLabelModel]:
     """Each method has its own winner, and keeps the β and thresholds with which that won."""
     for number, candidate in enumerate(candidates):
-        for group, method, responses in _attempts(fits, candidate, number, respond):
+        for group, method, responses in _attempts(fits, candidate, number, Y.shape[1], respond):
             _judge(group, method, number, candidate, responses, table, Y)
     winners = [_winner(fit, len(candidates)) for fit in fits]
     finals, models = {}, []
@@ -101,11 +101,12 @@ def _inner_only(fits: Sequence[_Fit]) -> Resampling:
 
 
 def _attempts(
-    fits: list[_Fit], candidate: Candidate, number: int, respond: Respond
+    fits: list[_Fit], candidate: Candidate, number: int, n_labels: int, respond: Respond
 ) -> Iterator[tuple[list[_Fit], Method, Responses]]:
     """A candidate's responses, for the methods under which it does not fail."""
     try:
         method = fits[0].method.under(candidate)
+        method.transformation.n_problems(n_labels)  # refuses settings that do not suit these labels
         responses = respond(method, _inner_only(fits), number)
     except MemoryError:  # which says more of the machine than of the candidate
         raise
@@ -115,7 +116,7 @@ def _attempts(
             needs[_inner_only([fit])].append(fit)
         if len(needs) > 1:  # it may fail only in fits that some do not need, and no result may hang on others
             for group in needs.values():
-                yield from _attempts(group, candidate, number, respond)
+                yield from _attempts(group, candidate, number, n_labels, respond)
             return
         cause = f"{type(error).__name__}: {error}".splitlines()[0]
         warnings.warn(f"tuning skips {describe(candidate)}, which failed with {cause}", stacklevel=1)

@@ -1,11 +1,13 @@
 """A search space, and the whole method under each of its candidates."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
 
+from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
 from mlcbench.errors import InputError, check_choice, check_number
@@ -104,7 +106,8 @@ def _configured(make: Callable[..., Any] | None, settings: dict[str, Any], estim
     known: dict[str, Any] = {}
     with suppress(AttributeError, RuntimeError):  # a class that does not keep scikit-learn's rules
         known = estimator.get_params() if hasattr(estimator, "set_params") else {}
-    arguments = {name: value for name, value in settings.items() if make and name not in known}
+    settable = known.keys() - (_only_by_constructor(make, estimator) if make and known else set())
+    arguments = {name: value for name, value in settings.items() if make and name not in settable}
     if make and arguments:
         try:
             estimator = make(**arguments)
@@ -115,6 +118,15 @@ def _configured(make: Callable[..., Any] | None, settings: dict[str, Any], estim
     if params := {name: fresh_copy(value) for name, value in settings.items() if name not in arguments}:
         estimator.set_params(**params)
     return estimator
+
+
+def _only_by_constructor(make: Callable[..., Any], estimator: Any) -> set[str]:
+    """After `set_params`, it is a clone that runs the constructor, which may derive more from a setting."""
+    try:
+        clone(estimator)
+    except (AttributeError, RuntimeError, TypeError):
+        return set(inspect.signature(make).parameters)
+    return set()
 
 
 def describe(candidate: Candidate) -> str:

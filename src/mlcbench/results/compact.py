@@ -3,8 +3,10 @@
 import re
 import shutil
 import tempfile
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +16,8 @@ import pyarrow.compute as pc
 from mlcbench.errors import InputError
 from mlcbench.files import read_json, write_json
 from mlcbench.hashing import digest
-from mlcbench.results.conflicts import conflicts, mixtures
-from mlcbench.results.folds import damaged_folds
+from mlcbench.results.conflicts import aliases, conflicts, mixtures, unlike_protocols
+from mlcbench.results.folds import damaged_folds, recorded_deals
 from mlcbench.results.schema import (
     EXTRA_TABLES,
     IDS,
@@ -68,12 +70,21 @@ def merge(stores: Sequence[Store], destination: Path) -> int:
 def _joined(stores: Sequence[Store]) -> list[Row]:
     folders = {str(store.root): list(store.metrics) for store in stores}
     mixed = [f"{text} within {folder}" for folder, rows in folders.items() for text in mixtures(rows)]
-    if found := mixed + list(conflicts(folders)):
+    strategies = defaultdict(set)
+    for deal in (deal for store in stores for deal in recorded_deals(store.root)):
+        strategies[deal.folds_hash].add(deal.strategy)
+    if found := [*mixed, *unlike_protocols(folders, strategies), *conflicts(folders)]:
         more = [f"and {len(found) - _MAX_CONFLICTS:,} more"] * (len(found) > _MAX_CONFLICTS)
         lines = "".join(f"\n  {text}" for text in found[:_MAX_CONFLICTS] + more)
         raise InputError(f"These results conflict, so nothing was written:{lines}")
+    for text in dict.fromkeys(aliases(folders)):
+        stores[0].say(
+            f"Warning: {text} are the same data on the same folds, and a report counts each as a dataset. "
+            "Leave one out with `mlcbench report --where dataset=...`."
+        )
     rows: dict[tuple[str, str, int, int], Row] = {}
-    for row in (row for held in folders.values() for row in held):
+    # Of equal rows, one of format 1 comes last: its times are fewer, and include compilation.
+    for row in sorted(chain(*folders.values()), key=lambda row: row["alone_seconds"] is None):
         rows[identity(row)] = filled(rows[identity(row)], row) if identity(row) in rows else row
     if not rows:
         raise InputError(f"{' and '.join(folders)} hold{'s' * (len(folders) == 1)} no results yet.")

@@ -4,6 +4,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
 
 from mlcbench.results.schema import CRITERIA, Row, identity, own_criteria
 
@@ -25,6 +26,36 @@ def conflicts(folders: Mapping[str, Sequence[Row]]) -> Iterator[str]:
             other_folder, other = first.setdefault(identity(row), (folder, row))
             if other is not row and (name := _difference(other, row)):
                 yield f"{_place(row)}: {name} is {other[name]} in {other_folder} and {row[name]} in {folder}"
+
+
+def unlike_protocols(
+    folders: Mapping[str, Sequence[Row]], strategies: Mapping[str, set[str]]
+) -> Iterator[str]:
+    """A sentence for each dataset whose folds were dealt in different ways, under whatever seeds.
+
+    `strategies` are those known to give each `folds_hash`.
+    """
+    ways: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for folder, rows in folders.items():
+        for row in rows:
+            ways[row["dataset"], "cv.strategy"][folder] |= strategies.get(row["folds_hash"], set())
+            ways[row["dataset"], "cv.folds"][folder].add(str(row["n_folds"]))
+    for (dataset, key), held in ways.items():
+        known = {folder: values for folder, values in held.items() if values}
+        if any(a.isdisjoint(b) for a, b in combinations(known.values(), 2)):
+            uses = (f"{key}={min(values)} in {folder}" for folder, values in known.items())
+            yield f"{dataset} has {' and '.join(uses)}"
+
+
+def aliases(folders: Mapping[str, Sequence[Row]]) -> Iterator[str]:
+    """A sentence for each dataset that the folders hold on the same folds, under different names."""
+    names: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for folder, rows in folders.items():
+        for row in rows:
+            names[row["data_hash"], row["folds_hash"]][folder].add(row["dataset"])
+    for held in names.values():
+        if any(a.isdisjoint(b) for a, b in combinations(held.values(), 2)):
+            yield " and ".join(f"{min(own)!r} in {folder}" for folder, own in held.items())
 
 
 def mixtures(rows: Iterable[Row]) -> Iterator[str]:

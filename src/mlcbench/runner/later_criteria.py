@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
-import pyarrow.compute as pc
 
 from mlcbench.metrics import criteria
 from mlcbench.results.schema import CRITERIA, CRITERION_PART, PAPER_CRITERIA, Row
@@ -12,6 +11,7 @@ from mlcbench.results.store import Store
 from mlcbench.runner import own_criteria
 
 _SINCE_FORMAT_2 = [name for name in CRITERIA if name not in PAPER_CRITERIA]
+_ARRAYS = ("truth", "predicted", "score")
 
 
 def lacking(row: Row, hashes: dict[str, str]) -> list[str]:
@@ -64,9 +64,8 @@ def _predictions(store: Store, rows: dict[str, Row]) -> Iterator[tuple[str, list
     """The truth, predictions and scores of each of these rows that has them saved."""
     folder = store.extras["predictions"]
     for name, entries in folder.files.items():
-        if keys := [entry["key"] for entry in entries if entry["key"] in rows]:
-            table = folder.read(name)
-            for key in keys:
-                own = table.filter(pc.equal(table["key"], key))
-                columns = [own[column].to_numpy() for column in ("truth", "predicted", "score")]
-                yield key, [column.reshape(rows[key]["n_test"], -1) for column in columns]
+        if any(entry["key"] in rows for entry in entries):
+            table = folder.read(name).select(["key", *_ARRAYS]).to_pandas(ignore_metadata=True)
+            for key, own in table.groupby("key", sort=False):  # in one pass: a merged file has thousands
+                if key in rows:
+                    yield key, [own[column].to_numpy().reshape(rows[key]["n_test"], -1) for column in _ARRAYS]

@@ -1,5 +1,6 @@
 """The user's own criteria: functions `f(truth, predicted, scores)`, named by their dotted paths."""
 
+import inspect
 import json
 import math
 import traceback
@@ -15,11 +16,14 @@ from mlcbench.hashing import digest
 from mlcbench.results.schema import CRITERION_PART, SCHEMA, Row
 from mlcbench.runner.keys import code_fingerprints
 
+_OF_THE_REPORT = ("source", "settings", "zero_division")  # columns that it adds to `metrics/`
+
 
 def gather(declared: Iterable[dict[str, str]]) -> dict[str, str]:
     """The criteria of all the cells of a study, each checked."""
     paths: dict[str, str] = {}
     for name, path in (item for criteria in declared for item in criteria.items()):
+        path = path.replace(":", ".")  # as an entry point is written; its code is found by the dotted form
         if paths.setdefault(name, path) != path:
             raise InputError(f"criteria.{name} is both {paths[name]} and {path}. Give each its own name.")
     for name, path in paths.items():
@@ -27,7 +31,9 @@ def gather(declared: Iterable[dict[str, str]]) -> dict[str, str]:
             raise InputError(
                 f"criteria.{name}: choose a name of letters, digits and _ that metrics/ does not have yet."
             )
-        _function(name, path)
+        if name in _OF_THE_REPORT:
+            raise InputError(f"criteria.{name}: the report has a column of that name. Choose another.")
+        _check_arguments(name, path)
     return paths
 
 
@@ -42,6 +48,18 @@ def _function(name: str, path: str) -> Callable[..., Any]:
     if not callable(function):
         raise InputError(f"criteria.{name}: {path} is not a function.")
     return function
+
+
+def _check_arguments(name: str, path: str) -> None:
+    function = _function(name, path)
+    try:
+        inspect.signature(function, follow_wrapped=False).bind("truth", "predicted", "scores")
+    except ValueError:  # compiled code may have no signature
+        pass
+    except TypeError as error:
+        raise InputError(
+            f"criteria.{name}: {path} must take the three arguments (truth, predicted, scores): {error}."
+        ) from None
 
 
 def as_targets(paths: dict[str, str]) -> list[dict[str, str]]:
