@@ -136,12 +136,13 @@ def test_no_job_outlives_the_command(project, start, stop):
     )  # by the host's name, which is loopback here
     signal.signal(signal.SIGINT, previous)
     project.wait_until(project.pids)
-    ours = [psutil.Process(process.pid), psutil.Process(project.pids()[0]).parent()]
+    ours = [psutil.Process(process.pid), fit := psutil.Process(project.pids()[0]), fit.parent()]
     assert {c.laddr.ip for p in ours for c in p.net_connections() if c.status == "LISTEN"} == {"127.0.0.1"}
     process.send_signal(stop)
     assert process.wait(120) == (130 if stop == signal.SIGINT else -9)
     assert "Traceback" not in Path("said").read_text()
-    project.wait_until(lambda: not jobs())
+    project.wait_until(lambda: not jobs("PENDING,RUNNING,COMPLETING"))
+    assert not psutil.wait_procs(ours, timeout=20)[1]
 
 
 @pytest.mark.parametrize(

@@ -137,7 +137,8 @@ class _Jobs:
             job_name=self.name,
             job_extra_directives=list(settings["directives"]),
             job_script_prologue=list(settings["prologue"]),
-            python=shlex.quote(sys.executable),
+            # Dask can hang as it closes. Once the shell had died, Slurm might not find it to kill it.
+            python=f"exec {shlex.quote(sys.executable)}",
             processes=1,  # each of its threads runs a process of ours
             nanny=False,
             interface="",  # not that of Dask's own config, as we give the address
