@@ -1,6 +1,6 @@
-"""Measure the report on a made-up study of the paper's shape: 25 datasets, 48 methods and 10 folds.
+"""Measure the report on a made-up study of the paper's shape, and on 100 methods in one comparison.
 
-Usage: python experiments/bench_report.py [FOLDER]    (FOLDER keeps the study and its report)
+Usage: python experiments/bench_report.py [FOLDER]    (FOLDER keeps the studies and their reports)
 """
 
 import os
@@ -15,7 +15,9 @@ import pandas as pd
 
 from mlcbench.analysis.names import LOSSES
 from mlcbench.analysis.paper.published import paper_datasets
+from mlcbench.metrics import CRITERIA
 
+REFERENCE = Path(__file__).resolve().parents[1] / "results" / "reference"
 GRID = {
     "transformation": ["br", "lpw"],
     "base": ["j48", "svm", "nb", "knn"],
@@ -44,20 +46,31 @@ def made_up_metrics(datasets, criteria):
     )
 
 
-def measure(folder):
-    metrics = made_up_metrics(paper_datasets()[:25], [criterion.name for criterion in LOSSES])
+def noisy_copies(criteria, count=100):
+    """Of the committed study's first method."""
+    rng, study = np.random.default_rng(0), pd.read_parquet(REFERENCE / "metrics")
+    one = study[study["method"] == study["method"].iloc[0]]
+    for i in range(count):
+        rows = one.assign(transformation="br", base=f"model{i}", correction="none", threshold="scut")
+        noisy = rows[criteria] * (1 + rng.normal(0, 0.05)) + rng.normal(0, 0.02, rows[criteria].shape)
+        rows[criteria] = noisy.clip(0, 1)
+        rows["fit_seconds"] *= rng.lognormal()
+        yield rows.assign(method=f"br/model{i}/none/scut", key=rows["key"] + str(i))
+
+
+def measure(folder, files):
     (folder / "metrics").mkdir(parents=True)
-    for i, (_, rows) in enumerate(metrics.groupby(["dataset", "transformation", "base", "fold"])):
+    for i, rows in enumerate(files):
         rows.to_parquet(folder / "metrics" / f"{i}.parquet", index=False)
-    wall = time.perf_counter()
+    wall, before = time.perf_counter(), sum(os.times()[2:4])
     subprocess.run(
         [sys.executable, "-m", "mlcbench", "report", folder], check=True, stdout=subprocess.DEVNULL
     )
-    wall, used = time.perf_counter() - wall, os.times()
+    wall, used = time.perf_counter() - wall, sum(os.times()[2:4]) - before
     index = folder / "report" / "index.html"
     tables, figures = (len(list(index.parent.glob(pattern))) for pattern in ("tables/*.csv", "figures/*.pdf"))
     print(
-        f"{len(metrics):,} rows: {used.children_user + used.children_system:.1f} s of CPU, "
+        f"{sum(map(len, files)):,} rows: {used:.1f} s of CPU, "
         f"{wall:.1f} s in all; {tables} tables, {figures} figures, "
         f"index.html of {index.stat().st_size / 1e6:.1f} MB"
     )
@@ -65,4 +78,9 @@ def measure(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        measure(Path(sys.argv[1] if len(sys.argv) > 1 else scratch))
+        root, names = Path(sys.argv[1] if len(sys.argv) > 1 else scratch), [loss.name for loss in LOSSES]
+        parts = made_up_metrics(paper_datasets()[:25], names).groupby(
+            ["dataset", "transformation", "base", "fold"]
+        )
+        measure(root / "study", [rows for _, rows in parts])
+        measure(root / "many", list(noisy_copies(list(CRITERIA))))

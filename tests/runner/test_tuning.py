@@ -164,7 +164,7 @@ def test_names_say_what_was_searched_and_untuned_keys_ignore_the_spaces(project)
     table = project.table()
     assert set(table["method"]) == {
         "br/j48/none/scut [confidence=0.1]",
-        'br/j48/none/scut [confidence=0.1, search.confidence="<removed>", tuning=grid]',
+        "br/j48/none/scut [confidence=0.1, tuning=grid]",
         "br/nb/none/scut",
     }
     assert {key for text in table["chosen"].dropna() for key in json.loads(text)} == {"base.min_leaf"}

@@ -89,6 +89,9 @@ def make_cell(config: Node, choices: dict[str, str], defaults: Node, optional: b
         # By repr, as 1 and 1.0 mean different things to scikit-learn.
         if repr(ours.get(key, REMOVED)) != repr(theirs.get(key, REMOVED))
     }
+    for key in [key for key in variant if ".search." in key and key not in ours]:
+        if variant.keys() & {key.replace(".search.", ".estimator."), key.replace(".search.", ".")}:
+            del variant[key]  # a fixed setting is not searched, which goes without saying
     name = "/".join(choices[axis] for axis in METHOD_AXES).removesuffix(
         "/none" * (choices["rules"] == "none")
     )
