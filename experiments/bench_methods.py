@@ -98,8 +98,11 @@ def logistic(datasets=DATASETS):
 
 def rows(n_rows=10_000):
     data, overrides = synthetic(10 * n_rows, 10), "correction=scm correction.max_rows=5000"
-    small = seconds(evaluate, synthetic(n_rows, 10), overrides, runs=2)
-    times = seconds(evaluate, data, overrides, runs=1), small
+    small = synthetic(n_rows, 10)
+    evaluate(synthetic(100, 3), overrides)  # loads compiled code
+    # The long run averages over the machine's load, so the short one is a mean too, of runs on both sides.
+    taken = [seconds(evaluate, each, overrides, runs=1) for each in [small] * 3 + [data] + [small] * 3]
+    times = taken.pop(3), np.mean(taken)
     show("BR, J48 and SCM with max_rows=5000, against a tenth of the rows", f"{len(data.Y):,} rows", *times)
 
 
