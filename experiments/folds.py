@@ -29,8 +29,8 @@ def synthetic(n_rows, n_labels):
 
 
 def split(data):
-    """The dataset's own split, or else a tenth of its rows to test on."""
-    if data.test_rows is not None:
+    """A tenth of the rows to test on; or the test part of a dataset that is named for its split."""
+    if data.name.endswith("_split"):
         return np.setdiff1d(np.arange(len(data.Y)), data.test_rows), np.asarray(data.test_rows)
     rows = np.random.default_rng(0).permutation(len(data.Y))
     return np.sort(rows[len(rows) // 10 :]), np.sort(rows[: len(rows) // 10])

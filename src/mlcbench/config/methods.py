@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from copy import deepcopy
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,9 @@ from mlcbench.multilabel.transformation import Transformation
 from mlcbench.multilabel.tuning import Tuning, describe
 from mlcbench.multilabel.whole import MultiLabelMethod
 from mlcbench.numerics import Array
-from mlcbench.versions import reads_nominal
+from mlcbench.versions import reads_nominal, targets
+
+_OWN: dict[str, Any] = {}
 
 
 def make_estimator(
@@ -182,6 +185,15 @@ def _options(group: str, node: Node, valid: Collection[str]) -> Iterator[Node]:
 def _create(node: Any, key: str) -> Any:
     if not isinstance(node, dict) or "_target_" not in node:
         raise InputError(f"{key} needs a _target_, the dotted name of a class")
+    if not all(target.startswith("mlcbench.") for target in targets(node)):
+        return _instantiate(node)
+    # Hydra takes milliseconds, as long as a small fold's fits; and our own classes are not edited midway.
+    if repr(node) not in _OWN:
+        _OWN[repr(node)] = _instantiate(node)
+    return deepcopy(_OWN[repr(node)])
+
+
+def _instantiate(node: Node) -> Any:
     try:
         return instantiate(node, _convert_="all")
     except InstantiationException as error:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from scipy.io import loadmat
 
 from mlcbench.datasets.sheet import Column, Sheet
 from mlcbench.datasets.text import number, quoted, text_lines
@@ -25,6 +24,8 @@ def read_protein_text(instances: Path, labels: Path) -> Sheet:
 
 def read_protein_mat(path: Path) -> Sheet:
     """A MATLAB struct with a training and a test half, and the labels in rows."""
+    from scipy.io import loadmat  # late, as every run imports the readers
+
     halves = loadmat(path)["MLprotein"]["test"].item()
     bags = [bag.astype(float) for half in ("train", "test") for bag in halves[f"{half}_bags"].item().ravel()]
     targets = np.hstack([halves[f"{half}_target"].item() for half in ("train", "test")]).T
