@@ -6,18 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit, softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import Tags
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlcbench.errors import check_number
 from mlcbench.learners.adapter import EstimatorLearner
 from mlcbench.learners.lbfgs import margins, minimise, pose
 from mlcbench.learners.protocol import ClassModel, Learner
 from mlcbench.learners.table import Table
+from mlcbench.learners.table_classifier import TableClassifier, training_data
 from mlcbench.numerics import Array
 
 
@@ -58,7 +56,7 @@ class Logistic(Learner):
         return EstimatorLearner(estimator).fit_many(table, rows, y, n_classes)
 
 
-class LogisticClassifier(ClassifierMixin, BaseEstimator):
+class LogisticClassifier(TableClassifier):
     """scikit-learn's ``LogisticRegression`` with its default penalty and solver, compiled for two classes.
 
     It takes the same steps and stops by the same rule. With more classes it calls scikit-learn.
@@ -90,31 +88,21 @@ class LogisticClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         """Fit on X of shape (n_samples, n_features), dense or sparse, and y with at least two classes."""
         learner = self._learner()
-        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
-        check_classification_targets(y)
-        self.classes_, y = np.unique(y, return_inverse=True)
+        table, y, self.classes_ = training_data(self, X, y, None)
         if len(self.classes_) == 2:
-            model = learner.fit(Table(X), np.arange(len(y)), y)
+            model = learner.fit(table, np.arange(len(y)), y)
             self.coef_, self.intercept_ = model.weights[None, :-1], model.weights[-1:]
             self.n_iter_ = np.array([model.n_iter])
         else:
-            theirs = LogisticRegression(C=self.C, max_iter=self.max_iter, tol=self.tol).fit(X, y)
+            theirs = LogisticRegression(C=self.C, max_iter=self.max_iter, tol=self.tol).fit(table.X, y)
             self.coef_, self.intercept_, self.n_iter_ = theirs.coef_, theirs.intercept_, theirs.n_iter_
         return self
 
-    def predict_proba(self, X: Any) -> Array:
-        """The probabilities of `classes_`, of shape (n_samples, n_classes)."""
-        check_is_fitted(self)
-        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
-        scores = X @ self.coef_.T + self.intercept_
+    def _shares(self, table: Table) -> Array:
+        scores = table.X @ self.coef_.T + self.intercept_
         return expit(np.hstack([-scores, scores])) if len(self.classes_) == 2 else softmax(scores, axis=1)
-
-    def predict(self, X: Any) -> Array:
-        """The likeliest class; the first on a tie."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.classifier_tags.multi_class = True
         return tags

@@ -8,8 +8,9 @@ from sklearn.base import MetaEstimatorMixin
 
 from mlcbench.corrections import BMC, SCM, Correction
 from mlcbench.grouped_folds import group_codes
-from mlcbench.learners.estimators import TableClassifier, own_nominal, training_data
+from mlcbench.learners.estimators import own_nominal
 from mlcbench.learners.table import Table
+from mlcbench.learners.table_classifier import TableClassifier, training_data
 from mlcbench.multilabel.base import make_base
 from mlcbench.multilabel.decide import PAPER_BETAS, Decider
 from mlcbench.multilabel.decompositions import BR
