@@ -25,8 +25,7 @@ def make_tasks(missing: Sequence[Wanted]) -> list[Task]:
     groups = defaultdict(list)
     for entry in missing:
         row, method = entry.row, entry.cell.method
-        shared = [method[key] for key in ("transformation", "base", "inner_folds", "validation_folds")]
-        shared += [method.get("tuning", {}).get(key) for key in ("name", "budget")]
+        shared = [method["transformation"], _fit_settings(method)]
         groups[row["dataset"], row["seed"], row["fold"], repr(shared)].append(entry)
     # A cached fit is only ever a shortcut, so any edit of mlcbench itself may as well void it.
     package = source_hash(Path(evaluate.__file__).parents[1])
@@ -37,6 +36,12 @@ def make_tasks(missing: Sequence[Wanted]) -> list[Task]:
     return sorted(
         tasks, key=lambda task: (totals[task.rows[0]["dataset"]], task.rows[0]["dataset"], task.cost)
     )
+
+
+def _fit_settings(method: Node) -> list[object]:
+    """What the base fits depend on, besides the transformation: a task and its cache must agree on it."""
+    candidates = [method.get("tuning", {}).get(key) for key in ("name", "budget")]
+    return [method["base"], method["inner_folds"], method["validation_folds"], *candidates]
 
 
 def _task(group: list[Wanted], package: str) -> Task:
@@ -50,9 +55,8 @@ def _task(group: list[Wanted], package: str) -> Task:
     scope = [
         [row["data_hash"], row["folds_hash"], row["fold"], seed, first.source.nominal_hash],
         {key: value for key, value in method["transformation"].items() if key not in ignored},
-        [method["base"], method["inner_folds"], method["validation_folds"]],
+        _fit_settings(method),
         [first.code["transformation"], first.code["base"]],
-        [method.get("tuning", {}).get(key) for key in ("name", "budget")],
         [VERSIONS, package],
     ]
     return Task(
