@@ -5,7 +5,7 @@ MLCBENCH := $(BIN)/mlcbench
 STUDY = $(MLCBENCH) run -m $(if $(DATASETS),dataset=$(DATASETS)) $(ARGS)
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test test-slow test-slurm test-weka lint golden smoke reproduce report irar stacked design improve findings bench bench-scale bench-parts lrwar
+.PHONY: demo test test-slow test-slurm test-weka lint golden smoke reproduce report irar stacked design improve undersampled strong findings bench bench-scale bench-parts lrwar
 
 demo: .venv/.core
 	$(MLCBENCH) run experiment=demo
@@ -46,7 +46,7 @@ reproduce: .venv/.rdata
 report: .venv/.core
 	$(MLCBENCH) report results/reference
 
-irar stacked design improve: .venv/.rdata
+irar stacked design improve undersampled strong: .venv/.rdata
 	$(STUDY) experiment=$@
 	$(MLCBENCH) report results/$@
 
