@@ -9,8 +9,13 @@ grids:
       [azotobacter_vinelandii, birds, chd_49, emotions, enron, flags, flare, foodtruck, genbase,
        geobacter_sulfurreducens, gnegative_pseaac, gpositive_pseaac, haloarcula_marismortui, human, llog, medical,
        mimlimg, plant, scene, slashdot, stackex_chess, virus_pseaac, water_quality, yeast]
-    base: [logistic, linear_svm]
+    base: [logistic]
     tuning: [grid]
+  - dataset: *datasets
+    base: [linear_svm]
+    tuning: [grid]
+    overrides:
+      - base.estimator.score_map=logistic  # clip ties the margins beyond 1, which the ranking criteria punish
   - dataset: *datasets
     base: [lightgbm]
   - dataset: *datasets
