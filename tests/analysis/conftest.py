@@ -60,6 +60,20 @@ def output(tmp_path):
 
 
 @pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """Writes rows as an output folder of a given name, in the working directory."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, rows):
+        (tmp_path / name / "metrics").mkdir(parents=True)
+        keyed = {"key": rows["method"] + rows["dataset"], "data_hash": rows["data_hash"] + rows["dataset"]}
+        rows.assign(**keyed).to_parquet(tmp_path / name / "metrics/0.parquet")
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
 def no_figures(monkeypatch):
     """Drawing takes most of a report's time, so tests of its text and tables do without."""
     monkeypatch.setattr(writer, "render", lambda draw: {"svg": b'<svg width="1pt" height="1pt"/>'})

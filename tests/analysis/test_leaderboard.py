@@ -71,6 +71,13 @@ def test_a_method_that_lags_far_behind_does_not_cost_the_others_their_datasets(m
     assert limits(board, {})[0].startswith("Not ranked")
 
 
+@pytest.mark.parametrize("datasets", [8, 9])
+def test_a_friedman_test_that_cannot_reject_is_said_to_be_that(metrics, datasets):
+    [board] = plan_study(label_axes(metrics(loss, correction=["none", "scm"], datasets=datasets))).boards
+    assert ("is not significant" in verdict(board)) == (datasets == 8)
+    assert ("fewer criteria" in " ".join(limits(board, {}))) == (datasets == 8)
+
+
 def test_times_are_those_of_a_method_alone(metrics):
     rows = metrics(loss)
     assert set(board_of(rows).table["fit_seconds"]) == {2.5}  # format 1: the shared fits, and its own share

@@ -1,4 +1,4 @@
-"""--against, --rename and --as-scores, and the sections that a run's records feed."""
+"""--rename and --as-scores, and the sections that a run's records feed."""
 
 import html
 import json
@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from mlcbench.analysis import against, citations
+from mlcbench.analysis import citations
 from mlcbench.analysis.names import LOSSES, level_title
 from mlcbench.analysis.results import label_axes
 from mlcbench.analysis.sweeps import swept_settings
@@ -24,19 +24,6 @@ def loss(rows):
     return rows["correction"].map({"none": 0, "bmc": 0.02, "scm": -0.05})
 
 
-@pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def write(name, rows):
-        (tmp_path / name / "metrics").mkdir(parents=True)
-        keyed = {"key": rows["method"] + rows["dataset"], "data_hash": rows["data_hash"] + rows["dataset"]}
-        rows.assign(**keyed).to_parquet(tmp_path / name / "metrics/0.parquet")
-        return tmp_path / name
-
-    return write
-
-
 def report(folder, *flags):
     assert main(["report", str(folder), *flags]) == 0
     return html.unescape((folder / "report/index.html").read_text(encoding="utf-8"))
@@ -44,44 +31,6 @@ def report(folder, *flags):
 
 def table(folder, name):
     return pd.read_csv(folder / f"report/tables/{name}.csv")
-
-
-def test_against_uses_only_equal_data_and_folds_and_names_the_rest(metrics, folder, capsys):
-    mine = metrics(lambda rows: -0.1, base=["mine"], correction=["none"], datasets=10)
-    mine.loc[mine["dataset"] == "d0", "data_hash"] = "capped"
-    mine.loc[mine["dataset"] == "d1", "folds_hash"] = "shuffled"
-    folder("theirs", metrics(loss, datasets=9))
-    text = report(mine := folder("mine", mine), "--against", "theirs", *ONE)
-    assert "Your method, BR / mine, is in place 1 of 4" in text
-    assert "same data and folds for d0, d1 and d9" in capsys.readouterr().out
-    assert set(table(mine, "leaderboard")["n_datasets"]) == {7}
-    reasons = [reason.split(",")[0].split(";")[0] for reason in table(mine, "not-shared")["Reason"]]
-    assert reasons == ["the data differs", "the folds differ", "only mine has it"]
-
-
-def test_a_result_in_both_folders_counts_once_and_a_namesake_is_told_apart(metrics, folder):
-    theirs = folder("theirs", metrics(loss))
-    rows = pd.read_parquet(theirs / "metrics")
-    rows.loc[rows["correction"] == "scm", "key"] = "other code"
-    rows.to_parquet(theirs / "metrics/0.parquet")
-    report(mine := folder("mine", metrics(loss)), "--against", "theirs", *ONE)
-    titles = {"BR / J48", "BR / J48 / BMC", "BR / J48 / SCM", "BR / J48 / SCM [from theirs]"}
-    assert sorted(table(mine, "leaderboard")["title"]) == sorted(titles)
-
-
-def test_against_refuses_what_cannot_be_paired(metrics, folder, capsys, monkeypatch, tmp_path):
-    monkeypatch.setattr(against, "STANDARD_DIR", tmp_path / "packaged")
-    folder("mine", metrics(base=["mine"]))
-    folder("other", metrics(variant=[{"zero_division": 0}]))
-    for name, message in {
-        "other": "another zero_division",
-        "standard": "no standard results",
-        "x": "no such",
-    }.items():
-        assert main(["report", "mine", "--against", name]) == 2
-        assert message in capsys.readouterr().err
-    folder("packaged", metrics())
-    assert "of 6" in report(tmp_path / "mine", "--against", "standard", *ONE)
 
 
 def test_where_picks_one_side_of_a_folder_that_mixes_folds(metrics, folder, capsys):

@@ -78,3 +78,12 @@ def test_distance_to_a_reference(metrics, tmp_path):
     matched = against_reference(label_axes(metrics()), load_reference(tmp_path / "means.csv"))
     assert matched["difference"].tolist() == pytest.approx([0.01, -0.03, -0.6])
     assert reference_distance(matched).loc[("br", "scm", "scut"), "hamming_loss"] == pytest.approx(0.03)
+
+
+def test_a_reference_may_hold_any_built_in_criterion(metrics):
+    keys = {"dataset": "d0", "transformation": "br", "base": "j48", "correction": "scm"}
+    reference = pd.DataFrame(keys | {"metric": ["ranking_loss", "coverage"], "value": 0.25})
+    matched = against_reference(
+        label_axes(metrics().assign(ranking_loss=0.5, coverage=float("nan"))), reference
+    )
+    assert matched[["criterion", "difference"]].to_numpy().tolist() == [["ranking_loss", 0.25]]

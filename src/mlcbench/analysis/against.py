@@ -1,32 +1,60 @@
 """Set a run beside another folder's results, where both have the same data and folds."""
 
+import json
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
-from mlcbench.analysis.names import listing
-from mlcbench.analysis.results import ROW_ID, Where, label_axes, read_metrics
+from mlcbench.analysis.names import counted, listing
+from mlcbench.analysis.renaming import method_titles
+from mlcbench.analysis.results import ROW_ID, Where, criteria_of, label_axes, read_metrics
+from mlcbench.analysis.statistics import TIE_TOLERANCE
 from mlcbench.errors import InputError
 from mlcbench.paths import CONF_DIR
+from mlcbench.results.schema import CHOICES, CRITERION_PART, PAPER_CRITERIA
 
 STANDARD_DIR = CONF_DIR.parent / "results" / "standard"
+STANDARD_TITLE = "standard, as it comes with mlcbench"  # a user may have a folder of that name too
+MAX_NAMED = 4
+_PROTOCOL = "version/protocol"  # of the part that all methods share, the criteria among it
 # What must be equal for two results to be paired, and what to say when it is not.
 _CONDITIONS = {
     "data_hash": "the data differs, as after max_rows or with another copy of the file",
-    "zero_division": "the criteria were computed with another zero_division",
-    "seed": "the seeds differ",
-    "folds_hash": "the folds differ; see cv.strategy and cv.folds",
+    "zero_division": "the criteria were computed with another zero_division: {}",
+    "seed": "the seeds differ: {}",
+    "n_folds": "the number of folds differs: {}",
+    "folds_hash": "the folds differ; see cv.strategy",
+    _PROTOCOL: "another release of mlcbench computed the results, with other preparation or criteria",
 }
 _PAIRED_BY = ["dataset", *_CONDITIONS]
+_IN_PART = "Used in part"
+
+Names = tuple[str, str]  # of our folder and of theirs
 
 
 class Joined(NamedTuple):
-    """Both folders' results, the methods that only the first has, and the datasets that were not used."""
+    """Two folders' results as one study.
+
+    Attributes
+    ----------
+    results : DataFrame
+    own : list of str
+        The methods that only the first folder has.
+    unused : DataFrame
+        The datasets that do not count, or only in part, each with the reason.
+    unusable : dict
+        From each criterion that the folders cannot be compared on to the reason. `results` lacks its values.
+    notes : list of str
+        Sentences on all that was left out or differs.
+    """
 
     results: pd.DataFrame
     own: list[str]
     unused: pd.DataFrame
+    unusable: dict[str, str]
+    notes: list[str]
 
 
 def other_folder(name: str | Path) -> Path:
@@ -49,22 +77,46 @@ def join_folders(source: Path, other: Path, where: Where | None = None) -> Joine
     """The results of both folders on the folds that they share. A result that both hold counts once."""
     if source.resolve() == other.resolve():
         raise InputError(f"--against names {source} itself. Give another folder.")
+    names = source.resolve().name, other.resolve().name
+    if names[0] == names[1]:
+        names = str(source), str(other)
     ours, theirs = read_metrics(source, where), read_metrics(other, where)
     theirs["dataset"] = theirs["dataset"].replace(_other_names(ours, theirs))
     both = label_axes(pd.concat([ours, theirs], ignore_index=True))
+    both[_PROTOCOL] = [json.loads(text).get(_PROTOCOL, "1") for text in _parts_column(both)]
     ours, theirs = both[: len(ours)], both[len(ours) :]
     shared = ours[_PAIRED_BY].drop_duplicates().merge(theirs[_PAIRED_BY].drop_duplicates())
-    unused = _unused(ours, theirs, shared, source.resolve().name, other.resolve().name)
+    unused = _unused(ours, theirs, shared, names)
     if shared.empty:
-        reasons = [f"{name}: {why}" for name, why in unused.to_numpy() if name in set(ours["dataset"])]
-        raise InputError(
-            f"{source} and {other} have no dataset with the same data and folds ({listing(reasons, 3)}). Run "
-            "your methods with the other folder's experiment and settings."
-        )
+        raise InputError(_refusal(unused[unused["Dataset"].isin(ours["dataset"])], names, other))
+    notes = [*_datasets_note(shared, theirs, names), *_by_reason(unused)]
+    notes += _unpaired_methods(both, (ours, theirs), shared, names)
     ours, theirs = ours.merge(shared), theirs.merge(shared)
-    theirs = _told_apart(ours, theirs, other.resolve().name)
-    results = pd.concat([ours, theirs], ignore_index=True).drop_duplicates(ROW_ID, ignore_index=True)
-    return Joined(results, sorted(set(ours["method"]) - set(theirs["method"])), unused)
+    theirs = _told_apart(ours, theirs, names[1])
+    # Of a result that both hold, a row of format 1 comes last, as it has fewer criteria and times.
+    rows = pd.concat([ours, theirs]).sort_values("alone_seconds", key=pd.isna, kind="stable")
+    results = rows.groupby(ROW_ID, sort=False, as_index=False).first().drop(columns=_PROTOCOL)
+    own, stored = (set(a["method"]) - set(b["method"]) for a, b in ((ours, theirs), (theirs, ours)))
+    unusable = _lacking_criteria(results, (own, stored), names)
+    changed = _changed_parts(ours, theirs)
+    for part in (part for part in changed if part.startswith(CRITERION_PART)):
+        unusable[part.removeprefix(CRITERION_PART)] = "computed with different code in the two folders"
+    notes += _by_reason(pd.DataFrame(unusable.items(), columns=["Criterion", "Reason"]))
+    if built_in := [part for part in changed if part.split("/")[0] in ("version", "tuning", *CHOICES)]:
+        parts = listing(dict.fromkeys(part.rpartition("/")[2] for part in built_in))
+        notes.append(f"The two folders ran different versions of {parts}, which may explain a difference.")
+    return Joined(results.drop(columns=list(unusable)), sorted(own), unused, unusable, notes)
+
+
+def _refusal(unused: pd.DataFrame, names: Names, other: Path) -> str:
+    reasons = [f"{listing(found, MAX_NAMED)}: {why}." for why, found in unused.groupby("Reason")["Dataset"]]
+    remedy = "the other folder's experiment, settings and release of mlcbench"
+    if other == STANDARD_DIR:
+        remedy = (
+            "this release and experiment=standard, and change none of seed, cv, max_rows and zero_division"
+        )
+    lines = "".join(f"\n  {reason}" for reason in reasons)
+    return f"{listing(names)} have no results that can be paired.{lines}\nRun your methods with {remedy}."
 
 
 def _other_names(ours: pd.DataFrame, theirs: pd.DataFrame) -> dict[str, str]:
@@ -80,17 +132,41 @@ def _other_names(ours: pd.DataFrame, theirs: pd.DataFrame) -> dict[str, str]:
 
 
 def _told_apart(ours: pd.DataFrame, theirs: pd.DataFrame, folder: str) -> pd.DataFrame:
-    """Mark their methods that have one of our names but, going by the keys, other code or settings."""
+    """Mark their methods that have one of our names, but other keys or numbers."""
     twice = ours.merge(theirs, on=ROW_ID)
-    equal = (twice["key_x"] == twice["key_y"]).groupby(twice["method"]).all()
+    equal = twice["key_x"] == twice["key_y"]
+    for name in PAPER_CRITERIA:  # a key does not cover every library that a method computes with
+        equal &= ~((twice[f"{name}_x"] - twice[f"{name}_y"]).abs() > TIE_TOLERANCE)
+    equal = equal.groupby(twice["method"]).all()
     clashes = theirs["method"].isin(set(ours["method"]) - set(equal.index[equal]))
     mark = clashes.map({True: f" [from {folder}]", False: ""})
     return theirs.assign(method=theirs["method"] + mark, settings=theirs["settings"] + mark)
 
 
-def _unused(
-    ours: pd.DataFrame, theirs: pd.DataFrame, shared: pd.DataFrame, our_name: str, their_name: str
-) -> pd.DataFrame:
+def _parts_column(rows: pd.DataFrame) -> pd.Series:
+    return rows.reindex(columns=["parts"], fill_value="{}")["parts"].fillna("{}")
+
+
+def _changed_parts(ours: pd.DataFrame, theirs: pd.DataFrame) -> list[str]:
+    """The parts that both folders used, in different forms."""
+    mine, others = (
+        {name: value for text in _parts_column(rows).unique() for name, value in json.loads(text).items()}
+        for rows in (ours, theirs)
+    )
+    return [name for name, value in mine.items() if others.get(name, value) != value]
+
+
+def _lacking_criteria(results: pd.DataFrame, sides: Collection[set[str]], names: Names) -> dict[str, str]:
+    """The criteria that one folder's own methods have no value for."""
+    return {
+        criterion.name: f"{folder} has no values"
+        for criterion in criteria_of(results)
+        for methods, folder in zip(sides, names, strict=True)
+        if methods and results.loc[results["method"].isin(methods), criterion.name].isna().all()
+    }
+
+
+def _unused(ours: pd.DataFrame, theirs: pd.DataFrame, shared: pd.DataFrame, names: Names) -> pd.DataFrame:
     records = []
     for dataset in sorted({*ours["dataset"], *theirs["dataset"]}):
         mine, others, used = (
@@ -98,13 +174,54 @@ def _unused(
             for rows in (ours, theirs, shared)
         )
         if mine.empty or others.empty:
-            records.append((dataset, f"only {their_name if mine.empty else our_name} has it"))
+            records.append((dataset, f"only in {names[mine.empty]}"))
         elif used.empty:
-            differs = next(
-                name for i, name in enumerate(_CONDITIONS) if mine.merge(others, on=_PAIRED_BY[: i + 2]).empty
-            )
-            records.append((dataset, _CONDITIONS[differs]))
+            records.append((dataset, _mismatch(mine, others, names)))
         elif len(used) < max(len(mine), len(others)):
-            seeds = listing(map(str, sorted(set(used["seed"]))))
-            records.append((dataset, f"used in part: only the folds of seed {seeds} are in both"))
+            settings = [
+                f"{name}={','.join(_values(used, name))}"
+                for name in ("seed", "zero_division")
+                if len({*mine[name], *others[name]}) > used[name].nunique()
+            ]
+            records.append((dataset, f"{_IN_PART}, as both have only {listing(settings) or 'some folds'}"))
     return pd.DataFrame(records, columns=["Dataset", "Reason"])
+
+
+def _values(rows: pd.DataFrame, column: str) -> list[str]:
+    return [str(value) for value in sorted(set(rows[column]))]
+
+
+def _mismatch(ours: pd.DataFrame, theirs: pd.DataFrame, names: Names) -> str:
+    """The first condition that leaves two sets of rows with no pair."""
+    sides = [rows[_PAIRED_BY].drop_duplicates() for rows in (ours, theirs)]
+    column = next(c for i, c in enumerate(_PAIRED_BY) if pd.merge(*sides, on=_PAIRED_BY[: i + 1]).empty)
+    if column == "dataset":
+        return "run only on datasets that the other folder lacks"
+    found = (f"{listing(_values(rows, column))} in {name}" for rows, name in zip(sides, names, strict=True))
+    return _CONDITIONS[column].format(", ".join(found))
+
+
+def _by_reason(left_out: pd.DataFrame) -> Iterator[str]:
+    """A sentence for each reason in the second column, with the names in the first."""
+    for reason, rows in left_out.groupby("Reason", sort=False):
+        names, why = listing(rows.iloc[:, 0], MAX_NAMED), str(reason)
+        yield f"{why}: {names}." if why.startswith(_IN_PART) else f"Left out: {names} ({why})."
+
+
+def _datasets_note(shared: pd.DataFrame, theirs: pd.DataFrame, names: Names) -> Iterator[str]:
+    used, held = shared["dataset"].nunique(), theirs["dataset"].nunique()
+    if used < held:
+        yield f"The folders share {used} of the {counted(held, 'dataset')} of {names[1]}."
+
+
+def _unpaired_methods(
+    both: pd.DataFrame, sides: tuple[pd.DataFrame, pd.DataFrame], shared: pd.DataFrame, names: Names
+) -> Iterator[str]:
+    """A sentence on the methods that have no result left."""
+    titles, records = method_titles(both), []
+    for i, rows in enumerate(sides):
+        lost = rows[~rows["method"].isin(rows.merge(shared)["method"])]
+        for method, found in lost.groupby("method"):
+            pair = (found, sides[1]) if i == 0 else (sides[0], found)
+            records.append((titles[method], _mismatch(*pair, names)))
+    return _by_reason(pd.DataFrame(records, columns=["Method", "Reason"]))

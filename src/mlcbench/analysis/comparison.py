@@ -125,6 +125,14 @@ class Comparison:
         adjusted = pd.concat(pd.Series(_holm(p[family]), family) for family in self.families)
         return pd.DataFrame({"p": p, "p_holm": adjusted}, index=p.index)
 
+    def friedman_cannot_reject(self, criterion: Criterion) -> bool:
+        """Whether the adjusted test would find nothing even if all datasets ranked the methods alike."""
+        if not self.can_test(criterion):
+            return False
+        family = next(names for names in self.families if criterion.name in names)
+        alike = np.tile(np.arange(len(self.methods)), (self.n_datasets, 1))
+        return bool(self.friedman["p"][family].count() * statistics.friedman(alike) >= self.procedure.alpha)
+
     @cached_property
     def pairs(self) -> pd.DataFrame:
         """A row per criterion and pair of methods (a, b), seen from b.

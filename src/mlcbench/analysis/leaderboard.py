@@ -44,6 +44,10 @@ class Leaderboard:
         return comparison.methods[0] if comparison.procedure.against_baseline else self.table.index[0]
 
     @property
+    def timed(self) -> bool:
+        return bool(self.table["fit_seconds"].notna().any())
+
+    @property
     def timed_alone(self) -> bool:
         """Whether every time is that of the method alone. Format 1 has only the fits that methods shared."""
         return "alone_seconds" in self.rows and bool(self.rows["alone_seconds"].notna().all())
@@ -101,7 +105,7 @@ def leaderboards(
     boards = []
     for group in level_sets(results, ["dataset"] * per_dataset + scorings(results)):
         rows = _one_name_each(rows_at(results, group))
-        ranked = rows["method"].isin(_rankable(rows.dropna(subset=[headline.name])))
+        ranked = rows["method"].isin(rankable(rows, headline))
         if not ranked.any():
             continue
         rows, unranked = rows[ranked], rows[~ranked]
@@ -126,9 +130,10 @@ def _one_name_each(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _rankable(rows: pd.DataFrame) -> list[str]:
+def rankable(rows: pd.DataFrame, criterion: Criterion) -> list[str]:
     """All methods, unless those that lag behind would cost the others more than half of their datasets."""
-    datasets = {method: frozenset(names) for method, names in rows.groupby("method")["dataset"]}
+    scored = rows.dropna(subset=[criterion.name])
+    datasets = {method: frozenset(names) for method, names in scored.groupby("method")["dataset"]}
     if not datasets:
         return []
     enough = max(map(len, datasets.values())) / 2

@@ -48,6 +48,8 @@ _PLAIN = {
     ("rules", "none"),
     ("settings", "default"),
 }
+# The class is the first bare word among the settings. A later one is a nested class, or part of a list.
+_OWN_CLASS = re.compile(r"(?:sklearn|custom) \[((?:\w+=[^,]*, )*)([^\W\d]\w*)(?:, (.*))?\]")
 
 # From a name or title to the user's own for it.
 Renamed = Mapping[str, str]
@@ -185,11 +187,13 @@ def method_title(levels: Mapping[str, str], renamed: Renamed = UNCHANGED) -> str
     'BR / J48 / IRAR'
     >>> method_title({"transformation": "native", "base": "sklearn [Mine, C=2]", "settings": "default [a=1]"})
     'Mine [C=2] [a=1]'
+    >>> method_title({"transformation": "br", "base": "sklearn [A=1, Bagging, MLP, sizes=[10, 20, 30]]"})
+    'BR / Bagging [A=1, MLP, sizes=[10, 20, 30]]'
     """
     titles = {a: level_title(a, level, renamed) for a, level in levels.items() if (a, level) not in _PLAIN}
     for axis in ("transformation", "base"):
-        if own := re.fullmatch(r"(?:sklearn|custom) \[(.*, )?(\w+)(?:, (.*))?\]", titles.get(axis, "")):
-            settings = ((own[1] or "") + (own[3] or "")).removesuffix(", ")
+        if own := _OWN_CLASS.fullmatch(titles.get(axis, "")):
+            settings = (own[1] + (own[3] or "")).removesuffix(", ")
             titles[axis] = renamed.get(own[2], own[2]) + (f" [{settings}]" if settings else "")
             if axis == "base" and titles.get("transformation") == "Native":
                 del titles["transformation"]

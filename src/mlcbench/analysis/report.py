@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mlcbench.analysis.against import STANDARD_DIR, join_folders, other_folder
+from mlcbench.analysis.against import STANDARD_DIR, STANDARD_TITLE, Joined, join_folders, other_folder
 from mlcbench.analysis.names import Criterion, counted, directions, listing
 from mlcbench.analysis.page import appendix, comparisons, findings, opening, settings
 from mlcbench.analysis.page.diagnostics import diagnostics_section
@@ -35,6 +35,7 @@ from mlcbench.analysis.results import (
 from mlcbench.analysis.scores import load_scores
 from mlcbench.analysis.statistics import ALPHA
 from mlcbench.analysis.study import Study, plan_study, select_criteria
+from mlcbench.analysis.verdict import shows_times
 from mlcbench.errors import InputError
 
 _USUALLY_MAXIMISED = re.compile(
@@ -50,10 +51,9 @@ class _Input:
     criteria: list[Criterion]
     destination: Path
     folders: list[Path] = field(default_factory=list)
-    own: Collection[str] = ()
     skipped: pd.DataFrame = field(default_factory=pd.DataFrame)
     unfinished: pd.DataFrame = field(default_factory=pd.DataFrame)
-    unshared: pd.DataFrame = field(default_factory=pd.DataFrame)
+    joined: Joined | None = None
 
 
 def write_report(
@@ -141,6 +141,9 @@ def write_report(
     folder = Path(output or found.destination)
     check_destination(folder)
     published = load_reference(reference) if reference else None
+    for name, why in found.joined.unusable.items() if found.joined else ():
+        if name in (headline, *criteria):
+            raise InputError(f"The folders cannot be compared on {name} ({why}). Drop it, or drop --against.")
     selected, available = select_rows(found.results, where or {}), found.criteria
     if as_scores:
         selected, available = with_scores(selected, available)
@@ -155,17 +158,19 @@ def write_report(
         br_threshold=br_threshold,
         procedure=procedure,
         renamed=renamed,
-        own=found.own,
+        own=found.joined.own if found.joined else (),
     )
     runs = {
-        "standard" if path == STANDARD_DIR else str(path): read_runs(path, results) for path in found.folders
+        STANDARD_TITLE if path == STANDARD_DIR else str(path): read_runs(path, results)
+        for path in found.folders
     }
     warnings = [*_direction_note(study), *_scoring_note(study)]
-    omissions, notes = left_out(study, found.skipped, found.unfinished, found.unshared)
+    omissions, notes = left_out(study, found.skipped, found.unfinished, found.joined)
+    machines = _machines_note(runs)
     # Published numbers are matched by the datasets' own names.
     unnamed = replace(study, results=selected)
     sections = [
-        opening.leaderboard_section(study, warnings, [*notes, *_machines_note(runs)]),
+        opening.leaderboard_section(study, warnings, notes, machines),
         opening.all_methods_section(study),
         *_group_sections(study, unnamed, published),
         *_run_sections(study, source, [run for some in runs.values() for run in some]),
@@ -176,7 +181,8 @@ def write_report(
     title = " against ".join(path.resolve().name for path in found.folders or [source])
     index = write_page(folder, title, _summary(study, where or {}), sections)
     if announce:
-        announce(study, [text.text for text in warnings], [text.text for text in notes])
+        timed = [machines] if machines and any(map(shows_times, study.boards)) else []
+        announce(study, [text.text for text in warnings], [*timed, *(text.text for text in notes)])
     return index
 
 
@@ -187,8 +193,8 @@ def _read_folder(source: Path, against: str | Path | None, where: Where | None) 
     found.skipped, found.unfinished = skipped_datasets(source, results), unfinished_folds(source, results)
     if against is not None:
         found.folders.append(other_folder(against))
-        found.results, found.own, found.unshared = join_folders(source, found.folders[1], where)
-        found.criteria = criteria_of(found.results)
+        found.joined = join_folders(source, found.folders[1], where)
+        found.results, found.criteria = found.joined.results, criteria_of(found.joined.results)
     return found
 
 
@@ -222,10 +228,10 @@ def _scoring_note(study: Study) -> list[Text]:
     return [Text(text, style="note")] * (len(rules) > 1)
 
 
-def _machines_note(runs: Mapping[str, Sequence[Run]]) -> list[Text]:
+def _machines_note(runs: Mapping[str, Sequence[Run]]) -> str:
     machines = {tuple(sorted(run["machine"].items())) for some in runs.values() for run in some}
     text = "The times were measured on more than one machine or Python version, so compare them with care."
-    return [Text(text, style="aside")] * (len(machines) > 1)
+    return text * (len(machines) > 1)
 
 
 def _group_sections(study: Study, unnamed: Study, reference: pd.DataFrame | None) -> list[Section]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from mlcbench.analysis.comparison import Comparison, compare_groups, default_axes
-from mlcbench.analysis.leaderboard import Leaderboard, compared_singly, leaderboards
+from mlcbench.analysis.comparison import Comparison, compare_groups, default_axes, scorings
+from mlcbench.analysis.leaderboard import Leaderboard, compared_singly, leaderboards, rankable
 from mlcbench.analysis.names import (
     AXES,
     LOSSES,
@@ -110,6 +110,11 @@ def plan_study(
     if along == ["method"] and baseline is not None and baseline not in titles:
         baseline = _only_method_with(results, baseline, renamed) or baseline
     procedure = replace(procedure, against_baseline=baseline is not None)
+    chosen = select_criteria(criteria, [headline])[0] if headline else default_headline(criteria)
+    grouped = results
+    if own and along == ["method"] and not per_dataset and not scorings(results):
+        # A trial on a few datasets must not cost the one group of all methods its tests.
+        grouped = results[results["method"].isin([baseline, *rankable(results, chosen)])]
     views = {
         view: compare_groups(
             rows,
@@ -120,12 +125,11 @@ def plan_study(
             procedure=procedure,
             renamed={**renamed, **titles} if along == ["method"] else renamed,
         )
-        for view, rows in _rows_by_view(results, along, br_threshold).items()
+        for view, rows in _rows_by_view(grouped, along, br_threshold).items()
         if not rows.empty
     }
     groups = [comparison for view in views.values() for comparison in view]
     _check_groups(groups, titles, baseline)
-    chosen = select_criteria(criteria, [headline])[0] if headline else default_headline(criteria)
     # A level, such as scm, is a baseline for a leaderboard too if only one of its methods has it.
     baselines = {c.stored[c.methods[0]] for c in groups if c.procedure.against_baseline} | {baseline}
     boards = leaderboards(

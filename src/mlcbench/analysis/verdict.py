@@ -8,10 +8,11 @@ import pandas as pd
 from mlcbench.analysis.digits import decimals, mean_and_sd, number, p_clause, seconds
 from mlcbench.analysis.gaps import lacks_values
 from mlcbench.analysis.leaderboard import Leaderboard
-from mlcbench.analysis.names import Renamed, counted, directions, key_criteria, leading, listing
+from mlcbench.analysis.names import Criterion, Renamed, counted, directions, key_criteria, leading, listing
 
 MAX_NAMED = 3
 REMEDY = "Add datasets, compare fewer methods, or test only one against the rest with --baseline."
+FEWER_CRITERIA = "Add datasets, or test fewer criteria with --criteria."
 
 
 def verdict(board: Leaderboard) -> str:
@@ -91,6 +92,13 @@ def _tally(pairs: pd.DataFrame) -> str:
     )
 
 
+def too_many_criteria(criterion: Criterion) -> str:
+    """The clause for a comparison whose `friedman_cannot_reject`."""
+    return (
+        f"the Friedman test on {criterion.title} cannot be significant once it is adjusted over the criteria"
+    )
+
+
 def limits(board: Leaderboard, titles: Renamed) -> list[str]:
     """Who and what is missing from the ranking, and whether its tests could have found anything."""
     comparison, notes = board.comparison, []
@@ -106,7 +114,23 @@ def limits(board: Leaderboard, titles: Renamed) -> list[str]:
             f"With {board.n_datasets} datasets and {len(comparison.methods)} methods, no pairwise test can "
             f"be significant. {REMEDY}"
         )
+    elif comparison.friedman_cannot_reject(board.criterion):
+        notes.append(
+            f"With {board.n_datasets} datasets, {too_many_criteria(board.criterion)}. {FEWER_CRITERIA}"
+        )
     return notes
+
+
+def times_note(board: Leaderboard) -> str:
+    """What a leaderboard's times cover."""
+    if board.timed_alone:
+        return "Times are means per fold, as if each method had run alone."
+    return "Times are rough means per fold: in older results, fitting includes compiling and predicting."
+
+
+def shows_times(board: Leaderboard) -> bool:
+    """Whether the short ranking has room for times, which it has where there are no ranks to average."""
+    return board.n_datasets == 1 and board.timed
 
 
 def short_ranking(
@@ -134,10 +158,14 @@ def short_ranking(
         columns[criterion.title] = pd.Series(texts, table.index)
     if not single:
         columns |= {"rank": table["rank"].map("{:.2f}".format), "wins": table["wins"].astype(str)}
-    if single and table["fit_seconds"].notna().any():
+    if shows_times(board):
         columns["fit, s"] = table["fit_seconds"].map(seconds)
     shown = pd.DataFrame(columns)[[i < most or method in own for i, method in enumerate(table.index)]]
-    caption = "Mean ± sd over folds." if single else f"Means over {counted(board.n_datasets, 'dataset')}."
+    caption = f"Means over {counted(board.n_datasets, 'dataset')}, in order of average rank."
+    if single:
+        caption = "Mean ± sd over folds."
+    if shows_times(board) and not board.timed_alone:
+        caption += f" {times_note(board)}"
     if len(shown) < len(table):
         caption += f" {len(shown)} of {len(table)} methods; the report has them all."
     return f"{caption} {directions(criteria)}", list(columns), shown.to_numpy().tolist()

@@ -91,7 +91,11 @@ def datasets_section(study: Study) -> Section:
     """The size and shape of each dataset."""
     if not {*_DATASET_COLUMNS, "match"} <= set(study.results):
         return Section("Datasets")
-    data = study.results[["dataset", *_DATASET_COLUMNS, "match"]].drop_duplicates().sort_values("dataset")
+    data = (
+        study.results[["dataset", *_DATASET_COLUMNS, "match"]]
+        .drop_duplicates("dataset")
+        .sort_values("dataset")
+    )
     titles = ["Dataset", *(title for title, _ in _DATASET_COLUMNS.values()), "Match"]
     caption = (
         "The datasets as they were run. Cardinality is the mean number of labels in a row, and mean IR the "

@@ -11,7 +11,7 @@ from mlcbench.analysis.names import Criterion, counted, levels_title, listing
 from mlcbench.analysis.page.document import Text
 from mlcbench.analysis.statistics import MIN_DATASETS
 from mlcbench.analysis.study import Study
-from mlcbench.analysis.verdict import REMEDY
+from mlcbench.analysis.verdict import FEWER_CRITERIA, REMEDY, too_many_criteria
 
 MAX_NAMED = 4  # more methods or groups than this are counted rather than told one by one
 
@@ -58,6 +58,11 @@ def cautions(study: Study) -> list[Text]:
             f"With {_span([c.n_datasets for c in weak])} datasets and "
             f"{_span([len(c.methods) for c in weak])} methods, no pairwise test can be significant in: "
             f"{_titles(weak)}. {REMEDY}"
+        )
+    if weak := [c for c in study.groups if c.can_reject and c.friedman_cannot_reject(study.headline)]:
+        notes.append(
+            f"With {_span([c.n_datasets for c in weak])} datasets, {too_many_criteria(study.headline)} in: "
+            f"{_titles(weak)}. {FEWER_CRITERIA}"
         )
     return [Text(note, style="note") for note in notes]
 

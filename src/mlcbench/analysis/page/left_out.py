@@ -2,25 +2,27 @@
 
 import pandas as pd
 
+from mlcbench.analysis.against import Joined
 from mlcbench.analysis.gaps import lacks_values
 from mlcbench.analysis.names import counted, listing
-from mlcbench.analysis.page.document import Part, Section, Text, plain_table
+from mlcbench.analysis.page.document import Part, ReportTable, Section, Text, plain_table
 from mlcbench.analysis.study import Study
 
 MAX_NAMED = 6
 
 
 def left_out(
-    study: Study, skipped: pd.DataFrame, unfinished: pd.DataFrame, unshared: pd.DataFrame
+    study: Study, skipped: pd.DataFrame, unfinished: pd.DataFrame, joined: Joined | None
 ) -> tuple[Section, list[Text]]:
     """The section, and its short form for the top of the page."""
     sentences: list[str] = []
     parts: list[Part] = []
-    if not unshared.empty:
-        names = listing(unshared["Dataset"], MAX_NAMED)
-        sentences.append(f"The two folders do not have the same data and folds for {names}.")
+    if joined and joined.notes:
+        sentences += joined.notes
+        parts.append(Text(" ".join(joined.notes)))
+    if joined and not joined.unused.empty:
         caption = "Datasets that count in neither folder, or only in part."
-        parts.append(plain_table("not shared", caption, unshared, [None, None]))
+        parts.append(plain_table("not shared", caption, joined.unused, [None, None]))
     if not skipped.empty:
         sentences.append(f"Skipped, as they could not be loaded: {listing(skipped['dataset'], MAX_NAMED)}.")
         data = skipped[["dataset", "reason"]].rename(columns=str.capitalize)
@@ -45,13 +47,23 @@ def left_out(
             "Methods are compared only on the datasets and folds that all of them finished. These fell short."
         )
         parts.append(plain_table("left out", caption, gaps, [None, None, 0, None]))
-    if parts:
+    if any(isinstance(part, ReportTable) for part in parts):
         sentences.append("“Left out” has the details.")
+    parts += _unranked(study)
     if "match" in study.results and (capped := study.results["match"] == "capped").any():
         names = listing(sorted(set(study.results.loc[capped, "dataset"])), MAX_NAMED)
         sentences.append(f"max_rows cut {names}, so the results are not those of the full data.")
     section = Section("Left out", parts or [Text("Nothing: every method finished every dataset and fold.")])
     return section, [Text(" ".join(sentences), style="note")] if sentences else []
+
+
+def _unranked(study: Study) -> list[Text]:
+    said = [
+        f"{study.titles[method]} has {counted(n, 'dataset')}"
+        for board in study.boards
+        for method, n in board.unranked.groupby("method")["dataset"].nunique().items()
+    ]
+    return [Text(f"{listing(said)}.", "Not ranked:")] if said else []
 
 
 def _gaps(study: Study) -> pd.DataFrame:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-import pandas as pd
-
 from mlcbench.analysis import verdict
 from mlcbench.analysis.citations import criterion_terms, method_terms
 from mlcbench.analysis.digits import decimals, mean_and_sd, number, p_value, seconds
@@ -17,9 +15,12 @@ from mlcbench.analysis.plots.tradeoffs import MAX_SERIES, costs, quality_against
 from mlcbench.analysis.study import Study
 
 
-def leaderboard_section(study: Study, first: Sequence[Text], notes: Sequence[Text]) -> Section:
-    """Each leaderboard under its verdict. `first` comes before everything, and `notes` before a table."""
-    panels = [Section(board.comparison.title, _board(study, board, notes)) for board in study.boards]
+def leaderboard_section(study: Study, first: Sequence[Text], notes: Sequence[Text], machines: str) -> Section:
+    """Each leaderboard under its verdict. `first` comes before everything, and `notes` before a table.
+
+    `machines` is a warning for the caption of whatever shows times, as that may travel without the page.
+    """
+    panels = [Section(b.comparison.title, _board(study, b, notes, machines)) for b in study.boards]
     if not panels:
         lack = f"There is no leaderboard, as no fold has the {study.headline.title} of enough of the methods."
         return Section("Leaderboard", [*first, Text(lack, style="note"), *notes])
@@ -44,26 +45,28 @@ def _names(study: Study) -> list[Text]:
     return texts
 
 
-def _board(study: Study, board: Leaderboard, notes: Sequence[Text]) -> list[Part]:
+def _board(study: Study, board: Leaderboard, notes: Sequence[Text], machines: str) -> list[Part]:
     parts: list[Part] = [Text(verdict.verdict(board), style="verdict")]
     if standings := verdict.standings(board, study.own):
         parts.append(Text(" ".join(standings)))
     parts += _names(study)
     if limits := verdict.limits(board, study.titles):
         parts.append(Text(" ".join(limits), style="note"))
-    parts += [*notes, _table(study, board)]
+    times = f" {verdict.times_note(board)} {machines}".rstrip() * board.timed
+    parts += [*notes, _table(study, board, times)]
     if len(costs(board.table)) > 1:
         place = board.comparison.title
         caption = (
             f"{place}: mean {board.criterion.title} against time. The line joins the methods that no other "
             f"beats in both{'; the legend names the best of those' * (len(board.table) > MAX_SERIES)}."
+            f"{times}"
         )
         draw = partial(quality_against_cost, board.table, board.criterion, place, study.own)
         parts.append(Plot(f"cost {place} {board.criterion.title}", caption, draw))
     return parts
 
 
-def _table(study: Study, board: Leaderboard) -> ReportTable:
+def _table(study: Study, board: Leaderboard, times: str) -> ReportTable:
     table, comparison, criterion = board.table, board.comparison, board.criterion
     digits, ranked = decimals(table["mean"]), board.n_datasets > 1 and len(table) > 1
     columns = {
@@ -99,18 +102,10 @@ def _table(study: Study, board: Leaderboard) -> ReportTable:
     for name, title in (("fit_seconds", "Fit, s"), ("predict_seconds", "Predict, s")):
         if table[name].notna().any():
             columns[Entry(title)] = [Entry(seconds(value), order=value) for value in table[name]]
-    caption += _times_note(board.table, board.timed_alone) + " Your methods are bold." * bool(study.own)
+    caption += times + " Your methods are bold." * any(method in study.own for method in table.index)
     name = f"leaderboard {comparison.title if comparison.group else ''}"
     rows = list(zip(*columns.values(), strict=True))
     return ReportTable(name, caption, [list(columns)], rows, data, sortable=True)
-
-
-def _times_note(table: pd.DataFrame, alone: bool) -> str:
-    if table["fit_seconds"].isna().all():
-        return ""
-    if alone:
-        return " Times are means per fold, as if each method had run alone."
-    return " Times are rough means per fold: in older results, fitting includes compiling and predicting."
 
 
 def all_methods_section(study: Study) -> Section:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from mlcbench.analysis import citations
+from mlcbench.analysis.against import STANDARD_TITLE
 from mlcbench.analysis.names import listing
 from mlcbench.analysis.page.document import Listing, Part, ReportTable, Section, Text, plain_table, tabs
 from mlcbench.analysis.page.export import latex_text
@@ -22,6 +23,8 @@ def provenance_section(study: Study, by_folder: Mapping[str, Sequence[Run]], com
         return Section("Provenance", asked)
     runs = [run for found in by_folder.values() for run in found]
     text = protocol(study, runs)
+    if study.own and by_folder.get(STANDARD_TITLE):
+        text += " The baselines' results are the stored ones of mlcbench's standard experiment."
     parts: list[Part] = [
         Listing("protocol.tex", "The protocol, for a paper.", "LaTeX", latex_text(text) + "\n", text)
     ]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mlcbench.analysis.comparison import Comparison, compare_groups
-from mlcbench.analysis.names import LOSSES
+from mlcbench.analysis.names import BUILT_IN, LOSSES
 from mlcbench.analysis.paper.views import PUBLISHED_BR_THRESHOLD, select_view
 from mlcbench.analysis.scores import read_values
 from mlcbench.analysis.statistics import ALPHA
@@ -107,8 +107,9 @@ def against_reference(results: pd.DataFrame, reference: pd.DataFrame) -> pd.Data
     rows = results[(results["rules"] == "none") & (results["settings"] == "default")]
     keys = [*_REFERENCE_KEYS[:-1], "threshold", "match"]
     groups = rows.assign(match=rows.get("match", "")).groupby(keys, dropna=False)
-    means = groups[[criterion.name for criterion in LOSSES]].mean().assign(n_folds=groups.size())
+    means = groups[[c.name for c in BUILT_IN if c.name in rows]].mean().assign(n_folds=groups.size())
     ours = means.reset_index().melt([*keys, "n_folds"], var_name="metric", value_name="ours")
+    ours = ours.dropna(subset="ours")
     both = ours.merge(reference.rename(columns={"value": "theirs"}), on=_REFERENCE_KEYS)
     return both.assign(difference=both["ours"] - both["theirs"]).rename(columns={"metric": "criterion"})
 
