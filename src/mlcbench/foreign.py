@@ -92,11 +92,16 @@ def fitted_copy(estimator: Any, X: Any, y: np.ndarray) -> Any:
 
 
 def read_scores(
-    estimator: Any, X: Any, shape: tuple[int, ...], from_margin: Callable[[np.ndarray], np.ndarray] = expit
+    estimator: Any,
+    X: Any,
+    shape: tuple[int, ...],
+    from_margin: Callable[[np.ndarray], np.ndarray] = expit,
+    constants: np.ndarray | None = None,
 ) -> np.ndarray:
     """Scores in [0, 1] from the first of `SCORING_METHODS` that the estimator has.
 
-    `shape` is (rows,) for the support of class 1 in a binary problem, or (rows, labels).
+    `shape` is (rows,) for the support of class 1 in a binary problem, or (rows, labels). `constants` holds
+    each label's one class in the training rows, and NaN where it had both.
     """
     name = next(name for name in SCORING_METHODS if hasattr(estimator, name))
     source, output = f"{type(estimator).__name__}.{name}", getattr(estimator, name)(X)
@@ -106,7 +111,8 @@ def read_scores(
         positive = list(getattr(estimator, "classes_", [0, 1]))[:1] != [1]
         scores = _checked(output, (shape[0], 2), source)[:, int(positive)].reshape(shape)
     elif isinstance(output, list) and output and np.ndim(output[0]) == 2:
-        scores = _from_list(output, getattr(innermost(estimator), "classes_", None), shape, source)
+        classes = getattr(innermost(estimator), "classes_", None)
+        scores = _from_list(output, classes, constants, shape, source)
     else:
         scores = _checked(output, shape, source)
     return from_margin(scores) if name == "decision_function" else _within_range(scores, source)
@@ -150,12 +156,17 @@ def read_decisions(estimator: Any, X: Any, shape: tuple[int, int]) -> np.ndarray
     return decisions == 1
 
 
-def _from_list(output: list, classes: Any, shape: tuple[int, ...], source: str) -> np.ndarray:
+def _from_list(
+    output: list, classes: Any, constants: np.ndarray | None, shape: tuple[int, ...], source: str
+) -> np.ndarray:
     """One (rows, classes) array per label. A label that was constant has one column, of either class."""
     if len(output) != shape[1]:
         raise InputError(f"{source} gave a list of {len(output)} arrays for {shape[1]} labels.")
     if not isinstance(classes, list) or len(classes) != shape[1]:
         classes = [[0, 1]] * shape[1]
+        for label, constant in enumerate(() if constants is None else constants):
+            if not np.isnan(constant) and np.shape(output[label])[1:] == (1,):
+                classes[label] = [constant]
     pairs = zip(output, map(np.asarray, classes), strict=True)
     return np.column_stack([_checked(p, (shape[0], len(seen)), source) @ (seen == 1) for p, seen in pairs])
 

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -36,11 +37,11 @@ def _global_seed(seed: int) -> Iterator[None]:
 class _FittedEstimator(Fitted):
     estimator: Any
     labels: Array  # those that it was fitted on
-    constants: Array  # a value for each label, which holds for the others
+    constants: Array  # each label's one class in the training rows; NaN where it has both
     seed: int
 
     def _read(self, read: Callable[..., Array], table: Table, rows: Array) -> Array:
-        values = np.tile(self.constants.astype(float), (len(rows), 1))
+        values = np.tile(self.constants, (len(rows), 1))
         if len(rows) and len(self.labels):
             X = as_input(self.estimator, table.take(rows))
             with _global_seed(self.seed):
@@ -48,7 +49,17 @@ class _FittedEstimator(Fitted):
         return values
 
     def supports(self, table: Table, rows: Array) -> Array:
-        return self._read(read_scores, table, rows).T
+        constants = self.constants[self.labels]
+        try:
+            return self._read(partial(read_scores, constants=constants), table, rows).T
+        except IndexError as error:
+            if n_constant := np.count_nonzero(~np.isnan(constants)):
+                error.add_note(
+                    f"{n_constant:,} of the labels were constant in the training rows, and scikit-learn "
+                    "gives those one column of probabilities. If you take [:, 1] of each array in its list, "
+                    "return the list as it is."
+                )
+            raise
 
     def decisions(self, table: Table, rows: Array) -> Array:
         return self._read(read_decisions, table, rows) == 1
@@ -77,22 +88,24 @@ class Native(Transformation):
             )
 
     def fit(self, base: Base | None, table: Table, rows: Array, Y: Array, seed: int) -> Fitted:
-        estimator, varying = self._estimator(base, seed), np.flatnonzero(Y.min(axis=0) < Y.max(axis=0))
+        estimator, varies = self._estimator(base, seed), Y.min(axis=0) < Y.max(axis=0)
 
         def on(labels: Array) -> Fitted:
             targets = Y.take(labels, axis=1)
             fit = fit_forest if is_large_forest(estimator, targets) else fitted_copy
             with _global_seed(seed):
                 model = fit(estimator, table.take(rows), targets) if len(labels) else None
-            return _FittedEstimator(model, labels, Y[0], seed)
+            return _FittedEstimator(model, labels, np.where(varies, np.nan, Y[0]), seed)
 
+        if Y.shape[1] == 1:  # if constant, the chance of its one class could not be told from a score
+            return on(np.flatnonzero(varies))
         try:
             return on(np.arange(Y.shape[1]))
         except ValueError as error:
             # A rare label is often absent from a fold, and many classifiers refuse a single class.
-            if isinstance(error, InputError) or len(varying) == Y.shape[1]:
+            if isinstance(error, InputError) or varies.all():
                 raise
-        fitted = on(varying)
+        fitted = on(np.flatnonzero(varies))
         warnings.warn(
             f"{type(estimator).__name__} cannot fit a label that is constant in the training rows, so such "
             "labels are left out of its fit and predicted as that constant.",
