@@ -114,6 +114,14 @@ def _configured(make: Callable[..., Any] | None, settings: dict[str, Any], estim
         except TypeError as error:
             valid = f"; its parameters are {', '.join(known)}" if known else ""
             raise InputError(f"{error}{valid}") from None
+        # LightGBM takes any keyword and ignores one that it does not know, so all candidates would be alike.
+        named = {*known, *inspect.signature(make).parameters, *getattr(make, "keywords", ())}
+        if known and (unchecked := [name for name in arguments if name not in named]):
+            raise InputError(
+                f"{type(estimator).__name__} does not list {unchecked[0]}; its parameters are "
+                f"{', '.join(known)}. If it takes that name, also give it a fixed value, as by "
+                f"+base.estimator.{unchecked[0]}=VALUE"
+            )
     estimator = fresh_copy(estimator)
     if params := {name: fresh_copy(value) for name, value in settings.items() if name not in arguments}:
         estimator.set_params(**params)
