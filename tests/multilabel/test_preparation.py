@@ -58,3 +58,8 @@ def test_training_rows_with_no_word():
     assert Preparation("none", term_counts=range(1, 2)).fit([[3, 0]]).transform([[4, 1]]).tolist() == [[4]]
     with pytest.raises(InputError, match="no word"):
         Preparation(term_counts=True).fit([[0, 0]])
+
+
+def test_nominal_positions_are_not_read_as_a_mask():
+    with pytest.raises(InputError, match="mask of 3 booleans"):
+        Preparation(nominal=[2]).fit(X)

@@ -90,6 +90,8 @@ class Preparation(TransformerMixin, BaseEstimator):
         check_choice("scaling", self.scaling, SCALINGS)
         X = self._validated(X, reset=True)
         self.nominal_ = np.zeros(X.shape[1], bool) if self.nominal is None else np.asarray(self.nominal, bool)
+        if self.nominal_.shape != X.shape[1:]:
+            raise InputError(f"nominal must be a mask of {X.shape[1]:,} booleans, one for each column of X")
         if self.term_counts:
             self._fit_terms(X)
             self.nominal_ = self.nominal_[np.r_[self.others_, self.terms_]]
