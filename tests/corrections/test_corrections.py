@@ -18,7 +18,7 @@ def posterior(correction, X, y, responses, queries, supports, beta, kind="paper"
 
 def test_rrc_is_the_exact_integral_of_the_reference(shared):
     grid = output(shared, "rrc_grid")
-    np.testing.assert_allclose(rrc(grid["support"])[1], grid["exact_integral"], atol=1e-6)
+    np.testing.assert_allclose(rrc(grid["support"])[1], grid["exact_integral"], atol=2e-7, rtol=0)
 
 
 @pytest.mark.parametrize("v", [1e-5, 0.003, 0.1234, 0.3333, 0.499])
@@ -40,7 +40,7 @@ def test_corrections_equal_the_authors_program(shared, name, correction, label):
     responses, supports = (np.interp(rows["rrc_1"], rrc(grid)[1], grid) for rows in (stored, test))
     y = stored["class"].to_numpy()
     ours = posterior(correction, X[stored["train_row"]], y, responses, queries, supports, beta=2.0)
-    np.testing.assert_allclose(ours, test[f"{name}_1_beta2"], atol=1e-3)
+    np.testing.assert_allclose(ours, test[f"{name}_1_beta2"], atol=1e-5, rtol=0)
 
 
 def test_with_no_neighbours_the_base_classifier_stands():

@@ -9,9 +9,7 @@ from mlcbench.corrections.local import Local
 from mlcbench.errors import check_choice, check_number
 from mlcbench.numerics import Array
 
-MIN_EVIDENCE = (
-    1e-6  # the share of the weight that must have given the response s; below it Bayes' rule is 0/0
-)
+MIN_EVIDENCE = 1e-6  # the share of the weight that must have given the response s, or Bayes' rule is 0/0
 
 
 @dataclass(frozen=True)

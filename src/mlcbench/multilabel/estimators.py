@@ -81,7 +81,8 @@ class BinaryRelevance(_OverBinaryBase):
     ----------
     beta_ : float or None
     thresholds_ : ndarray of shape (n_labels,) or None
-        Infinite for a label that is never predicted. None under "lca", where it depends on the batch.
+        Infinite for a label that is never predicted. None under "lca", where it depends on the batch, and
+        where the method's own decision is taken.
 
     References
     ----------

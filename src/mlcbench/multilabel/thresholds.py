@@ -42,9 +42,8 @@ class LCA(Threshold):
 
     def thresholds(self, scores: Array, Y: Array) -> Array:
         values, counts = np.unique(scores, return_counts=True)
-        n_predicted = np.append(
-            counts[::-1].cumsum()[::-1], 0
-        )  # with each value, then infinity, as the threshold
+        # With each value, and then infinity, as the threshold.
+        n_predicted = np.append(counts[::-1].cumsum()[::-1], 0)
         error = np.abs(n_predicted * len(Y) - int(Y.sum()) * len(scores))
         return np.full(Y.shape[1], np.append(values, np.inf)[len(values) - error[::-1].argmin()])
 

@@ -47,7 +47,7 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, DataclassPara
         The rules, best first: antecedents, consequent, support, confidence and kulczynski.
     rule_set_ : RuleSet
     thresholds_ : ndarray of shape (n_labels,) or None
-        None over a `BinaryRelevance` or `LabelPairwise` whose own is None, as it depends on the rows.
+        None over an estimator of ours whose own is None, as it depends on the rows.
     label_names_ : list
         The columns of Y if it was a DataFrame, else their positions.
     classes_ : ndarray of shape (n_labels,)
