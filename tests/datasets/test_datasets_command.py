@@ -48,3 +48,8 @@ def test_fetch_reports_every_failure(capsys):
 def test_a_bad_option_is_one_line(option, capsys):
     assert main(["datasets", "describe", "flare", option]) != 0
     assert len(capsys.readouterr().err.splitlines()) == 1
+
+
+def test_an_option_may_be_written_as_for_run(capsys):
+    assert main(["datasets", "describe", "flare", "+dataset.top_labels=2"]) == 0
+    assert "labels (L)            2" in capsys.readouterr().out

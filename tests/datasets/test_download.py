@@ -114,7 +114,7 @@ def test_offline_makes_no_request(server, monkeypatch):
 
 def test_a_read_only_data_folder_sends_downloads_to_the_cache(server, tmp_path, monkeypatch):
     # Permission bits do not stop root, which CI may be.
-    monkeypatch.setattr(download, "_is_writable", lambda folder: folder.name != "data")
+    monkeypatch.setattr(download, "is_writable", lambda folder: folder.name != "data")
     assert download.fetch(entry(server, "train")) == [tmp_path / "cache/datasets/toy/train.csv"]
 
 
@@ -124,3 +124,10 @@ def test_an_altered_local_file_is_refused_and_left_alone(server):
     with pytest.raises(InputError, match="SHA-256"):
         load_config(entry(server, "train"))
     assert path.read_bytes() == CONTENT[:-6]
+
+
+def test_a_url_needs_its_checksum(server):
+    config = entry(server, "train")
+    del config["files"][0]["sha256"]
+    with pytest.raises(InputError, match="no sha256"):
+        load_config(config)

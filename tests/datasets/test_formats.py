@@ -246,3 +246,20 @@ def test_quotes_in_a_tsv_file(load):
 
 def test_two_unicode_forms_are_one_value(load):
     assert load("k,p,q\n\u00e9,0,1\ne\u0301,1,0\nb,1,1\n", labels=-2).X.tolist() == [[1], [1], [0]]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_ids_too_long_for_a_float_still_match_two_files(suffix, tmp_path):
+    frame = FRAME.assign(id=10**18 + np.arange(3))
+    for name, part in {"X": frame[["id", "x"]], "Y": frame[["id", "p", "q"]][::-1]}.items():
+        getattr(part, f"to_{suffix}")(tmp_path / f"{name}.{suffix}", index=False)
+    data = load_dataset(tmp_path / f"X.{suffix}", labels=f"Y.{suffix}", drop="id")
+    assert (data.Y.tolist(), data.feature_names) == (Y, ["x"])
+
+
+@pytest.mark.parametrize("name", ["ID", "song"])
+def test_ids_under_two_names_must_be_in_one_order(name, pair):
+    features = f"{name},x\na,1\nb,2\nc,3\n"
+    assert pair(features, "id,p,q\na,1,0\nb,0,1\nc,1,1\n", drop=["id", name]).Y.tolist() == Y
+    with pytest.raises(InputError, match=f"'{name}' .* 'id' .* in another order"):
+        pair(features, "id,p,q\nc,1,1\nb,0,1\na,1,0\n", drop=["id", name])

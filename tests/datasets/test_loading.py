@@ -212,3 +212,20 @@ def test_a_sparse_file_never_becomes_dense(write):
     assert isinstance(dataset.X, sparse.csr_array)
     assert (dataset.X.shape, dataset.X.sum()) == ((n, n - 2), 2 * n + n // 3)
     assert peak < 40e6
+
+
+@pytest.mark.parametrize("parts", [("01 02 A", "01 02"), ("01 02", "01 02 A")])
+def test_a_category_is_one_feature_where_only_one_file_reads_it_as_a_number(parts, load, write):
+    train, test = ("c,p,q\n" + "".join(f"{cell},0,1\n" for cell in part.split()) for part in parts)
+    data = load(train, test_path=write(test), labels=-2, nominal="c")
+    assert data.feature_names == ["c=01", "c=02", "c=A"]
+    assert data.X.sum(axis=0).tolist() == [2, 2, 1]
+
+
+def test_three_letters_are_not_yes_and_no(load):
+    assert load("c,p,q\nT,0,1\nF,1,0\nN,1,1\n", labels=-2).feature_names == ["c=F", "c=N", "c=T"]
+
+
+def test_categories_that_are_one_number_give_a_warning(load):
+    with pytest.warns(UserWarning, match=r"'1\.1', '1\.10' .* one category"):
+        load("c,p,q\n1.1,0,1\n1.10,1,0\n2,1,1\n", labels=-2, nominal="c")

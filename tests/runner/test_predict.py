@@ -97,3 +97,8 @@ def test_a_label_file_is_read_and_never_overwritten(project, train):
     model, data = fitted()
     out = pd.read_csv(io.StringIO(project.cli(*line).out))
     np.testing.assert_allclose(out[["score_a", "score_b"]], model.predict_proba(data.X))
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_the_fit(project, train):
+    ended = project.cli("predict", "train.csv", "-o", "train.csv/new/out.csv", *TRAIN)
+    assert ended.code == 2 and "cannot be written" in ended.err

@@ -80,7 +80,7 @@ def _fetch(names: list[str], console: Console) -> None:
 
 def _option(argument: str) -> tuple[str, Any]:
     """A key and its value, written as for `mlcbench run`."""
-    key, equals, text = argument.removeprefix("dataset.").partition("=")
+    key, equals, text = argument.lstrip("+").removeprefix("dataset.").partition("=")
     if not equals:
         raise InputError(f"{argument!r} is not an option; write KEY=VALUE, such as labels=-3")
     if not text.startswith(("[", "{", "'", '"')):

@@ -81,9 +81,13 @@ def _files(dataset: dict[str, Any]) -> Iterator[Path]:
 
 
 def _check_output(output: Path, inputs: list[Path]) -> None:
+    from mlcbench.datasets.download import is_writable
+
     if output.is_dir():
         raise InputError(f"{output} is a folder. Name a CSV file with -o.")
     if output.suffix.lower() != ".csv":
         raise InputError(f"The output is a CSV file, so its name must end in .csv, unlike {output}.")
     if any(path.resolve() == output.resolve() for path in inputs):
         raise InputError(f"{output} is one of the input files. Name another with -o.")
+    if not is_writable(output.parent):
+        raise InputError(f"{output} cannot be written. Name a file in another folder with -o.")

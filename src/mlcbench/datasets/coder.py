@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from mlcbench.datasets.features import indicators
 from mlcbench.datasets.formats import ARRAY_FORMATS, for_another_file, format_of, read_table
 from mlcbench.datasets.names import locate, spelling
 from mlcbench.datasets.options import Options, parse_options
+from mlcbench.datasets.readers.grid import may_be_thousands
 from mlcbench.datasets.sheet import Sheet
 from mlcbench.datasets.terms import count_terms, texts_of
 from mlcbench.datasets.text import is_number, listed, number, quoted
@@ -29,6 +31,8 @@ def read_new_rows(path: Path, data: Dataset, config: dict[str, Any]) -> Matrix:
     """
     if not path.exists():
         raise InputError(f"There is no file {path.absolute()}.")
+    if twice := [name for name, count in Counter(data.feature_names).items() if count > 1]:
+        raise InputError(f"{data.name} has two features called {quoted(twice[0])}. Rename that column.")
     # Each feature's column, and its place among the features that the column becomes.
     becomes = {c: indicators(c, levels, np.zeros(0, int))[1] for c, levels in data.categories.items()}
     becomes |= {column: vector_names(column, size) for column, size in data.vectors.items()}
@@ -38,7 +42,9 @@ def read_new_rows(path: Path, data: Dataset, config: dict[str, Any]) -> Matrix:
     columns = list(dict.fromkeys(column for column, _ in sources))
 
     options = for_another_file(path, parse_options(config))
-    options = replace(options, text=tuple(data.text), arrays=(), labels=None)
+    # A code such as 01 stays text, even if the new rows happen to hold only digits.
+    coded = [column for column, levels in data.categories.items() if not all(map(is_number, levels))]
+    options = replace(options, text=(*data.text, *coded), arrays=(), labels=None)
     table, position = _table(path, options, [*columns, *data.text], data)
     blocks = [
         sparse.csc_array(
@@ -93,7 +99,8 @@ def _coded(table: Sheet, j: int, known: list[str] | None, options: Options) -> A
     if known is None and table.columns[j].kind == "numeric":
         return table.column(j)[:, None]
     levels, codes = table.as_levels(j)
-    used = [code for code in np.unique(codes[codes >= 0]) if levels[code].lower() not in options.missing]
+    absent = {level for level in levels if level.lower() in options.missing}.difference(known or [])
+    used = [code for code in np.unique(codes[codes >= 0]) if levels[code] not in absent]
     if known is None:
         values = np.full(len(levels) + 1, np.nan)
         for code in used:
@@ -104,6 +111,13 @@ def _coded(table: Sheet, j: int, known: list[str] | None, options: Options) -> A
                     "number, as this column's training values are. Correct it, or list it in dataset.missing."
                 )
             values[code] = value
+        # In these formats a column of numbers is text only if the decimal mark is a comma.
+        if format_of(table.path, options) in ("csv", "tsv") and (doubtful := may_be_thousands(levels)):
+            raise InputError(
+                f"{table.where(int(np.argmax(codes == levels.index(doubtful[0]))), j)}: "
+                f"{quoted(doubtful[0])} may have a thousands separator, as the decimal mark is a comma. "
+                "Save numbers without grouping."
+            )
         return values[codes, None]
     recoded = np.full(len(levels) + 1, -1)
     recoded[used] = _among(known, [levels[code] for code in used])

@@ -59,6 +59,8 @@ def fetch(entry: dict[str, Any]) -> list[Path]:
         if path is None:
             if "url" not in file:
                 raise _unavailable(entry, f"it has no download; see {entry.get('homepage', 'its authors')}")
+            if "sha256" not in file:
+                raise InputError(f"{entry['name']} gives {file['path']} a url but no sha256. Add it.")
             if os.environ.get("MLCBENCH_OFFLINE", "0") not in ("", "0"):
                 raise _unavailable(entry, "MLCBENCH_OFFLINE is set")
             path = _download(entry, file)
@@ -83,12 +85,14 @@ def _unavailable(entry: dict[str, Any], reason: str) -> DatasetUnavailable:
     )
 
 
-def _is_writable(folder: Path) -> bool:
-    return os.access(next(path for path in (folder, *folder.absolute().parents) if path.exists()), os.W_OK)
+def is_writable(folder: Path) -> bool:
+    """Whether files can be put in the folder, once it is made."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
 
 
 def _download(entry: dict[str, Any], file: dict[str, Any]) -> Path:
-    folder = next(filter(_is_writable, data_folders()), data_folders()[-1])
+    folder = next(filter(is_writable, data_folders()), data_folders()[-1])
     target = folder / file["path"]
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -96,7 +100,7 @@ def _download(entry: dict[str, Any], file: dict[str, Any]) -> Path:
         with tempfile.TemporaryDirectory(dir=folder, prefix=".download-") as scratch:
             part = Path(scratch, target.name)
             _persist(file, part)
-            target.parent.mkdir(exist_ok=True)
+            target.parent.mkdir(parents=True, exist_ok=True)
             part.replace(target)
     except (_Failure, OSError) as error:
         cause = getattr(error, "strerror", None) or error

@@ -109,8 +109,9 @@ def _levels(table: Sheet, j: int, options: Options, confirmed: bool) -> tuple[li
         position = {level: code for code, level in enumerate(known)}
         levels, codes = known, np.array([*(position.get(level, -1) for level in levels), -1])[codes]
         meanings = list(map(truth, levels))
-        # Both must occur, or a column of N for north would be taken for "no".
-        if set(meanings) == {0, 1} and len(levels) > 2 and not confirmed and "-1" not in levels:
+        # Both must occur, or a column of N for north would be taken for "no". T, F, N are three values.
+        has_third = "-1" in levels or len({*map(str.lower, levels)} & {*"tfyn"}) == 3
+        if set(meanings) == {0, 1} and len(levels) > 2 and not confirmed and not has_third:
             return ["0", "1"], np.array([*meanings, -1])[codes]
     if not confirmed:
         is_prose = is_text and _is_prose(levels)

@@ -12,7 +12,7 @@ from mlcbench.datasets.readers.delimited import read_delimited
 from mlcbench.datasets.readers.excel import read_excel
 from mlcbench.datasets.readers.libsvm import read_libsvm
 from mlcbench.datasets.readers.records import read_records
-from mlcbench.datasets.sheet import Sheet, stack
+from mlcbench.datasets.sheet import Sheet, loses_digits, stack
 from mlcbench.datasets.text import content_suffix
 from mlcbench.errors import InputError
 
@@ -66,8 +66,19 @@ def read_pairs(paths: Sequence[Path], label_paths: Sequence[Path], options: Opti
             if options.header_line == 0 and kind in ("csv", "tsv", "xlsx"):
                 for j, column in enumerate(labels.columns):
                     column.name = f"label_{j + 1}"
-        pairs.append(pair(features, labels))
+        if long_ids := _long_ids(features, labels):
+            exact = replace(options, text=(*options.text, *long_ids))
+            features = _read(path, exact, by_position=True, lone=True)
+        pairs.append(pair(features, labels, options.drop))
     return _stacked([features for features, _ in pairs]), _stacked([labels for _, labels in pairs])
+
+
+def _long_ids(features: Sheet, labels: Sheet) -> list[str]:
+    """The columns that are to match the rows, but were rounded when they were read as numbers."""
+    shared = set(labels.names)
+    return [
+        name for j, name in enumerate(features.names) if name in shared and loses_digits(features.column(j))
+    ]
 
 
 def _stacked(tables: list[Sheet]) -> Sheet:

@@ -1,15 +1,18 @@
 """Labels in a file of their own, matched with the rows of the features' file."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mlcbench.datasets.binary import truth
 from mlcbench.datasets.groups import identity
+from mlcbench.datasets.names import matching
 from mlcbench.datasets.sheet import Sheet
 from mlcbench.datasets.text import listed, quoted
 from mlcbench.errors import InputError
 
 
-def pair(features: Sheet, labels: Sheet) -> tuple[Sheet, Sheet]:
+def pair(features: Sheet, labels: Sheet, drop: Sequence[str]) -> tuple[Sheet, Sheet]:
     """Both tables with the same rows in the same order.
 
     The columns that both have, such as an ID, match the rows and are no labels. With none, the order does.
@@ -25,6 +28,7 @@ def pair(features: Sheet, labels: Sheet) -> tuple[Sheet, Sheet]:
     features, labels = (table.take(np.arange(n_rows)) for table in (features, labels))
     in_features = set(features.names)
     if not (shared := [name for name in labels.names if name in in_features]):
+        _check_order(features, labels, drop)
         return features, labels
     for name in shared:
         j = labels.names.index(name)
@@ -51,6 +55,26 @@ def pair(features: Sheet, labels: Sheet) -> tuple[Sheet, Sheet]:
     for name in shared:
         labels.columns[labels.names.index(name)].is_index = True
     return features, labels
+
+
+def _check_order(features: Sheet, labels: Sheet, drop: Sequence[str]) -> None:
+    """Refuse to match by order where an ID, under another name in each file, shows the order to differ."""
+    ids = _unique_keys(labels, drop)
+    for name, ours in _unique_keys(features, drop).items() if ids else ():
+        for other, theirs in ids.items():
+            if ours != theirs and set(ours) == set(theirs):
+                raise InputError(
+                    f"{quoted(name)} of {features.path} has the values of {quoted(other)} of {labels.path}, "
+                    "in another order. Give the columns one name, so that they match the rows, or remove one."
+                )
+
+
+def _unique_keys(table: Sheet, drop: Sequence[str]) -> dict[str, list[tuple[object, ...]]]:
+    """The values of each unused column in which none repeats."""
+    dropped = set(matching(table.names, drop))
+    unused = [column for j, column in enumerate(table.columns) if j in dropped or column.is_index]
+    keys = ((c.name, _keys(table, [c.name])) for c in unused if c.kind not in ("bag", "vector"))
+    return {name: values for name, values in keys if len(set(values)) == len(values)}
 
 
 def _keys(table: Sheet, names: list[str]) -> list[tuple[object, ...]]:

@@ -50,7 +50,7 @@ def load_dataset(name_or_path: str | os.PathLike[str], **options: Any) -> Datase
     """
     if name_or_path in catalogue.names():
         return load_config(catalogue.entry(str(name_or_path)) | options)
-    if not Path(name_or_path).suffix and not os.path.exists(name_or_path):
+    if not Path(name_or_path).suffix and not os.path.exists(os.path.expanduser(name_or_path)):
         known = ", ".join(catalogue.names())
         raise InputError(f"{os.fspath(name_or_path)!r} is neither a file nor one of the datasets: {known}")
     return load_config({"name": None, "path": name_or_path, **options})

@@ -136,6 +136,11 @@ def vector_column(name: str, cells: Sequence[np.ndarray | None]) -> tuple[Column
     return Column(name, "vector", levels), np.where(known, known.cumsum() - 1, np.nan)
 
 
+def loses_digits(values: np.ndarray) -> bool:
+    """Whether any is so large that a float cannot tell it from the next whole number."""
+    return bool((np.abs(values.astype(float)) >= 2**53).any())
+
+
 def cell_text(cell: object) -> str | None:
     """A typed cell as the level of a text column."""
     if isinstance(cell, list):
@@ -177,12 +182,23 @@ def _merged(train: Sheet, test: Sheet, j: int) -> tuple[Column, np.ndarray]:
         codes = np.r_[train.column(j), test.column(j) + len(first.levels)]
         return replace(first, levels=first.levels + second.levels), codes
     (levels, codes), (test_levels, test_codes) = train.as_levels(j), test.as_levels(j)
+    if first.kind == "numeric":
+        levels = _spelled_as(levels, test_levels)
+    elif second.kind == "numeric":
+        test_levels = _spelled_as(test_levels, levels)
     position = {level: code for code, level in enumerate(dict.fromkeys([*levels, *test_levels]))}
     codes = np.r_[codes, np.array([*map(position.get, test_levels), -1])[test_codes]]
     is_nominal = first.kind == second.kind == "nominal"
     parts = list(dict.fromkeys([*first.parts, *second.parts]))
     column = replace(first, kind="nominal" if is_nominal else "text", levels=[*position], parts=parts)
     return column, np.where(codes < 0, np.nan, codes)
+
+
+def _spelled_as(numbers: list[str], texts: list[str]) -> list[str]:
+    """The code 01 is read as 1 in a file that has only digits, and stays 01 in one that also has A."""
+    written = {number(text): text for text in texts if is_number(text)}
+    exact = set(texts)
+    return [level if level in exact else written.get(number(level), level) for level in numbers]
 
 
 def interleave(values: Any, kept: list[int], blocks: dict[int, Any]) -> Any:

@@ -12,7 +12,7 @@ from mlcbench.datasets.limits import check_limit
 from mlcbench.datasets.names import matching
 from mlcbench.datasets.options import Options
 from mlcbench.datasets.sheet import Column, Sheet, text_column
-from mlcbench.datasets.text import number, quoted
+from mlcbench.datasets.text import listed, number, quoted
 from mlcbench.errors import InputError
 
 PREVIEW = 30  # rows that are looked at to find the delimiter and the header
@@ -51,13 +51,32 @@ def read_grid(grid: Grid, options: Options) -> Sheet:
     used = {j: column for j, column in cells.items() if j not in as_text and j not in dropped}
     decimal = options.decimal or _decimal(used, grid, lines)
     columns, values = [], np.empty((len(rows), len(cells)))
+    nominal, notes = set(matching(names, options.nominal)).intersection(used), []
     for position, (j, column_cells) in enumerate(cells.items()):
         name = names[j] or f"unnamed_{j + 1}"
         found = None if j in as_text else numbers(column_cells, decimal, options.missing)
         parsed = text_column(name, column_cells) if found is None else (Column(name), found)
         columns.append(parsed[0])
         values[:, position] = parsed[1]
-    return Sheet(columns, values, lines, [(grid.path, len(rows))], unit=grid.unit, padding=padding)
+        if j in nominal and found is not None and (twins := _number_twins(column_cells, found)):
+            notes.append(f"{listed(twins)} in {quoted(name)} are one number, and so one category.")
+    sources = [(grid.path, len(rows))]
+    return Sheet(columns, values, lines, sources, unit=grid.unit, padding=padding, notes=notes)
+
+
+def _number_twins(cells: list[str], values: np.ndarray) -> list[str]:
+    """Two cells that differ as text but not as numbers, such as the codes 1.1 and 1.10, or none."""
+    seen: dict[float, str] = {}
+    for cell, value in zip(cells, values.tolist(), strict=True):
+        if not np.isnan(value) and seen.setdefault(value, cell) != cell:
+            return [seen[value], cell]
+    return []
+
+
+def may_be_thousands(cells: Iterable[str]) -> list[str]:
+    """The cells such as 1.250, unless another, such as 1.25, proves their point to be a decimal one."""
+    pointed = [cell for cell in cells if "." in cell]
+    return pointed if all(map(_THOUSANDS.fullmatch, pointed)) else []
 
 
 def read_as_text(names: list[str], options: Options) -> set[int]:

@@ -12,7 +12,7 @@ from mlcbench.datasets.limits import check_limit
 from mlcbench.datasets.names import matching
 from mlcbench.datasets.options import Options
 from mlcbench.datasets.readers.grid import numbers
-from mlcbench.datasets.sheet import Column, Sheet, cell_text, text_column, vector_column
+from mlcbench.datasets.sheet import Column, Sheet, cell_text, loses_digits, text_column, vector_column
 from mlcbench.datasets.text import files_of, listed, seekable
 from mlcbench.errors import InputError
 
@@ -34,8 +34,9 @@ def read_parquet(path: Path, options: Options) -> Sheet:
         while any(pa.types.is_struct(field.type) for field in frame.schema):
             frame = frame.flatten()
         ids = matching(frame.column_names, filter(None, [options.groups]))  # long IDs do not fit a float
+        texts = set(matching(frame.column_names, options.text))
         parsed = [
-            _column(name, cells, j in ids)
+            _column(name, cells, j in ids or (j in texts and _is_long(cells)))
             for j, (name, cells) in enumerate(zip(frame.column_names, frame.columns, strict=True))
             if not name.startswith("__index_level_")  # pandas' row index, where it has no name
         ]
@@ -75,6 +76,10 @@ def _check_sizes(files: list[Path], path: Path) -> None:
 
 def _is_numeric(kind: pa.DataType) -> bool:
     return any(is_kind(kind) for is_kind in _NUMERIC)
+
+
+def _is_long(cells: pa.ChunkedArray) -> bool:
+    return pa.types.is_integer(cells.type) and loses_digits(cells.to_numpy())
 
 
 def _column(name: str, cells: pa.ChunkedArray, is_id: bool) -> tuple[Column, np.ndarray]:
