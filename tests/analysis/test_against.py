@@ -124,6 +124,18 @@ def test_a_trial_on_few_datasets_costs_the_others_no_test(metrics, folder):
     assert set(table(mine, "tests-all-methods")["n_datasets"]) == {8}
 
 
+def test_methods_with_no_dataset_in_common_do_not_stop_the_ranking(metrics, folder):
+    rows = pd.concat([metrics(loss), metrics(**MINE, datasets=["other"])], ignore_index=True)
+    folder("theirs", rows)
+    assert "is the best of 3" in report(folder("mine", rows), "--against", "theirs", *ONE)
+
+
+def test_of_many_methods_the_page_shows_the_pairs_of_the_users(metrics, folder):
+    folder("theirs", metrics(loss, base=["j48", "nb", "knn", "svm"]))
+    text = report(folder("mine", metrics(**MINE)), "--against", "theirs", *ONE)
+    assert "p-values of each method against BR / mine:" in text
+
+
 def test_the_console_says_that_times_of_format_1_cover_more(metrics, format_2, folder, capsys):
     folder("theirs", metrics(datasets=1))
     mine = format_2(metrics(**MINE, datasets=1)).assign(alone_seconds=7.0, predict_seconds=1.0)

@@ -158,7 +158,7 @@ def write_report(
         br_threshold=br_threshold,
         procedure=procedure,
         renamed=renamed,
-        own=found.joined.own if found.joined else (),
+        own=found.joined.own if found.joined else None,
     )
     runs = {
         STANDARD_TITLE if path == STANDARD_DIR else str(path): read_runs(path, results)

@@ -100,9 +100,12 @@ def plan_study(
     br_threshold: str = PUBLISHED_BR_THRESHOLD,
     procedure: Procedure = DEFAULT_PROCEDURE,
     renamed: Renamed = UNCHANGED,
-    own: Collection[str] = (),
+    own: Collection[str] | None = None,
 ) -> Study:
-    """Rank the methods, and group them into comparisons. The options are those of `report.write_report`."""
+    """Rank the methods, and group them into comparisons. The options are those of `report.write_report`.
+
+    `own` is given where the results are those of two folders, and names the first one's methods.
+    """
     along = _checked_axes(results, along)
     per_dataset |= compared_singly(results)
     titles = method_titles(results, renamed)
@@ -112,7 +115,7 @@ def plan_study(
     procedure = replace(procedure, against_baseline=baseline is not None)
     chosen = select_criteria(criteria, [headline])[0] if headline else default_headline(criteria)
     grouped = results
-    if own and along == ["method"] and not per_dataset and not scorings(results):
+    if own is not None and along == ["method"] and not per_dataset and not scorings(results):
         # A trial on a few datasets must not cost the one group of all methods its tests.
         grouped = results[results["method"].isin([baseline, *rankable(results, chosen)])]
     views = {
@@ -136,7 +139,7 @@ def plan_study(
         results, criteria, chosen, titles, per_dataset=per_dataset, baselines=baselines, procedure=procedure
     )
     return Study(
-        results, criteria, along, views, boards, chosen, procedure, br_threshold, titles, renamed, own
+        results, criteria, along, views, boards, chosen, procedure, br_threshold, titles, renamed, own or ()
     )
 
 

@@ -97,7 +97,8 @@ def _table(study: Study, board: Leaderboard, times: str) -> ReportTable:
         data = data.assign(tested_against=board.reference, p_adjusted=data["method"].map(pairs["p_adjusted"]))
         caption += (
             f" The {comparison.procedure.title} test is against {table['name'][board.reference]}: ✓ "
-            "significantly better, ✗ worse, † not confirmed by the Friedman test."
+            "significantly better, ✗ worse, † not confirmed by the Friedman test. Its p-values are adjusted "
+            f"over {'these' if comparison.procedure.against_baseline else 'all'} pairs."
         )
     for name, title in (("fit_seconds", "Fit, s"), ("predict_seconds", "Predict, s")):
         if table[name].notna().any():

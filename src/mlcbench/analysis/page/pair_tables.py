@@ -74,10 +74,12 @@ def _spelled_out(comparison: Comparison, pairs: pd.DataFrame, **group: str) -> p
 
 
 def _focus(study: Study, comparison: Comparison) -> str | None:
-    """Whose pairs alone are shown: a chosen baseline's; or of many methods, the baseline's or the best's."""
+    """Whose pairs alone are shown, with --baseline or many methods: the baseline's, user's or best's."""
     if not comparison.procedure.against_baseline and len(comparison.methods) <= MAX_PAIRED:
         return None
-    return study.baseline_of(comparison) or comparison.standing(study.headline).index[0]
+    order = comparison.standing(study.headline).index
+    own = (method for method in order if comparison.stored[method] in study.own)
+    return study.baseline_of(comparison) or next(own, order[0])
 
 
 def _narrowed(table: ReportTable, comparison: Comparison, focus: str | None) -> ReportTable:
