@@ -3,11 +3,15 @@ import java.lang.management.ManagementFactory;
 import java.util.concurrent.Callable;
 import weka.attributeSelection.BestFirst;
 import weka.attributeSelection.CfsSubsetEval;
+import weka.classifiers.Classifier;
 import weka.classifiers.bayes.NaiveBayes;
 import weka.classifiers.trees.J48;
 import weka.core.Instances;
 
-/** Prints the CPU seconds of J48, CFS and kernel naive Bayes for each pair of ARFF files: train, test. */
+/**
+ * Takes an ARFF file of test rows, then some of training rows. For each of those it prints the CPU seconds of
+ * J48, CFS and kernel naive Bayes, each with a figure of its result: the mean support, or the features selected.
+ */
 public class WekaTimes {
     static Instances read(String path) throws Exception {
         Instances data = new Instances(new FileReader(path));
@@ -15,39 +19,50 @@ public class WekaTimes {
         return data;
     }
 
-    /** The best of three runs, on this thread alone: compilation and garbage collection are not charged. */
-    static double seconds(Callable<Object> work) throws Exception {
+    /** Prints the best of three runs, on this thread alone: compilation and garbage collection are not charged. */
+    static <T> T timed(Callable<T> work) throws Exception {
         long best = Long.MAX_VALUE;
+        T value = null;
         for (int run = 0; run < 3; run++) {
             long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-            work.call();
+            value = work.call();
             best = Math.min(best, ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start);
         }
-        return best / 1e9;
+        System.out.println(best / 1e9);
+        return value;
+    }
+
+    static double meanSupport(Classifier model, Instances test) throws Exception {
+        double sum = 0;
+        for (int row = 0; row < test.numInstances(); row++) {
+            sum += model.distributionForInstance(test.instance(row))[1];
+        }
+        return sum / test.numInstances();
     }
 
     public static void main(String[] paths) throws Exception {
-        for (int k = 0; k < paths.length; k += 2) {
-            Instances train = read(paths[k]), test = read(paths[k + 1]);
-            double tree = seconds(() -> {
-                new J48().buildClassifier(train);
-                return null;
+        Instances test = read(paths[0]);
+        for (int k = 1; k < paths.length; k++) {
+            Instances train = read(paths[k]);
+            J48 tree = timed(() -> {
+                J48 model = new J48();
+                model.buildClassifier(train);
+                return model;
             });
-            double selection = seconds(() -> {
+            System.out.println(meanSupport(tree, test));
+            int[] selected = timed(() -> {
                 CfsSubsetEval merit = new CfsSubsetEval();
                 merit.buildEvaluator(train);
                 return merit.postProcess(new BestFirst().search(merit, train));
             });
-            double bayes = seconds(() -> {
+            System.out.println(selected.length);
+            double support = timed(() -> {
                 NaiveBayes model = new NaiveBayes();
                 model.setUseKernelEstimator(true);
                 model.buildClassifier(train);
-                for (int row = 0; row < test.numInstances(); row++) {
-                    model.distributionForInstance(test.instance(row));
-                }
-                return null;
+                return meanSupport(model, test);
             });
-            System.out.println(tree + " " + selection + " " + bayes);
+            System.out.println(support);
         }
     }
 }

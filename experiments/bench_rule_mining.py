@@ -1,40 +1,31 @@
-"""Measure the mining and applying of rules on the 4,034 labels of eisen_funcat_go.
-
-Usage: python experiments/bench_rule_mining.py
-"""
-
-from time import process_time
+"""Measure the mining and applying of rules on the 4,034 labels of eisen_funcat_go."""
 
 import numpy as np
 import pandas as pd
+from harness import command_line, timed
 
 from mlcbench import load_dataset
 from mlcbench.rules import IRAR, LCS, LRwAR
 
 
-def main():
-    data = load_dataset("eisen_funcat_go")
+def main(small):
+    if small:  # the halves of its labels stand for the ontologies
+        data, groups = load_dataset("yeast", train_rows=1500), (range(7), range(7, 14))
+    else:
+        data = load_dataset("eisen_funcat_go")
+        groups = data.label_groups["funcat"], data.label_groups["go"]
     Y = np.delete(data.Y, data.test_rows, axis=0)
     scores = np.random.default_rng(0).random((len(data.test_rows), Y.shape[1]))
-    scopes = {
-        "all labels": (None, None),
-        "funcat to go": (data.label_groups["funcat"], data.label_groups["go"]),
-    }
     rows = []
-    for scope, (source, target) in scopes.items():
+    for scope, (source, target) in {"all labels": (None, None), "funcat to go": groups}.items():
         for method in (IRAR(), LCS(min_confidence=0.8), LRwAR(min_confidence=0.8)):
-            start = process_time()
-            rule_set = method.mine(Y, source, target)
-            mined = process_time()
-            rule_set.apply(scores, 0.5)
-            rows.append((scope, type(method).__name__, len(rule_set), mined - start, process_time() - mined))
+            mining, rule_set = timed(method.mine, Y, source, target, runs=1)
+            applying, _ = timed(rule_set.apply, scores, 0.5, runs=1)
+            rows.append((scope, type(method).__name__, len(rule_set), mining, applying))
     print(f"{len(Y)} training rows, {len(scores)} test rows, {Y.shape[1]} labels; CPU seconds")
-    print(
-        pd.DataFrame(rows, columns=["scope", "method", "rules", "mine", "apply"])
-        .round(2)
-        .to_string(index=False)
-    )
+    table = pd.DataFrame(rows, columns=["scope", "method", "rules", "mine", "apply"])
+    print(table.round(2).to_string(index=False))
 
 
 if __name__ == "__main__":
-    main()
+    main(command_line(__doc__).parse_args().small)

@@ -1,31 +1,41 @@
-"""What the speed benchmarks share: one outer fold, a clock and a row of their table."""
+"""What the speed benchmarks share: their data, one outer fold, and a row of their table."""
 
-import time
 from functools import cache
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 from sklearn.datasets import make_multilabel_classification
 
-from mlcbench import Dataset
+from mlcbench import Dataset, load_dataset
 from mlcbench.config.choices import Choices
 from mlcbench.config.sweep import single_cell
 from mlcbench.multilabel.preparation import prepare
 from mlcbench.runner.evaluate import evaluate_fold
 
+HEADER = "| what | dataset | ours | the other | ratio | results |\n|---|---|---|---|---|---|"
+SMALL_YEAST = ("max_rows=100", "+dataset.top_labels=3")  # for a whole command
 
-def seconds(work, *args, runs=3):
-    """The least CPU time of a few runs; the first also warms up."""
-    times = []
-    for _ in range(runs):
-        start = time.process_time()
-        work(*args)
-        times.append(time.process_time() - start)
-    return min(times)
+
+def generated(name, X, Y):
+    features, labels = ([*map(str, range(part.shape[1]))] for part in (X, Y))
+    return Dataset(name, X, Y.astype("int8"), features, labels)
 
 
 def synthetic(n_rows, n_labels):
     X, Y = make_multilabel_classification(n_rows, 50, n_classes=n_labels, n_labels=3, random_state=0)
-    return Dataset("synthetic", X, Y.astype("int8"), [*map(str, range(50))], [*map(str, range(n_labels))])
+    return generated("synthetic", X, Y)
+
+
+def datasets(names, small, n_labels=3):
+    """The named ones; or, to be small, a dense and a sparse one that are generated."""
+    if not small:
+        return map(load_dataset, names)
+    rng = np.random.default_rng(0)
+    words = 1.0 * (rng.random((200, 3 * n_labels)) < 0.15)
+    Y = words.reshape(200, n_labels, 3).any(axis=2) ^ (rng.random((200, n_labels)) < 0.03)
+    numbers = Y.repeat(2, axis=1) + rng.normal(0, 0.4, (200, 2 * n_labels))
+    return generated("dense", numbers, Y), generated("sparse", sparse.csr_array(words), Y)
 
 
 def split(data):
@@ -43,14 +53,19 @@ def prepared(data):
     return X, data.Y[train], X_test
 
 
+def truth(data):
+    return data.Y[split(data)[1]]
+
+
 @cache
 def method(overrides):
     return single_cell(overrides.split(), Choices()).method
 
 
 def evaluate(data, *methods):
-    """One fold of the methods, which share their fits. Each is a string of overrides."""
-    return evaluate_fold(data, *split(data), [method(overrides) for overrides in methods], seed=0)
+    """One fold of the methods, a row for each. They share their fits, and are strings of overrides."""
+    results = evaluate_fold(data, *split(data), [method(overrides) for overrides in methods], seed=0)
+    return pd.DataFrame([result.values for result in results])
 
 
 def run_fold(data, transformation, base, corrections=("none", "bmc", "scm"), thresholds=("scut", "fixed")):
@@ -58,6 +73,18 @@ def run_fold(data, transformation, base, corrections=("none", "bmc", "scm"), thr
     return evaluate(data, *(f"{fits} correction={c} threshold={t}" for c in corrections for t in thresholds))
 
 
-def show(what, dataset, ours, theirs, note=""):
-    ratio = f"{theirs / ours:.2f}× faster ({ours / theirs:.3f} of its time)"
-    print(f"| {what} | {dataset} | {ours:.4f} s | {theirs:.4f} s | {ratio}{note} |", flush=True)
+def stored(output):
+    return pd.read_parquet(output / "metrics")
+
+
+def mean_f1(results):
+    return 1 - results["micro_f1_loss"].mean()
+
+
+def show(what, dataset, ours, theirs, figure="micro F1", note=""):
+    """Each side is its seconds and a figure of what it computed, which shows that both did the work."""
+    (our_time, our_figure), (their_time, their_figure) = ours, theirs
+    ratio = f"{their_time / our_time:.2f}× faster ({our_time / their_time:.3f} of its time){note}"
+    figures = " against ".join(f"{value:.4g}" for value in (our_figure, their_figure) if value is not None)
+    results = figures and f"{figure} {figures}"
+    print(f"| {what} | {dataset} | {our_time:.4f} s | {their_time:.4f} s | {ratio} | {results} |", flush=True)

@@ -2,14 +2,11 @@
 
 A file just past each limit must be refused within 3 s of CPU time, under a 2 GB cap on the address space.
 50,000 short texts with 20 tags must run with logistic regression in 2 GB of resident memory; that run has no
-cap, as Arrow reserves a gigabyte of addresses that it does not use. Exits with 1 otherwise. Names of cases,
-as arguments, run only those.
+cap, as Arrow reserves a gigabyte of addresses that it does not use. Exits with 1 otherwise. Names of files,
+as arguments, run only those. --small lowers the limits, and asks for no speed.
 """
 
 import gzip
-import os
-import resource
-import subprocess
 import sys
 import tempfile
 import zipfile
@@ -17,12 +14,19 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from harness import named_parts, python
 from scipy.io import savemat
 
 from mlcbench.datasets.limits import LIMITS
 
 CAP, SECONDS = 2 * 10**9, 3
-ROWS, GIB = LIMITS["rows"] + 1, LIMITS["unpacked bytes"] + 1
+SMALL_LIMITS = {what: limit // 1000 for what, limit in LIMITS.items()} | {"labels": 400}
+UNDER_SMALL_LIMITS = f"""
+from mlcbench.cli import main
+from mlcbench.datasets.limits import LIMITS
+LIMITS.update({SMALL_LIMITS})
+raise SystemExit(main())
+"""
 
 
 def repeat(head, row, count, opener=open):
@@ -36,9 +40,12 @@ def repeat(head, row, count, opener=open):
     return write
 
 
-def zipped(path):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        repeat("", "0" * 1000, GIB // 1000 + 1, lambda *_: archive.open("t.csv", "w"))(path)
+def zipped(n_thousands):
+    def write(path):
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            repeat("", "0" * 1000, n_thousands, lambda *_: archive.open("t.csv", "w"))(path)
+
+    return write
 
 
 def csv(n_rows, n_columns, cell="1"):
@@ -62,38 +69,46 @@ def tags(n_rows, n_labels):
 
 
 BAGS = "@attribute b relational\n@attribute x real\n@end b\n@attribute p real\n@attribute q real\n@data\n"
-LAST = "dataset.labels=-2"
-CASES = {  # the file's name: how to write it, a part of the refusal, and overrides
-    "bytes.csv": (repeat("", "0" * 1000, GIB // 1000 + 1), "unpacked bytes", LAST),
-    "bytes.csv.gz": (repeat("", "0" * 1000, GIB // 1000 + 1, gzip.open), "unpacked bytes", LAST),
-    "bytes.zip": (zipped, "unpacked bytes", LAST),
-    "rows.csv": (csv(ROWS, 9, "0.123456"), "rows", LAST),
-    "rows.arff": (arff(ROWS, 9), "rows", LAST),
-    "rows.svm": (repeat("", "0,1 1:0.5 7:1\n", ROWS), "rows"),
-    "rows.jsonl": (repeat("", '{"x": 1, "p": 0, "q": 1}\n', ROWS), "rows", LAST),
-    "rows.parquet": (lambda path: pd.DataFrame(zeros(ROWS, 3)).to_parquet(path), "rows", LAST),
-    "rows.npy": (lambda path: np.save(path, zeros(ROWS, 3)), "rows", LAST),
-    "rows.mat": (lambda path: savemat(path, {"X": zeros(ROWS, 3), "Y": zeros(ROWS, 2)}), "rows"),
-    "lines.csv": (repeat("x,p,q\n", "\n", LIMITS["lines"] + 1), "lines", LAST),
-    "columns.csv": (csv(3, LIMITS["columns"] + 1), "columns", LAST),
-    "columns.arff": (arff(3, LIMITS["columns"] + 1), "columns", LAST),
-    "columns.svm": (repeat("", f"0,1 {LIMITS['columns'] + 1}:1\n", 3), "columns"),
-    "cells.csv": (csv(LIMITS["cells"] // 100 + 1, 100, "0.123456"), "cells", LAST),
-    "cells.jsonl": (
-        repeat("", pd.Series(range(20)).to_json() + "\n", LIMITS["cells"] // 20 + 1),
-        "cells",
-        LAST,
-    ),
-    "values.arff": (arff(LIMITS["stored values"] // 1000 + 1, 1000), "stored values", LAST),
-    "values.npy": (lambda path: np.save(path, zeros(LIMITS["stored values"] // 1000 + 1, 1000)), "stored"),
-    "labels.csv": (csv(3, LIMITS["labels"] + 2), "labels", f"dataset.labels={LIMITS['labels'] + 1}"),
-    "label_cells.csv": (tags(50_001, LIMITS["labels"]), "rows x labels", "dataset.labels=y"),
-    "pairs.csv": (tags(400, 317), "pairs", "dataset.labels=y", "transformation=lpw"),
-    "bags.arff": (repeat(BAGS, "'1',0,1\n", 10_001), "bags", LAST, "dataset.bags=medoids"),
-}
+LAST, TAGS = "dataset.labels=-2", "dataset.labels=y"
 
 
-def write_texts(path, n_rows=50_000, n_tags=20):
+def cases(limits):
+    """By the file's name: how to write it, the limit that it passes, and overrides."""
+    rows, columns, labels = (limits[what] + 1 for what in ("rows", "columns", "labels"))
+    kilobytes, thousands = (limits[what] // 1000 + 1 for what in ("unpacked bytes", "stored values"))
+    cells, label_cells = limits["cells"], "label cells (rows x labels)"
+    return {
+        "bytes.csv": (repeat("", "0" * 1000, kilobytes), "unpacked bytes", LAST),
+        "bytes.csv.gz": (repeat("", "0" * 1000, kilobytes, gzip.open), "unpacked bytes", LAST),
+        "bytes.zip": (zipped(kilobytes), "unpacked bytes", LAST),
+        "rows.csv": (csv(rows, 9, "0.123456"), "rows", LAST),
+        "rows.arff": (arff(rows, 9), "rows", LAST),
+        "rows.svm": (repeat("", "0,1 1:0.5 7:1\n", rows), "rows"),
+        "rows.jsonl": (repeat("", '{"x": 1, "p": 0, "q": 1}\n', rows), "rows", LAST),
+        "rows.parquet": (lambda path: pd.DataFrame(zeros(rows, 3)).to_parquet(path), "rows", LAST),
+        "rows.npy": (lambda path: np.save(path, zeros(rows, 3)), "rows", LAST),
+        "rows.mat": (lambda path: savemat(path, {"X": zeros(rows, 3), "Y": zeros(rows, 2)}), "rows"),
+        "lines.csv": (repeat("x,p,q\n", "\n", limits["lines"] + 1), "lines", LAST),
+        "columns.csv": (csv(3, columns), "columns", LAST),
+        "columns.arff": (arff(3, columns), "columns", LAST),
+        "columns.svm": (repeat("", f"0,1 {columns}:1\n", 3), "columns"),
+        "cells.csv": (csv(cells // 100 + 1, 100, "0.123456"), "cells", LAST),
+        "cells.jsonl": (repeat("", pd.Series(range(20)).to_json() + "\n", cells // 20 + 1), "cells", LAST),
+        "values.arff": (arff(thousands, 1000), "stored values", LAST),
+        "values.npy": (lambda path: np.save(path, zeros(thousands, 1000)), "stored values"),
+        "labels.csv": (csv(3, labels + 1), "labels", f"dataset.labels={labels}"),
+        "label_cells.csv": (tags(limits[label_cells] // (labels - 1) + 1, labels - 1), label_cells, TAGS),
+        "pairs.csv": (tags(400, 317), "pairs of labels", TAGS, "transformation=lpw"),
+        "bags.arff": (
+            repeat(BAGS, "'1',0,1\n", limits["bags to cluster"] + 1),
+            "bags to cluster",
+            LAST,
+            "dataset.bags=medoids",
+        ),
+    }
+
+
+def write_texts(path, n_rows, n_tags):
     """Words by Zipf's law, and for each of a row's tags, two of that tag's own forty."""
     rng = np.random.default_rng(0)
     rows = []
@@ -105,46 +120,33 @@ def write_texts(path, n_rows=50_000, n_tags=20):
     pd.DataFrame(rows, columns=["note", "tags"]).to_csv(path, index=False)
 
 
-def run(path, *overrides, cap=CAP):
-    """The exit code, the output, the CPU seconds and the peak memory in GB."""
-    command = [sys.executable, "-m", "mlcbench", "run", "dataset=file", f"dataset.path={path}", *overrides]
-    with subprocess.Popen(
-        [*command, "backend=inline", f"output={path.parent / 'out'}"],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        env=os.environ | {"MLCBENCH_CACHE": str(path.parent / "cache")},
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (cap, cap)),
-    ) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    return os.waitstatus_to_exitcode(status), output, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6
+def run(path, *overrides, program=("-m", "mlcbench"), cap=None):
+    command = ["run", "dataset=file", f"dataset.path={path}", *overrides, f"output={path.parent / 'out'}"]
+    return python(path.parent / "cache", *program, *command, "backend=inline", check=False, cap=cap)
 
 
-def check(name, path):
-    if name == "texts.csv":
-        write_texts(path)
-        overrides = "dataset.labels=tags", "dataset.text=note", "base=logistic"
-        code, output, seconds, memory = run(path, *overrides, cap=resource.RLIM_INFINITY)
-        print(output, f"{name}: {seconds:.0f} s, {memory:.2f} GB")
-        return code == 0 and memory < CAP / 1e9
-    write, refusal, *overrides = CASES[name]
+def texts_fit(path, small):
+    write_texts(path, *((100, 3) if small else (50_000, 20)))
+    done = run(path, "dataset.labels=tags", "dataset.text=note", "base=logistic")
+    print(done.output, f"{path.name}: {done.cpu:.0f} s, {done.megabytes / 1000:.2f} GB")
+    return done.code == 0 and done.megabytes < CAP / 1e6
+
+
+def is_refused(path, small):
+    write, limit, *overrides = cases(SMALL_LIMITS if small else LIMITS)[path.name]
     write(path)
-    code, output, seconds, _ = run(path, *overrides)
-    message = output.strip().replace(str(path), "")
-    print(f"{name:<16}{path.stat().st_size / 1e6:6.0f} MB {seconds:5.1f} s  {message[-110:]}", flush=True)
-    return code == 2 and refusal in message and seconds <= SECONDS
-
-
-def main():
-    failed = []
-    for name in sys.argv[1:] or [*CASES, "texts.csv"]:
-        with tempfile.TemporaryDirectory() as folder:
-            if not check(name, Path(folder) / name):
-                failed.append(name)
-    if failed:
-        sys.exit(f"Failed: {', '.join(failed)}")
+    done = run(path, *overrides, program=("-c", UNDER_SMALL_LIMITS) if small else ("-m", "mlcbench"), cap=CAP)
+    message = done.output.strip().replace(str(path), path.name)
+    print(f"{path.name:<16}{path.stat().st_size / 1e6:6.0f} MB {done.cpu:5.1f} s  {message}", flush=True)
+    return done.code == 2 and f" {limit}, and " in message and (small or done.cpu <= SECONDS)
 
 
 if __name__ == "__main__":
-    main()
+    checks = dict.fromkeys(cases(LIMITS), is_refused) | {"texts.csv": texts_fit}
+    (names, small), failed = named_parts(__doc__, checks), []
+    for name in names:
+        with tempfile.TemporaryDirectory() as folder:
+            if not checks[name](Path(folder, name), small):
+                failed.append(name)
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}")

@@ -1,10 +1,8 @@
-"""Score other readings of LRwAR on Yeast. Each changes one thing in the one that mlcbench uses.
-
-Usage: python experiments/lrwar_readings.py
-"""
+"""Score other readings of LRwAR on Yeast. Each changes one thing in the one that mlcbench uses."""
 
 import numpy as np
 import pandas as pd
+from harness import command_line
 from sklearn.multiclass import OneVsRestClassifier
 
 from mlcbench import load_dataset
@@ -61,8 +59,8 @@ def predict(rules, scores, threshold):
     return predicted
 
 
-def main():
-    data = load_dataset("yeast_meka")
+def main(small):
+    data = load_dataset("yeast", train_rows=1500, sample=1000) if small else load_dataset("yeast_meka")
     X, Y = (np.delete(values, data.test_rows, axis=0) for values in (data.X, data.Y))
     X_test, Y_test = data.X[data.test_rows], data.Y[data.test_rows]
     scaled, scaled_test = prepare(X, X_test, "minmax")
@@ -81,4 +79,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(command_line(__doc__).parse_args().small)

@@ -8,7 +8,6 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from mlcbench.corrections import Local, rrc
-from mlcbench.multilabel.decide import PAPER_BETAS
 from mlcbench.multilabel.thresholds import SCut
 
 
@@ -40,15 +39,15 @@ class Corrected(ClassifierMixin, BaseEstimator):
         return self.predict_proba(X).argmax(axis=1)
 
 
-def scores(X, Y, queries, decomposition, correction):
-    search = GridSearchCV(Corrected(correction), {"beta": PAPER_BETAS}, scoring="f1", cv=3)
+def scores(X, Y, queries, decomposition, correction, betas):
+    search = GridSearchCV(Corrected(correction), {"beta": betas}, scoring="f1", cv=3)
     model = tree() if correction is None else search
     supports = [model.fit(X[rows], y).predict_proba(queries)[:, 1] for rows, y in decomposition.problems(Y)]
     return decomposition.combine(np.array(supports), Y.shape[1]).T
 
 
-def predict(X, Y, queries, decomposition, correction):
+def predict(X, Y, queries, decomposition, correction, betas):
     pooled = np.empty(Y.shape)
     for train, held_out in KFold(3, shuffle=True, random_state=0).split(X):
-        pooled[held_out] = scores(X[train], Y[train], X[held_out], decomposition, correction)
-    return scores(X, Y, queries, decomposition, correction) >= SCut().thresholds(pooled, Y)
+        pooled[held_out] = scores(X[train], Y[train], X[held_out], decomposition, correction, betas)
+    return scores(X, Y, queries, decomposition, correction, betas) >= SCut().thresholds(pooled, Y)
