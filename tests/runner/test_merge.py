@@ -99,3 +99,11 @@ def test_copying_one_compact_folder_over_another_loses_nothing_in_silence(projec
     assert "missing" not in out
     next(Path("both/metrics").iterdir()).unlink()  # as when both tables had one name
     assert "are missing" in project.cli("status", "both").out
+
+
+@pytest.mark.parametrize("dataset", ["flare", "yeast"])  # with nominal features, and without
+def test_a_chain_stands_beside_other_methods_of_its_base(project, dataset):
+    line = ["run", f"dataset={dataset}", "max_rows=40", "cv.folds=2", "threshold=own", "backend=inline"]
+    project.cli(*line, "-m", "transformation=br,chain", "output=a")
+    project.cli(*line, "output=b")
+    assert "Merged 4 results" in project.cli("merge", "a", "b", "-o", "both").out

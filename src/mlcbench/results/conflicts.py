@@ -79,8 +79,8 @@ def _claims(row: Row) -> Iterator[tuple[str, str]]:
     yield f"the data of {row['dataset']} differ", row.get("data_hash", "")
     yield f"the folds of {row['dataset']} under seed {row['seed']} differ", row.get("folds_hash", "")
     for name, value in json.loads(row.get("parts") or "{}").items():
-        if name == "nominal":
-            yield f"the nominal features of {row['dataset']} differ", value
+        if name == "nominal":  # a chain's mark also says that its labels are nominal, on any dataset
+            yield f"the nominal features of {row['dataset']} differ", value.removesuffix("+labels")
         else:
             yield f"{name} differs", value
 
