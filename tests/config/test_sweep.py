@@ -223,3 +223,29 @@ def test_a_mistake_gets_one_line(line, message):
     with pytest.raises(InputError, match=message) as caught:
         cells(line)
     assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "left"),
+    [
+        ("base.estimator.min_leaf=2", "br/j48/none/scut [min_leaf=2, tuning=grid]", ["confidence"]),
+        ("base.estimator={min_leaf:2}", "br/j48/none/scut [min_leaf=2, tuning=grid]", ["confidence"]),
+        ("base.estimator.min_leaf=5", "br/j48/none/scut [min_leaf=5, tuning=grid]", ["confidence"]),
+        (
+            "transformation=rakel transformation.size=3",
+            "rakel/j48/none/scut [size=3, tuning=grid]",
+            ["confidence", "min_leaf"],
+        ),
+    ],
+)
+def test_a_setting_that_an_override_fixes_is_not_searched_even_at_its_default(line, name, left):
+    (cell,) = cells(f"tuning=grid {line}")
+    assert cell.name == name
+    assert [*cell.method["base"]["search"], *cell.method["transformation"].get("search", ())] == left
+
+
+def test_a_class_of_the_user_is_never_put_into_each_standard_baseline():
+    line = "experiment=standard dataset=flare"
+    assert len(cells(f"{line} base.estimator._target_=mine.Mine")) == 1
+    with pytest.raises(InputError, match="add transformation=custom"):
+        cells(f"{line} transformation._target_=mine.Mine")

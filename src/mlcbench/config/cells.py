@@ -2,13 +2,14 @@
 
 import json
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
 from mlcbench.config.choices import GROUPS, METHOD_AXES
 from mlcbench.config.implied import declared, hashed
 from mlcbench.config.overrides import Node, flatten, listing
-from mlcbench.config.searches import SEARCHED, settled, untuned, without_search
+from mlcbench.config.searches import SEARCHED, setting_of, settled, untuned, without_search
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest
 
@@ -70,7 +71,9 @@ class Cell:
         }
 
 
-def make_cell(config: Node, choices: dict[str, str], defaults: Node, optional: bool) -> Cell:
+def make_cell(
+    config: Node, choices: dict[str, str], defaults: Node, optional: bool, overridden: Collection[str] = ()
+) -> Cell:
     """Check a resolved config, and name its method by how it differs from `defaults`."""
     _check(config, defaults)
     if declared(config["transformation"])["needs"] == "none" and choices["base"] != "none":
@@ -78,20 +81,12 @@ def make_cell(config: Node, choices: dict[str, str], defaults: Node, optional: b
             "`needs: none` belongs in a transformation's own file. For a class that takes no base, it is "
             "simpler to write: transformation=native base=sklearn base.estimator._target_=CLASS."
         )
-    shipped, config = defaults, settled(config, defaults)
+    shipped, config = defaults, settled(config, defaults, overridden)
     is_tuned = config["tuning"]["name"] != "none"
     defaults = defaults if is_tuned else untuned(defaults)
     ours, theirs = _method_settings(config), _method_settings(defaults)
     ours |= {"tuning": choices["tuning"]} if is_tuned else {}
-    variant = {
-        key: ours.get(key, REMOVED)
-        for key in sorted(ours | theirs)
-        # By repr, as 1 and 1.0 mean different things to scikit-learn.
-        if repr(ours.get(key, REMOVED)) != repr(theirs.get(key, REMOVED))
-    }
-    for key in [key for key in variant if ".search." in key and key not in ours]:
-        if variant.keys() & {key.replace(".search.", ".estimator."), key.replace(".search.", ".")}:
-            del variant[key]  # a fixed setting is not searched, which goes without saying
+    variant = _variant(ours, theirs)
     name = "/".join(choices[axis] for axis in METHOD_AXES).removesuffix(
         "/none" * (choices["rules"] == "none")
     )
@@ -104,6 +99,16 @@ def make_cell(config: Node, choices: dict[str, str], defaults: Node, optional: b
         nodes[f"tuning/{choices['tuning']}"] = shipped["tuning"]
     files = {name: digest(node) for name, node in nodes.items()}
     return Cell(config, choices, variant, files, name, optional)
+
+
+def _variant(ours: Node, theirs: Node) -> Node:
+    """The settings that differ. One that has left its file's search is given by its value."""
+    # By repr, as 1 and 1.0 mean different things to scikit-learn.
+    keys = {key for key in ours | theirs if repr(ours.get(key, REMOVED)) != repr(theirs.get(key, REMOVED))}
+    for key in [key for key in keys if ".search." in key and key not in ours]:
+        if setting_of(key) in ours | theirs:
+            keys = keys - {key} | {setting_of(key)}
+    return {key: ours.get(key, REMOVED) for key in sorted(keys)}
 
 
 def tell_datasets_apart(jobs: list[list[Cell]]) -> list[list[Cell]]:

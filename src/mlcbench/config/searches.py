@@ -1,5 +1,7 @@
 """Which `search` spaces of a config count. An untuned method has none, so they never alter its hashes."""
 
+from collections.abc import Collection
+
 from mlcbench.config.overrides import Node
 from mlcbench.errors import InputError
 
@@ -16,7 +18,17 @@ def untuned(config: Node) -> Node:
     )
 
 
-def settled(config: Node, files: Node) -> Node:
+def setting_of(searched: str) -> str:
+    """The key of the setting that a key of a space searches.
+
+    >>> setting_of("base.search.C"), setting_of("transformation.search.k")
+    ('base.estimator.C', 'transformation.k')
+    """
+    group, _, name = searched.partition(".search.")
+    return f"base.estimator.{name}" if group == "base" else f"{group}.{name}"
+
+
+def settled(config: Node, files: Node, overridden: Collection[str]) -> Node:
     """The config with the spaces that its tuning searches; with nothing to search, it is untuned.
 
     A setting that an override fixes leaves the space that its file ships.
@@ -31,10 +43,14 @@ def settled(config: Node, files: Node) -> Node:
                 f"Give {group}.search as settings with their values: +{group}.search={{C:[1,10]}}"
             )
         ours, theirs = (node[group].get("estimator", node[group]) for node in (config, files))
+        fixed = {
+            name
+            for name in shipped
+            if setting_of(f"{group}.search.{name}") in overridden
+            or (isinstance(ours, dict) and ours.get(name) != theirs.get(name))
+        }
         spaces[group] = {
-            name: values
-            for name, values in space.items()
-            if values != shipped.get(name) or not isinstance(ours, dict) or ours.get(name) == theirs.get(name)
+            name: values for name, values in space.items() if name not in fixed or values != shipped[name]
         }
     if not any(spaces.values()):
         return untuned(config)

@@ -15,6 +15,8 @@ from mlcbench.config.overrides import Node, Override, apply, flatten, listing, p
 from mlcbench.config.searches import require_tuned
 from mlcbench.errors import InputError
 
+_CLASSES = ("transformation._target_", "base.estimator._target_")
+
 
 def expand(arguments: Sequence[str], choices: Choices, multirun: bool = False) -> list[list[Cell]]:
     """The cells of each job of a sweep; without `multirun` there is one job.
@@ -87,7 +89,7 @@ class _Expansion:
                     f"Unknown key {override.key!r}. Valid keys: {listing([*settings, *GROUPS])}. "
                     "Top-level keys of your own are not supported."
                 )
-        for grid in _narrow(grids, picks, chosen):
+        for grid in _narrow(grids, picks, chosen, names_class=not _keys(values).isdisjoint(_CLASSES)):
             for config, names, own in self.configs(settings, chosen, grid | picks):
                 self.used.update(o.text for o in own if apply(config, o))
                 self.used.update(o.text for o in values if apply(config, o))
@@ -96,7 +98,8 @@ class _Expansion:
                 )
                 files = {axis: self.node(axis, names) for axis in AXES}
                 optional = any_dataset or ("dataset" in grid and "dataset" not in picks)
-                yield make_cell(self.resolve(config), names, self.defaults | files, optional)
+                overridden = _keys([*own, *values])
+                yield make_cell(self.resolve(config), names, self.defaults | files, optional, overridden)
 
     def experiment(self, name: str | None) -> tuple[Node, dict[str, str], list[Node]]:
         """The top-level settings, the default choices and the checked grids of an experiment."""
@@ -192,21 +195,30 @@ class _Expansion:
                 override.key.startswith(("base.estimator.", "transformation.")) and not override.prefix
             )
             hint = f" To add an argument, write +{override.text}." if is_argument else ""
+            if override.key == "transformation._target_":
+                hint = " For a transformation of your own, add transformation=custom."
             hint += " To use a file of your own, add dataset=file." if override.key == "dataset.path" else ""
             raise InputError(f"Unknown key {override.key!r}. Valid here: {listing(valid)}.{hint}")
 
 
-def _narrow(grids: list[Node], picks: Node, defaults: dict[str, str]) -> list[Node]:
+def _keys(overrides: Sequence[Override]) -> set[str]:
+    """The dotted keys that these set, also from within a mapping."""
+    return set(flatten({override.key: override.value for override in overrides}))
+
+
+def _narrow(grids: list[Node], picks: Node, defaults: dict[str, str], names_class: bool) -> list[Node]:
     """The grids that allow the choices of the command line.
 
-    A choice that none lists goes into all. With an `unlisted` grid, a method that none has goes into that.
+    A choice that none lists goes into all. With an `unlisted` grid, a method that none has goes into that,
+    as does one whose class the command line names.
     """
     if others := [grid for grid in grids if grid["unlisted"]]:
         method = [(axis, name) for axis, name in picks.items() if axis in AXES and axis != "dataset"]
         grids = [
             grid
             for grid in grids
-            if not grid["unlisted"] and all(name in grid.get(axis, [defaults[axis]]) for axis, name in method)
+            if not (grid["unlisted"] or names_class)
+            and all(name in grid.get(axis, [defaults[axis]]) for axis, name in method)
         ] or others
     listed = {axis: name for axis, name in picks.items() if any(name in grid.get(axis, ()) for grid in grids)}
     return [grid for grid in grids if all(name in grid.get(axis, [name]) for axis, name in listed.items())]
