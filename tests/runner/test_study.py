@@ -260,3 +260,23 @@ def test_no_row_is_reused_from_the_release_in_which_huge_values_overflowed(proje
         released.setattr("mlcbench.runner.sources._OVERFLOWED", float("inf"))
         project.run()
     assert "0 reused, 3 to compute" in project.run().out
+
+
+def test_a_fault_in_the_fits_that_only_a_correction_needs_spares_the_other_methods(project):
+    project.trap("raise", 20)  # half of a training part: a validation fold
+    project.run("-m", "correction=none,scm", code=1)
+    assert project.table()["method"].str.contains("/none/").tolist() == [True] * 3
+
+
+@pytest.mark.parametrize(("dataset", "hinted"), [("flare", True), ("file", False)])
+def test_a_run_on_the_standard_datasets_leads_to_their_stored_baselines(project, dataset, hinted):
+    line = ["!dataset.path", "!dataset.labels"] * hinted + ["!cv.folds", "!cv.strategy", "threshold=fixed"]
+    out = project.run("experiment=standard", f"dataset={dataset}", *line).out
+    assert ("Next: mlcbench report out --against standard" in out) == hinted
+
+
+@pytest.mark.parametrize(
+    ("target", "cause"), [("probe.Prob", "probe has no Prob"), ("prob.Probe", "install it")]
+)
+def test_a_mistyped_class_is_told_from_a_missing_module(project, target, cause):
+    assert cause in project.run(f"base.estimator._target_={target}", code=2).err

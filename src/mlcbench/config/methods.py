@@ -1,5 +1,6 @@
 """From a method's resolved config to its estimator: the one place where a method is assembled."""
 
+import sys
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -93,7 +94,7 @@ def build_estimator(method: Node, seed: int, data: Dataset | None = None) -> Mul
         rules=_rules(method["rules"]),
         source=source,
         target=target,
-        tuning=_tuning(method),
+        tuning=build_tuning(method),
         inner_folds=method["inner_folds"],
         validation_folds=method["validation_folds"],
         random_state=seed,
@@ -202,7 +203,11 @@ def _instantiate(node: Node) -> Any:
             root = root.__cause__
         cause = f"{type(root).__name__}: {root}".splitlines()[0]
         if isinstance(root, ModuleNotFoundError):
-            cause += "; install it with pip, or run from the folder that holds it"
+            parent, _, last = str(root.name).rpartition(".")
+            if parent in sys.modules:  # Hydra tries a name that a module lacks as a module of its own
+                cause = f"{parent} has no {last}"
+            else:
+                cause += "; install it with pip, or run from the folder that holds it"
         raise InputError(f"cannot create {node['_target_']}: {cause}") from None
 
 
@@ -229,7 +234,8 @@ def _decider(method: Node) -> Decider:
         return Decider(threshold, _create(options.pop("method", None), "method"), **options)
 
 
-def _tuning(method: Node) -> Tuning | None:
+def build_tuning(method: Node) -> Tuning | None:
+    """The method's search; None if it is untuned."""
     if "tuning" not in method:
         return None
     with _options("tuning", method["tuning"], ("budget", "criterion")) as options:

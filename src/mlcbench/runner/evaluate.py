@@ -25,6 +25,7 @@ from mlcbench.runner import diagnostics, own_criteria
 from mlcbench.runner.responder import Responder, ResponseCache
 from mlcbench.timing import Stopwatch, clock
 
+# Programs written against the first release import these from here.
 __all__ = ["FoldResult", "ResponseCache", "check_method", "evaluate_fold"]
 
 

@@ -1,13 +1,11 @@
 """Group the missing rows into tasks that share their fits, and put those in order."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from mlcbench.config.methods import build_transformation
+from mlcbench.config.methods import build_transformation, build_tuning
 from mlcbench.config.overrides import Node
-from mlcbench.config.searches import SEARCHED
 from mlcbench.hashing import digest, fold_seed
 from mlcbench.multilabel.preparation import SPARSE_BELOW
 from mlcbench.multilabel.shared_fits import Decomposition
@@ -49,7 +47,7 @@ def _task(group: list[Wanted], package: str) -> Task:
     row, method, data = first.row, first.cell.method, first.source.data
     seed = fold_seed(row["seed"], row["fold"])
     transformation, _ = build_transformation(method["transformation"])
-    ignored = transformation.after_fits
+    tuning, ignored = build_tuning(method), transformation.after_fits
     if isinstance(transformation, Decomposition):  # one scope for all, so that CLR finds BR's and LPW's fits
         ignored += ("name", "_target_", "needs")
     scope = [
@@ -74,15 +72,8 @@ def _task(group: list[Wanted], package: str) -> Task:
         pieces=tuple(piece.label for piece in transformation.pieces()),
         cache_bytes=int(first.cell.config["cache"]["size_gb"] * 1e9),
         cost=estimate_cost(row, transformation, method["base"]["name"], first.source.n_values)
-        * _n_candidates(method),
+        * (tuning.n_candidates if tuning else 1),
     )
-
-
-def _n_candidates(method: Node) -> int:
-    """About how many; a distribution counts as the whole budget."""
-    budget = method.get("tuning", {}).get("budget", 1)
-    spaces = [values for group in SEARCHED for values in method[group].get("search", {}).values()]
-    return min(budget, math.prod(len(values) if isinstance(values, list) else budget for values in spaces))
 
 
 def estimate_cost(row: Row, transformation: Transformation, base: str, n_values: int) -> int:

@@ -101,7 +101,7 @@ def _run_study(cells: Sequence[Cell], command: Sequence[str], display: Display, 
         failed = compute(tasks, config, store, run_id, marks, display)
     else:
         display.say(_count(wanted, missing, 0))
-    return _sum_up(store, wanted, failed, display) + _report_skipped(skipped, required, display)
+    return _sum_up(store, wanted, failed, command, display) + _report_skipped(skipped, required, display)
 
 
 def _store_folds(store: Store, sources: Sequence[Source], wanted: Sequence[Wanted]) -> None:
@@ -113,12 +113,17 @@ def _store_folds(store: Store, sources: Sequence[Source], wanted: Sequence[Wante
             write_sample(store.root, source.data_hash, source.data.source_rows)
 
 
-def _sum_up(store: Store, wanted: Sequence[Wanted], failed: set[str], display: Display) -> int:
+def _sum_up(
+    store: Store, wanted: Sequence[Wanted], failed: set[str], command: Sequence[str], display: Display
+) -> int:
     """Show the results, and count those that failed or were overtaken."""
     stored = {row["key"]: row for row in store.metrics}
     if rows := [stored[entry.row["key"]] for entry in wanted if entry.row["key"] in stored]:
         display.results(rows)
-        display.say(f"\nResults are in {store.root}. Next: mlcbench report {shlex.quote(str(store.root))}")
+        report = f"mlcbench report {shlex.quote(str(store.root))}"
+        if "experiment=standard" in command and not any(w.cell.config["dataset"].get("path") for w in wanted):
+            report += " --against standard"
+        display.say(f"\nResults are in {store.root}. Next: {report}")
     if overtaken := {entry.row["key"] for entry in wanted} - stored.keys() - failed:
         display.fail(
             f"OUTDATED: {len(overtaken):,} of {len(wanted):,} results are in {store.root / 'superseded'}, as "

@@ -84,18 +84,27 @@ def run_task(
         alarm(timeout, descriptor),
     ):
         outcome = _attempt(task, range(len(task.methods)), cache)
-        if not outcome.results and len(task.methods) > 1 and (cache.holds_fits or not cache.was_asked):
-            # The fault came before or after the base fits, so it may be one method's. Spare the others.
-            outcome = Outcome()
-            for position in range(len(task.methods)):
-                alone = _attempt(task, [position], cache)
-                outcome.results |= alone.results
-                outcome.errors |= alone.errors
+        for some in [] if outcome.results else _may_be_spared(task, cache):
+            again = _attempt(task, some, cache)
+            outcome.results |= again.results
+            outcome.errors = {
+                at: text for at, text in outcome.errors.items() if at not in some
+            } | again.errors
         for position in outcome.results:
             outcome.used[position] = cache.inherited | imports.used_by(task.methods[position], configs)
     texts = (f"{warning.category.__name__}: {warning.message}".splitlines()[0] for warning in caught)
     outcome.warnings = sorted({*texts, *cache.problems})
     return outcome
+
+
+def _may_be_spared(task: Task, cache: DiskCache) -> list[list[int]]:
+    """After a failure, the groups of methods that are worth a try without the others."""
+    positions = list(range(len(task.methods)))
+    if cache.holds_fits or not cache.was_asked:  # the fault came before or after the base fits
+        groups = [[position] for position in positions]
+    else:  # it may lie in the smaller fits that only the corrections need
+        groups = [[at for at in positions if task.methods[at]["correction"]["name"] == "none"]]
+    return [group for group in groups if 0 < len(group) < len(positions)]
 
 
 def _attempt(task: Task, positions: Sequence[int], cache: DiskCache) -> Outcome:
