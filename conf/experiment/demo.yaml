@@ -3,10 +3,16 @@
 output: results/demo
 max_rows: 400
 cv:
-  folds: 5
+  folds: 3
 grids:
-  - dataset: [flare, simplehc, simplehs, yeast]
+  - dataset: &datasets [flare, simplehc, simplehs, yeast]
     transformation: [br, lpw]
-    base: [j48, nb, knn]
+    base: [j48, knn]
     correction: [none, bmc, scm]
     threshold: [scut, fixed]
+  - dataset: *datasets
+    transformation: [chain, ecc, lp, rakel, clr]
+    base: [j48]
+  - dataset: *datasets
+    transformation: [mlknn]
+    base: [none]
