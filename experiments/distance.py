@@ -3,8 +3,7 @@
 import argparse
 from pathlib import Path
 
-import pandas as pd
-
+from mlcbench.analysis.results import read_metrics
 from mlcbench.metrics import CRITERIA
 
 IDS = ["dataset", "method", "seed", "fold"]
@@ -12,7 +11,7 @@ INPUTS = ["data_hash", "folds_hash"]
 
 
 def describe(ours, theirs):
-    ours, theirs = (pd.read_parquet(folder / "metrics").set_index(IDS) for folder in (ours, theirs))
+    ours, theirs = (read_metrics(folder).set_index(IDS) for folder in (ours, theirs))
     common = ours.index.intersection(theirs.index)
     yield f"{len(common):,} of these {len(ours):,} results are among the reference's {len(theirs):,}."
     if common.empty:
@@ -20,8 +19,9 @@ def describe(ours, theirs):
     ours, theirs = ours.loc[common], theirs.loc[common]
     if other := sorted(set(common[(ours[INPUTS] != theirs[INPUTS]).any(axis=1)].get_level_values("dataset"))):
         yield f"The data or the folds are not the reference's for: {', '.join(other)}."
-    difference = ours[list(CRITERIA)] - theirs[list(CRITERIA)]
-    same = (difference.abs() < 1e-9).all(axis=1)
+    ours, theirs = ours[list(CRITERIA)], theirs[list(CRITERIA)]
+    difference = ours - theirs
+    same = ((difference.abs() < 1e-9) | (ours.isna() & theirs.isna())).all(axis=1)
     yield f"{same.sum():,} of them agree in all {len(CRITERIA)} criteria to 1e-9."
     if not same.all():
         means = difference.groupby(["dataset", "method"]).mean().abs().stack()
