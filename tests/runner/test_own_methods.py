@@ -129,6 +129,12 @@ def test_a_wrong_output_fails_its_fold_in_one_line(project, method, output, thre
     assert project.table().equals(before)
 
 
+def test_a_class_given_to_a_built_in_base_gets_a_hint(project):
+    write(PLAIN.format(method="predict_proba", output="X"))
+    assert "write base=sklearn" in project.run(*MINE, "base=j48", code=2).err
+    assert "write base=sklearn" not in project.run(*MINE, "+base.estimator.depth=2", code=2).err
+
+
 def test_own_decisions_without_predict_are_refused_before_any_fit(project):
     write(PLAIN.format(method="predict_proba", output="X"))
     assert "Mine has no predict" in project.run(*MINE, "threshold=own", code=2).err

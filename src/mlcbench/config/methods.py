@@ -76,7 +76,7 @@ def build_estimator(method: Node, seed: int, data: Dataset | None = None) -> Mul
             without_search(method["base"]),
             ("estimator", "scaling", "select_features", "retune", "undersample"),
         ) as options:
-            options["estimator"] = _create(options.get("estimator"), "estimator")
+            options["estimator"] = _base_estimator(method["base"])
             check_choice("scaling", options.setdefault("scaling", "standard"), SCALINGS)
     columns: Node = {} if data is None else {"term_counts": data.term_counts, "nominal": data.nominal}
     preparation = Preparation(options.pop("scaling"), **columns)
@@ -209,6 +209,20 @@ def _instantiate(node: Node) -> Any:
             else:
                 cause += "; install it with pip, or run from the folder that holds it"
         raise InputError(f"cannot create {node['_target_']}: {cause}") from None
+
+
+def _base_estimator(base: Node) -> Any:
+    node = base.get("estimator")
+    try:
+        return _create(node, "estimator")
+    except InputError as error:
+        choices = Choices()
+        if isinstance(node, dict) and base["name"] in set(choices.names["base"]) - {"sklearn"}:
+            shipped = choices.node("base", base["name"])["estimator"]["_target_"]
+            if node.get("_target_", shipped) != shipped:
+                hint = f"It got the arguments of {base['name']}: for a class of your own, write base=sklearn."
+                raise InputError(f"{error}. {hint}") from None
+        raise
 
 
 def _able_bases(needs: str) -> Iterator[str]:
