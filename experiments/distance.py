@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from mlcbench.analysis.results import read_metrics
-from mlcbench.metrics import CRITERIA
+from mlcbench.results.schema import CRITERIA
 
 IDS = ["dataset", "method", "seed", "fold"]
 INPUTS = ["data_hash", "folds_hash"]
@@ -19,10 +19,12 @@ def describe(ours, theirs):
     ours, theirs = ours.loc[common], theirs.loc[common]
     if other := sorted(set(common[(ours[INPUTS] != theirs[INPUTS]).any(axis=1)].get_level_values("dataset"))):
         yield f"The data or the folds are not the reference's for: {', '.join(other)}."
-    ours, theirs = ours[list(CRITERIA)], theirs[list(CRITERIA)]
+    # Rows of the first release lack the later criteria.
+    criteria = [name for name in CRITERIA if ours[name].notna().any() and theirs[name].notna().any()]
+    ours, theirs = ours[criteria], theirs[criteria]
     difference = ours - theirs
     same = ((difference.abs() < 1e-9) | (ours.isna() & theirs.isna())).all(axis=1)
-    yield f"{same.sum():,} of them agree in all {len(CRITERIA)} criteria to 1e-9."
+    yield f"{same.sum():,} of them agree in all {len(criteria)} criteria to 1e-9."
     if not same.all():
         means = difference.groupby(["dataset", "method"]).mean().abs().stack()
         yield f"Means over folds differ by {means.mean():.2g} on average, and by {means.max():.2g} at most:"

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mlcbench.analysis import statistics
 from mlcbench.analysis.paper import published, views
-from mlcbench.analysis.results import load_results
+from mlcbench.analysis.results import load_results, read_metrics
 
 F1 = ["micro_f1_loss", "macro_f1_loss"]
 FOREST = "br/forest/none/scut"
@@ -21,54 +21,151 @@ def show(title, table):
 
 
 def means(folder):
-    """Per dataset, with a column for each criterion and method. Only finished datasets count."""
-    groups = pd.read_parquet(folder / "metrics").groupby(["dataset", "method"])
-    return groups[F1].mean()[groups.size() == groups["n_folds"].max()].unstack()
+    """Per dataset, with a column for each criterion and method."""
+    groups = read_metrics(folder).groupby(["dataset", "method"])
+    table = groups[F1].mean()[groups.size() == groups["n_folds"].max()].unstack()
+    if table.isna().any(axis=None):
+        raise SystemExit(f"{folder} is unfinished: some method lacks a fold.")
+    return table
 
 
-def gains(losses, pairs):
-    """For each (baseline, method): the median gain in F1 points, its interval, and wins-ties-losses.
+def gain(a, b):
+    """From the losses a to the losses b: the median gain in points, its interval, and wins-ties-losses."""
+    median, low, high = (100 * np.array(statistics.median_difference(b, a))).round(1) + 0.0
+    counts = "-".join(map(str, statistics.win_tie_loss(a, b)))
+    return f"{median:+.1f} [{low:+.1f}, {high:+.1f}]".replace("-", "−") + f" {counts}"
 
-    p is Wilcoxon's, Holm-adjusted over the row; a cell is bold where it is under 0.05.
-    """
-    table = {}
-    for row, comparisons in pairs.items():
-        cells, p_values = {}, []
-        for column, methods in comparisons.items():
-            for criterion in F1:
-                a, b = losses[criterion][list(methods)].dropna().to_numpy().T
-                median, low, high = 100 * np.array(statistics.median_difference(b, a)) + 0.0
-                counts = "-".join(map(str, statistics.win_tie_loss(a, b)))
-                cells[f"{column}, {criterion[:5]}"] = f"{median:+.1f} [{low:+.1f}, {high:+.1f}] {counts}"
-                p_values.append(statistics.wilcoxon(a, b).p)
-        table[row] = {}
-        for (name, text), p in zip(cells.items(), statistics.holm(p_values), strict=True):
-            text += ", p<0.001" if p < 0.001 else f", p={p:.3f}"
-            table[row][name] = f"**{text}**" if p < 0.05 else text
+
+def tested(pairs):
+    """Each pair's `gain`, with Wilcoxon's p, Holm-adjusted over the pairs; in bold where it is under 0.05."""
+    adjusted = statistics.holm([statistics.wilcoxon(a, b).p for a, b in pairs.values()])
+    cells = {}
+    for (name, (a, b)), p in zip(pairs.items(), adjusted, strict=True):
+        text = gain(a, b) + (", p<0.001" if p < 0.001 else f", p={p:.3f}")
+        cells[name] = f"**{text}**" if p < 0.05 else text
+    return cells
+
+
+def gains(losses, rows):
+    """A cell for each (baseline, method) and each F1, adjusted over the row."""
+    table = {
+        row: tested(
+            {
+                f"{column}, {criterion[:5]}": (losses[criterion][baseline], losses[criterion][method])
+                for column, (baseline, method) in comparisons.items()
+                for criterion in F1
+            }
+        )
+        for row, comparisons in rows.items()
+    }
     return pd.DataFrame(table).T.rename_axis(" ")
 
 
+def agreeing_without_each(losses, claims):
+    """For each dataset left out, how many of one criterion's three decisions are the paper's."""
+    others = np.array([np.delete(np.arange(len(losses)), i) for i in range(len(losses))])
+    tests = [
+        statistics.wilcoxon_rows(losses[a].to_numpy()[others], losses[b].to_numpy()[others])
+        for a, b in zip(claims["a"], claims["b"], strict=True)
+    ]
+    p, sign = np.transpose(tests, (1, 2, 0))
+    decided = -sign * (np.apply_along_axis(statistics.holm, 1, p) < statistics.ALPHA)
+    return (decided == claims["decision_paper"].to_numpy()).sum(axis=1)
+
+
+def agreement(results, view):
+    """The decisions that agree, and how far that count moves when any one dataset is left out."""
+    comparisons = published.paper_comparisons(results, view)
+    found = published.paper_agreement(comparisons)
+    tables = {(c.group["transformation"], c.group["base"]): c.means for c in comparisons}
+    counts = sum(
+        agreeing_without_each(tables[transformation, base][criterion], claims)
+        for (transformation, base, criterion), claims in found.groupby(
+            ["transformation", "base", "criterion"]
+        )
+    )
+    claimed = found["decision_paper"] != 0
+    return {
+        "agree": f"{found['agrees'].sum()} of {len(found)}",
+        "without one dataset": f"{counts.min()} to {counts.max()}",
+        "its differences found again": f"{(found['agrees'] & claimed).sum()} of {claimed.sum()}",
+        "reversed": (found["decision"] * found["decision_paper"] < 0).sum(),
+        "differences that only we find": ((found["decision"] != 0) & ~claimed).sum(),
+    }
+
+
 def decisions(results):
-    rows = {}
-    for view in (views.AS_PUBLISHED, views.LIKE_FOR_LIKE):
-        found = published.paper_agreement(published.paper_comparisons(results, view))
-        for transformation, part in [*found.groupby("transformation"), ("both", found)]:
-            claimed = part["decision_paper"] != 0
-            rows[view, transformation] = {
-                "agree": f"{part['agrees'].sum()} of {len(part)}",
-                "its differences found again": f"{(part['agrees'] & claimed).sum()} of {claimed.sum()}",
-                "reversed": (part["decision"] * part["decision_paper"] < 0).sum(),
-                "differences that only we find": ((part["decision"] != 0) & ~claimed).sum(),
-            }
+    parts = [*results.groupby("transformation"), ("both", results)]
+    rows = {
+        (view, name): agreement(part, view)
+        for view in (views.AS_PUBLISHED, views.LIKE_FOR_LIKE)
+        for name, part in parts
+    }
     show("The paper's pairwise decisions", pd.DataFrame(rows).T.rename_axis(["view", "transformation"]))
 
 
-def distances(results, path):
-    matched = published.against_reference(results, published.load_reference(path))
-    matched = matched[(matched["match"] == "exact") & matched["criterion"].isin(["hamming_loss", F1[0]])]
-    table = published.reference_distance(matched).map("{:.3f}".format).unstack()
-    table.columns = [", ".join(column) for column in table.columns]
-    show(f"Median distance to the authors' means, on {matched['dataset'].nunique()} exact datasets", table)
+def beside(results, reference):
+    """Our means and the authors', on the datasets that match theirs exactly."""
+    matched = published.against_reference(results, reference)
+    return matched[matched["match"] == "exact"]
+
+
+def median_gap(matched):
+    """The median absolute difference, with a 95% interval from resampling whole datasets."""
+    gaps = [part["difference"].abs().to_numpy() for _, part in matched.groupby("dataset")]
+    draws = np.random.default_rng(0).integers(len(gaps), size=(2000, len(gaps)))
+    low, high = np.percentile(
+        [np.median(np.concatenate([gaps[i] for i in draw])) for draw in draws], [2.5, 97.5]
+    )
+    return f"{matched['difference'].abs().median():.3f} [{low:.3f}, {high:.3f}]"
+
+
+def distances(results, reference):
+    matched = beside(results, reference)
+    table = matched.groupby(["transformation", "correction", "threshold"]).apply(median_gap).unstack()
+    show(f"Median gap to the authors' means, on {matched['dataset'].nunique()} exact datasets", table)
+    table = {}
+    for view in (views.AS_PUBLISHED, views.LIKE_FOR_LIKE):
+        rows = matched[views.in_view(matched, view)]
+        table[view] = {
+            name: median_gap(part) for name, part in [*rows.groupby("transformation"), ("both", rows)]
+        }
+    show("The same, by view", pd.DataFrame(table).T.rename_axis("view"))
+
+
+def undersampling(study, undersampled, reference):
+    """BR under each ratio, set against the paper as if that ratio were the default."""
+    runs = {"all rows": study[study["transformation"] == "br"]}
+    for ratio in (20, 10):
+        suffix = f" [undersample={ratio}]"
+        rows = undersampled[undersampled["base"].str.endswith(suffix)]
+        runs[f"{ratio} to 1"] = rows.assign(base=rows["base"].str.removesuffix(suffix))
+    table = {name: agreement(rows, views.AS_PUBLISHED) for name, rows in runs.items()}
+    show("BR at 0.5: the paper's decisions", pd.DataFrame(table).T.rename_axis("majority rows"))
+    table = {}
+    for name, rows in runs.items():
+        found = published.paper_agreement(published.paper_comparisons(rows, views.AS_PUBLISHED))
+        plain = rows[(rows["correction"] == "none") & (rows["threshold"] == "fixed")]
+        hamming = plain.groupby("base")["hamming_loss"].mean()
+        table[name] = {b: f"{n}; {hamming[b]:.4f}" for b, n in found.groupby("base")["agrees"].sum().items()}
+    title = "By base: the decisions that agree, of 33; and the uncorrected Hamming loss"
+    show(title, pd.DataFrame(table).T.rename_axis("majority rows"))
+    if reference is not None:
+        undersampled_gaps({name: beside(rows, reference) for name, rows in runs.items()})
+
+
+def undersampled_gaps(runs):
+    gaps, means = {}, {}
+    for name, matched in runs.items():
+        rows = matched[matched["threshold"] == "fixed"]
+        gaps[name] = {c: median_gap(rows[rows["correction"] == c]) for c in published.CORRECTIONS}
+        means[name] = rows["difference"].abs().groupby([rows["correction"], rows["dataset"]]).mean()
+    show("BR at 0.5: median gap to the authors' means", pd.DataFrame(gaps).T.rename_axis("majority rows"))
+    default = means.pop("all rows")
+    table = {
+        name: tested({c: (default[c], gap[c]) for c in published.CORRECTIONS}) for name, gap in means.items()
+    }
+    show("The fall in a dataset's mean gap", pd.DataFrame(table).T.rename_axis("majority rows"))
 
 
 def corrections(losses):
@@ -120,21 +217,10 @@ def improvement(losses):
     show("The same, when the baselines have soft votes too", gains(losses, against(soft)))
 
 
-def standings(losses):
-    names = [name for name in losses[F1[0]] if "/scut" in name and name != FOREST]
-    complete = losses.loc[:, (F1, names)].dropna()
-    table = pd.DataFrame({criterion[:5] + " F1": 100 * (1 - complete[criterion].mean()) for criterion in F1})
-    table["mean rank in micro F1"] = complete[F1[0]].rank(axis=1).mean()
-    best = table.nlargest(6, "micro F1")
-    show(
-        f"The best of {len(names)} S-Cut methods on {len(complete)} unseen datasets",
-        best.map("{:.1f}".format),
-    )
-    rivals = [*best.index[:2], "br/knn/scm_adaptive/scut", "br/j48/none/scut"]
+def forest(losses):
+    rivals = ["br/j48/none/scut", "br/knn/scm_adaptive/scut", "lpw/knn/scm_adaptive/scut [votes=soft]"]
     pairs = {name: {"the forest's gain": (name, FOREST)} for name in rivals}
-    show(
-        f"BR with a random forest, on {', '.join(losses[F1[0]][FOREST].dropna().index)}", gains(losses, pairs)
-    )
+    show("Unseen datasets: BR with a random forest", gains(losses, pairs))
 
 
 if __name__ == "__main__":
@@ -143,13 +229,15 @@ if __name__ == "__main__":
     parser.add_argument("--more", type=Path, default=Path("results/reference/more"))
     parser.add_argument("--reference", type=Path, help="the authors' per-dataset means, as for the report")
     arguments = parser.parse_args()
-    study, study_means = load_results(arguments.paper), means(arguments.paper)
+    authors = arguments.reference and published.load_reference(arguments.reference)
+    study = load_results(arguments.paper)
     decisions(study)
-    if arguments.reference:
-        distances(study, arguments.reference)
-    corrections(study_means)
+    if authors is not None:
+        distances(study, authors)
+    undersampling(study, load_results(arguments.more / "undersampled"), authors)
+    corrections(means(arguments.paper))
     stacked(means(arguments.more / "stacked"))
     design(arguments.more / "design")
     unseen = means(arguments.more / "improve")
     improvement(unseen)
-    standings(unseen.combine_first(study_means))
+    forest(unseen)

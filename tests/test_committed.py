@@ -1,0 +1,102 @@
+"""The committed studies are whole, today's code gives their numbers, and the docs quote them."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from mlcbench.cli import main
+from mlcbench.results.schema import CRITERIA
+
+ROOT = Path(__file__).resolve().parents[1]
+MORE = ROOT / "results/reference/more"
+IDS = ["dataset", "method", "seed", "fold"]
+# Each experiment's folder, its number of datasets, and a few cells on data that needs no download.
+STUDIES = {
+    "paper": (MORE.parent, 25, "dataset=flare transformation=lpw correction=scm"),
+    "stacked": (MORE / "stacked", 25, "dataset=flare base=j48 correction=bmc rules=irar"),
+    "undersampled": (MORE / "undersampled", 25, "dataset=flare base=nb correction=none"),
+    "design": (MORE / "design", 13, "dataset=flare transformation=br base=knn"),
+    "improve": (MORE / "improve", 12, "dataset=simplehs transformation=br base=j48 correction=none"),
+}
+each_study = pytest.mark.parametrize("name", STUDIES)
+
+
+def metrics(folder):
+    return pd.read_parquet(folder / "metrics").set_index(IDS).sort_index()
+
+
+def recompute(name, output, *overrides):
+    cells = STUDIES[name][2].split()
+    assert (
+        main(["run", "-m", f"experiment={name}", *cells, f"output={output}", "backend=inline", *overrides])
+        == 0
+    )
+
+
+def script(name, *arguments):
+    command = [sys.executable, f"experiments/{name}.py", *arguments]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", check=True).stdout
+
+
+def test_every_committed_study_is_checked():
+    assert set(MORE.iterdir()) == {folder for folder, *_ in STUDIES.values() if folder.parent == MORE}
+
+
+@each_study
+def test_a_study_is_whole_and_from_one_command(name, capsys):
+    folder, n_datasets, _ = STUDIES[name]
+    assert main(["status", str(folder)]) == 0
+    assert " done, 0 failed, 0 pending" in capsys.readouterr().out
+    rows = metrics(folder)
+    assert rows.index.levshape[0] == n_datasets
+    assert len(rows) == n_datasets * rows.index.levshape[1] * rows["n_folds"].max()
+    (record,) = (json.loads(path.read_text("utf-8")) for path in folder.glob("provenance/*"))
+    assert f"experiment={name}" in record["command"] and not record["git"]["dirty"]
+
+
+@each_study
+def test_a_study_holds_what_its_experiment_asks_for_today(name, capsys):
+    folder, _, cells = STUDIES[name]
+    assert (
+        main(["run", "-m", f"experiment={name}", cells.split()[0], f"output={folder}", "dry_run=true"]) == 0
+    )
+    said = " ".join(capsys.readouterr().out.split())
+    assert " 0 to compute" in said and " 0 stored results would be superseded" in said
+
+
+@each_study
+def test_a_few_cells_are_recomputed_exactly(name, tmp_path):
+    recompute(name, tmp_path)
+    ours, columns = metrics(tmp_path), [*CRITERIA, "beta", "chosen", "key"]
+    theirs = metrics(STUDIES[name][0]).loc[ours.index]
+    pd.testing.assert_frame_equal(ours[columns], theirs[columns], check_exact=True)
+
+
+def test_the_distance_tells_equal_results_from_others(tmp_path):
+    committed = STUDIES["undersampled"][0]
+    recompute("undersampled", tmp_path / "same")
+    assert f"40 of them agree in all {len(CRITERIA)} criteria" in script(
+        "distance", tmp_path / "same", committed
+    )
+    recompute("undersampled", tmp_path / "other", "cv.folds=2")
+    said = script("distance", tmp_path / "other", committed)
+    assert "not the reference's for: flare" in said and "\n0 of them agree" in said
+
+
+def table_rows(text):
+    return {re.sub(r" +", " ", line) for line in text.splitlines() if re.match(r"\| [^`].*\d", line)}
+
+
+def test_the_tables_of_the_findings_are_those_of_the_results():
+    authors = ROOT.parent / "shared/published/means.csv"
+    page = (ROOT / "docs/findings.md").read_text("utf-8")
+    if authors.exists():
+        assert table_rows(page) == table_rows(script("findings", "--reference", authors))
+    else:
+        gaps = {row for row in table_rows(page) if re.search(r"\| 0\.\d{3} \[", row)}  # to the authors' means
+        assert table_rows(page) - gaps == table_rows(script("findings"))
