@@ -1,30 +1,16 @@
 """A run set beside another folder's results, or the standard ones."""
 
-import html
 import json
 
 import pandas as pd
 import pytest
+from reports import ONE, loss, report, table
 
 from mlcbench.analysis import against
 from mlcbench.cli import main
 
 pytestmark = pytest.mark.usefixtures("no_figures")
-ONE = ["--criteria", "micro_f1_loss"]
 MINE = {"base": ["mine"], "correction": ["none"]}
-
-
-def loss(rows):
-    return rows["correction"].map({"none": 0, "bmc": 0.02, "scm": -0.05})
-
-
-def report(folder, *flags):
-    assert main(["report", str(folder), *flags]) == 0
-    return html.unescape((folder / "report/index.html").read_text(encoding="utf-8"))
-
-
-def table(folder, name):
-    return pd.read_csv(folder / f"report/tables/{name}.csv")
 
 
 def test_against_uses_only_equal_data_and_folds_and_names_the_rest(metrics, folder, capsys):

@@ -1,6 +1,5 @@
 """--rename and --as-scores, and the sections that a run's records feed."""
 
-import html
 import json
 import shutil
 import subprocess
@@ -8,6 +7,7 @@ import subprocess
 import pandas as pd
 import pytest
 import yaml
+from reports import ONE, loss, report, table
 
 from mlcbench.analysis import citations
 from mlcbench.analysis.names import LOSSES, level_title
@@ -17,20 +17,6 @@ from mlcbench.cli import main
 from mlcbench.paths import CONF_DIR
 
 pytestmark = pytest.mark.usefixtures("no_figures")
-ONE = ["--criteria", "micro_f1_loss"]
-
-
-def loss(rows):
-    return rows["correction"].map({"none": 0, "bmc": 0.02, "scm": -0.05})
-
-
-def report(folder, *flags):
-    assert main(["report", str(folder), *flags]) == 0
-    return html.unescape((folder / "report/index.html").read_text(encoding="utf-8"))
-
-
-def table(folder, name):
-    return pd.read_csv(folder / f"report/tables/{name}.csv")
 
 
 def test_where_picks_one_side_of_a_folder_that_mixes_folds(metrics, folder, capsys):
