@@ -83,7 +83,8 @@ def join_folders(source: Path, other: Path, where: Where | None = None) -> Joine
     ours, theirs = read_metrics(source, where), read_metrics(other, where)
     theirs["dataset"] = theirs["dataset"].replace(_other_names(ours, theirs))
     both = label_axes(pd.concat([ours, theirs], ignore_index=True))
-    both[_PROTOCOL] = [json.loads(text).get(_PROTOCOL, "1") for text in _parts_column(both)]
+    texts = _parts_column(both)
+    both[_PROTOCOL] = texts.map({text: json.loads(text).get(_PROTOCOL, "1") for text in texts.unique()})
     ours, theirs = both[: len(ours)], both[len(ours) :]
     shared = ours[_PAIRED_BY].drop_duplicates().merge(theirs[_PAIRED_BY].drop_duplicates())
     unused = _unused(ours, theirs, shared, names)
