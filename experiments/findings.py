@@ -73,9 +73,8 @@ def agreeing_without_each(losses, claims):
     return (decided == claims["decision_paper"].to_numpy()).sum(axis=1)
 
 
-def agreement(results, view):
+def agreement(comparisons):
     """The decisions that agree, and how far that count moves when any one dataset is left out."""
-    comparisons = published.paper_comparisons(results, view)
     found = published.paper_agreement(comparisons)
     tables = {(c.group["transformation"], c.group["base"]): c.means for c in comparisons}
     counts = sum(
@@ -97,7 +96,7 @@ def agreement(results, view):
 def decisions(results):
     parts = [*results.groupby("transformation"), ("both", results)]
     rows = {
-        (view, name): agreement(part, view)
+        (view, name): agreement(published.paper_comparisons(part, view))
         for view in (views.AS_PUBLISHED, views.LIKE_FOR_LIKE)
         for name, part in parts
     }
@@ -140,11 +139,12 @@ def undersampling(study, undersampled, reference):
         suffix = f" [undersample={ratio}]"
         rows = undersampled[undersampled["base"].str.endswith(suffix)]
         runs[f"{ratio} to 1"] = rows.assign(base=rows["base"].str.removesuffix(suffix))
-    table = {name: agreement(rows, views.AS_PUBLISHED) for name, rows in runs.items()}
+    comparisons = {name: published.paper_comparisons(rows, views.AS_PUBLISHED) for name, rows in runs.items()}
+    table = {name: agreement(found) for name, found in comparisons.items()}
     show("BR at 0.5: the paper's decisions", pd.DataFrame(table).T.rename_axis("majority rows"))
     table = {}
     for name, rows in runs.items():
-        found = published.paper_agreement(published.paper_comparisons(rows, views.AS_PUBLISHED))
+        found = published.paper_agreement(comparisons[name])
         plain = rows[(rows["correction"] == "none") & (rows["threshold"] == "fixed")]
         hamming = plain.groupby("base")["hamming_loss"].mean()
         table[name] = {b: f"{n}; {hamming[b]:.4f}" for b, n in found.groupby("base")["agrees"].sum().items()}

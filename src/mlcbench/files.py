@@ -17,6 +17,12 @@ import numpy as np
 _PATIENCE = 2  # seconds before a wait for a lock is worth a word
 
 
+def is_writable(folder: Path) -> bool:
+    """Whether files can be put in the folder, once it is made."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[BinaryIO]:
     """Write to a hidden file, which Parquet readers pass over, and name it once it is on the disk."""

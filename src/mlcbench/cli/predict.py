@@ -81,7 +81,7 @@ def _files(dataset: dict[str, Any]) -> Iterator[Path]:
 
 
 def _check_output(output: Path, inputs: list[Path]) -> None:
-    from mlcbench.datasets.download import is_writable
+    from mlcbench.files import is_writable
 
     if output.is_dir():
         raise InputError(f"{output} is a folder. Name a CSV file with -o.")

@@ -13,6 +13,7 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
 from mlcbench.errors import InputError
+from mlcbench.files import is_writable
 from mlcbench.paths import BUNDLED_DATA_DIR, cache_dir
 
 _TIMEOUT = (5, 30)  # seconds to connect, and of silence during a download
@@ -83,12 +84,6 @@ def _unavailable(entry: dict[str, Any], reason: str) -> DatasetUnavailable:
     return DatasetUnavailable(
         f"{entry['name']} is not available ({reason}). Put {' and '.join(steps[:3])}{more}"
     )
-
-
-def is_writable(folder: Path) -> bool:
-    """Whether files can be put in the folder, once it is made."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
-    return nearest.is_dir() and os.access(nearest, os.W_OK)
 
 
 def _download(entry: dict[str, Any], file: dict[str, Any]) -> Path:
