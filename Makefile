@@ -5,7 +5,7 @@ MLCBENCH := $(BIN)/mlcbench
 STUDY = $(MLCBENCH) run -m $(if $(DATASETS),dataset=$(DATASETS)) $(ARGS)
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test test-slow test-slurm test-weka lint golden smoke reproduce report irar stacked design improve undersampled strong findings bench bench-scale bench-parts lrwar
+.PHONY: demo test test-slow test-slurm test-weka lint golden smoke standard reproduce report irar stacked design improve undersampled strong findings bench bench-scale bench-parts lrwar
 
 demo: .venv/.core
 	$(MLCBENCH) run experiment=demo
@@ -37,6 +37,12 @@ golden: .venv/.dev
 smoke: .venv/.core
 	$(MLCBENCH) run experiment=smoke
 
+# Computes into results/standard_run, and only compares with results/standard. Run it again to resume.
+standard: .venv/.lightgbm
+	$(STUDY) experiment=standard require_datasets=true
+	$(BIN)/python experiments/distance.py results/standard_run results/standard
+	$(MLCBENCH) report results/standard_run --compare method
+
 # Computes into results/paper, and only compares with results/reference. Run it again to resume.
 reproduce: .venv/.rdata
 	$(STUDY) experiment=paper output=results/paper require_datasets=true
@@ -46,7 +52,9 @@ reproduce: .venv/.rdata
 report: .venv/.core
 	$(MLCBENCH) report results/reference
 
-irar stacked design improve undersampled strong: .venv/.rdata
+irar stacked design improve undersampled: .venv/.rdata
+strong: .venv/.lightgbm
+irar stacked design improve undersampled strong:
 	$(STUDY) experiment=$@
 	$(MLCBENCH) report results/$@
 
@@ -75,10 +83,10 @@ $(BIN)/python:
 	$(PIP_INSTALL) .
 	@touch $@
 
-.venv/.rdata: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP_INSTALL) '.[rdata]'
+.venv/.rdata .venv/.lightgbm: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP_INSTALL) '.[$*]'
 	@touch $@ .venv/.core
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP_INSTALL) '.[dev]'
-	@touch $@ .venv/.core .venv/.rdata
+	@touch $@ .venv/.core .venv/.rdata .venv/.lightgbm
