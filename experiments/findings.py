@@ -12,6 +12,9 @@ from mlcbench.analysis.results import load_results, read_metrics
 
 F1 = ["micro_f1_loss", "macro_f1_loss"]
 FOREST = "br/forest/none/scut"
+DEFAULT = "br/logistic/none/scut [tuning=grid]"
+WEAK, STRONG = ["br/j48", "br/knn"], ["br/lightgbm", "native/extra_trees"]
+CORRECTIONS = {"BMC": "bmc", "SCM": "scm", "adaptive SCM": "scm_adaptive"}
 
 
 def show(title, table):
@@ -20,10 +23,10 @@ def show(title, table):
     print(f"\n### {title}\n", *(f"| {' | '.join(map(str, row))} |" for row in rows), sep="\n")
 
 
-def means(folder):
+def means(folder, columns=F1):
     """Per dataset, with a column for each criterion and method."""
     groups = read_metrics(folder).groupby(["dataset", "method"])
-    table = groups[F1].mean()[groups.size() == groups["n_folds"].max()].unstack()
+    table = groups[columns].mean()[groups.size() == groups["n_folds"].max()].unstack()
     if table.isna().any(axis=None):
         raise SystemExit(f"{folder} is unfinished: some method lacks a fold.")
     return table
@@ -180,6 +183,28 @@ def corrections(losses):
         show(f"{transformation}: gain of S-Cut over 0.5, uncorrected", gains(losses, pairs))
 
 
+def strong_models(losses):
+    """Each correction's gain on each model, and how much more the weak ones gain than the strong."""
+    for criterion in F1:
+        loss = losses[criterion]
+
+        def mean(models, correction, loss=loss):
+            return loss[[f"{model}/{correction}/scut" for model in models]].mean(axis=1)
+
+        table = {
+            model: {"F1 uncorrected": f"{100 * (1 - mean([model], 'none').mean()):.1f}"}
+            | tested({name: (mean([model], "none"), mean([model], c)) for name, c in CORRECTIONS.items()})
+            for model in [*WEAK, "br/logistic", *STRONG]
+        }
+        table["weak minus strong"] = {"F1 uncorrected": ""} | tested(
+            {
+                name: tuple(mean(models, c) - mean(models, "none") for models in (STRONG, WEAK))
+                for name, c in CORRECTIONS.items()
+            }
+        )
+        show(f"Gain over no correction, {criterion}", pd.DataFrame(table).T.rename_axis(" "))
+
+
 def stacked(losses):
     starts = ("none/fixed", "none/scut", "bmc/scut", "scm/scut")
     pairs = {
@@ -223,10 +248,30 @@ def forest(losses):
     show("Unseen datasets: BR with a random forest", gains(losses, pairs))
 
 
+def leaderboard(folder):
+    """The standard methods in the report's order, with the first one's lead over each."""
+    table = means(folder, [*F1, "ranking_loss", "alone_seconds"])
+    micro = table["micro_f1_loss"]
+    rank = pd.Series(statistics.ranks(micro).mean(axis=0), micro.columns)
+    first, *others = order = pd.concat([rank, micro.mean()], axis=1).sort_values([0, 1]).index
+    columns = {
+        "rank": rank.map("{:.1f}".format),
+        "micro F1": (100 * (1 - micro.mean())).map("{:.1f}".format),
+        "macro F1": (100 * (1 - table["macro_f1_loss"].mean())).map("{:.1f}".format),
+        "ranking loss": table["ranking_loss"].mean().map("{:.3f}".format),
+        "seconds": table["alone_seconds"].mean().map("{:.1f}".format),
+        "the first one's lead in micro F1": tested({name: (micro[name], micro[first]) for name in others}),
+    }
+    show("The standard methods", pd.DataFrame(columns).loc[order].fillna("").rename_axis("method"))
+    rivals = [first, "native/forest/none/scut", "br/lightgbm/none/scut", "br/logistic/scm_adaptive/scut"]
+    show("Tuned logistic regression", gains(table, {name: {"its gain": (name, DEFAULT)} for name in rivals}))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--paper", type=Path, default=Path("results/reference"))
     parser.add_argument("--more", type=Path, default=Path("results/reference/more"))
+    parser.add_argument("--standard", type=Path, default=Path("results/standard"))
     parser.add_argument("--reference", type=Path, help="the authors' per-dataset means, as for the report")
     arguments = parser.parse_args()
     authors = arguments.reference and published.load_reference(arguments.reference)
@@ -236,8 +281,10 @@ if __name__ == "__main__":
         distances(study, authors)
     undersampling(study, load_results(arguments.more / "undersampled"), authors)
     corrections(means(arguments.paper))
+    strong_models(means(arguments.more / "strong"))
     stacked(means(arguments.more / "stacked"))
     design(arguments.more / "design")
     unseen = means(arguments.more / "improve")
     improvement(unseen)
     forest(unseen)
+    leaderboard(arguments.standard)

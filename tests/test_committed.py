@@ -22,6 +22,8 @@ STUDIES = {
     "undersampled": (MORE / "undersampled", 25, "dataset=flare base=nb correction=none"),
     "design": (MORE / "design", 13, "dataset=flare transformation=br base=knn"),
     "improve": (MORE / "improve", 12, "dataset=simplehs transformation=br base=j48 correction=none"),
+    "strong": (MORE / "strong", 24, "dataset=flare base=j48,knn"),
+    "standard": (ROOT / "results/standard", 24, "dataset=flare transformation=br,ecc,rakel,clr base=j48"),
 }
 each_study = pytest.mark.parametrize("name", STUDIES)
 
