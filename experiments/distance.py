@@ -28,7 +28,7 @@ def describe(ours, theirs):
     if not same.all():
         means = difference.groupby(["dataset", "method"]).mean().abs().stack()
         yield f"Means over folds differ by {means.mean():.2g} on average, and by {means.max():.2g} at most:"
-        yield means.nlargest(5).to_string(float_format="{:.4f}".format)
+        yield means.nlargest(5).to_string(float_format="{:.2g}".format)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,8 @@ STUDIES = {
     "paper": (MORE.parent, 25, "dataset=flare transformation=lpw correction=scm"),
     "stacked": (MORE / "stacked", 25, "dataset=flare base=j48 correction=bmc rules=irar"),
     "undersampled": (MORE / "undersampled", 25, "dataset=flare base=nb correction=none"),
-    "design": (MORE / "design", 13, "dataset=flare transformation=br base=knn"),
+    # Not flare: with shrinkage, whether its scores tie depends on the processor's rounding.
+    "design": (MORE / "design", 13, "dataset=yeast transformation=br base=knn"),
     "improve": (MORE / "improve", 12, "dataset=simplehs transformation=br base=j48 correction=none"),
     "strong": (MORE / "strong", 24, "dataset=flare base=j48,knn"),
     "standard": (ROOT / "results/standard", 24, "dataset=flare transformation=br,ecc,rakel,clr base=j48"),
