@@ -14,7 +14,8 @@ from sklearn.preprocessing import StandardScaler
 
 from mlcbench import load_dataset, make_estimator
 
-README = Path(__file__).resolve().parents[2] / "README.md"
+ROOT = Path(__file__).resolve().parents[2]
+TUTORIAL = ROOT / "docs/tutorial.md"
 NATIVE = ("transformation=native", "save_predictions=true")
 MINE = (*NATIVE, "base.estimator._target_=mine.Mine")
 PLAIN = """
@@ -57,10 +58,10 @@ def songs():
 
 
 @pytest.mark.parametrize("dataset", ["yeast", "emotions"])
-def test_the_readmes_classifier_equals_a_plain_loop(project, dataset, request, monkeypatch):
+def test_the_tutorials_classifier_equals_a_plain_loop(project, dataset, request, monkeypatch):
     if dataset == "emotions":
         monkeypatch.setenv("MLCBENCH_DATA", str(request.getfixturevalue("shared") / "datasets"))
-    code = re.search(r"embedding.py <<'END'\n(.*?)^END", README.read_text(), re.M | re.S)[1]
+    code = re.search(r"embedding.py <<'END'\n(.*?)^END", TUTORIAL.read_text("utf-8"), re.M | re.S)[1]
     write(code, "embedding")
     line = ["-m", f"dataset={dataset}", "!dataset.path", "!dataset.labels", "correction=none,scm"]
     ours = [*line, *NATIVE, "base.estimator._target_=embedding.LabelEmbedding"]
@@ -188,7 +189,7 @@ def test_an_edited_transformation_takes_nothing_from_the_cache(project):
         assert set(project.table("predictions")["score"]) == {value}
 
 
-TRANSFORMATIONS = sorted(path.stem for path in (README.parent / "conf" / "transformation").iterdir())
+TRANSFORMATIONS = sorted(path.stem for path in (ROOT / "conf" / "transformation").iterdir())
 
 
 @pytest.mark.parametrize("density", [1, 0.15], ids=["dense", "sparse"])
