@@ -25,6 +25,8 @@ WITH_EXAMPLES = {tuple(examples(page)): page for page in [*RELEASED, *PAGES] if 
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    if page.name != "README.md":  # these runs are so small that a second worker only adds its start-up
+        monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     names = {"__name__": "__main__"}
     for language, code in examples(page):
         if language == "python":

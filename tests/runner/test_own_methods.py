@@ -200,7 +200,8 @@ def test_make_estimator_gives_the_runners_scores_and_decisions(project, transfor
     X.iloc[::9, 0] = np.nan
     X.join(pd.read_csv("songs.csv")[["a", "b", "c"]]).to_csv("songs.csv", index=False)
     base = [] if transformation == "mlknn" else ["base=extra_trees", "base.estimator.n_estimators=3"]
-    method, data = [f"transformation={transformation}", "seed=3", *base], songs()
+    size = ["transformation.n_chains=3"] if transformation == "ecc" else []
+    method, data = [f"transformation={transformation}", "seed=3", *base, *size], songs()
     fixed = ("!base", "!base.estimator._target_", "cv.folds=2", "save_predictions=true")
     for k, rest in enumerate(
         [
