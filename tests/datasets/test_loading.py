@@ -229,3 +229,10 @@ def test_three_letters_are_not_yes_and_no(load):
 def test_categories_that_are_one_number_give_a_warning(load):
     with pytest.warns(UserWarning, match=r"'1\.1', '1\.10' .* one category"):
         load("c,p,q\n1.1,0,1\n1.10,1,0\n2,1,1\n", labels=-2, nominal="c")
+
+
+def test_json_categories_that_are_one_number_give_the_same_warning(load):
+    rows = '{"c":"1.1","p":0,"q":1}\n{"c":"1.10","p":1,"q":0}\n{"c":"2","p":1,"q":1}\n{"p":0,"q":0}\n'
+    with pytest.warns(UserWarning, match=r"'1\.1', '1\.10' .* one category"):
+        load(rows, "songs.jsonl", labels=-2, nominal="c")
+    assert not load(rows, "songs.jsonl", labels=-2).notes

@@ -21,7 +21,7 @@ from mlcbench.datasets.text import files_of
 from mlcbench.files import read_arrays, write_arrays
 from mlcbench.paths import cache_dir
 
-READERS_VERSION = 5  # raise it when the same files and options come to give another dataset
+READERS_VERSION = 6  # raise it when the same files and options come to give another dataset
 _NAMES = ("name", "feature_names", "label_names", "label_groups", "notes")
 _CODING = ("term_counts", "categories", "text", "vectors")
 _ROW_ARRAYS = ("test_rows", "groups", "source_rows")

@@ -58,18 +58,18 @@ def read_grid(grid: Grid, options: Options) -> Sheet:
         parsed = text_column(name, column_cells) if found is None else (Column(name), found)
         columns.append(parsed[0])
         values[:, position] = parsed[1]
-        if j in nominal and found is not None and (twins := _number_twins(column_cells, found)):
-            notes.append(f"{listed(twins)} in {quoted(name)} are one number, and so one category.")
+        if j in nominal and found is not None:
+            notes += merged_categories(name, column_cells, found)
     sources = [(grid.path, len(rows))]
     return Sheet(columns, values, lines, sources, unit=grid.unit, padding=padding, notes=notes)
 
 
-def _number_twins(cells: list[str], values: np.ndarray) -> list[str]:
-    """Two cells that differ as text but not as numbers, such as the codes 1.1 and 1.10, or none."""
+def merged_categories(name: str, cells: Iterable[str], values: np.ndarray) -> list[str]:
+    """A note if two cells differ as text but not as numbers, such as the codes 1.1 and 1.10."""
     seen: dict[float, str] = {}
     for cell, value in zip(cells, values.tolist(), strict=True):
         if not np.isnan(value) and seen.setdefault(value, cell) != cell:
-            return [seen[value], cell]
+            return [f"{listed([seen[value], cell])} in {quoted(name)} are one number, and so one category."]
     return []
 
 

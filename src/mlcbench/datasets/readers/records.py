@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from mlcbench.datasets.limits import check_limit
+from mlcbench.datasets.names import matching
 from mlcbench.datasets.options import Options
-from mlcbench.datasets.readers.grid import numbers, read_as_text
+from mlcbench.datasets.readers.grid import merged_categories, numbers, read_as_text
 from mlcbench.datasets.sheet import Column, Sheet, cell_text, text_column, vector_column
 from mlcbench.datasets.sizes import line_starts, rows_among
 from mlcbench.datasets.text import quoted, read_text, text_lines
@@ -51,6 +52,10 @@ def read_records(path: Path, options: Options) -> Sheet:
     values = np.array([values for _, values in parsed]).T.reshape(len(lines), len(parsed))
     table = Sheet([column for column, _ in parsed], values, np.array(lines), [(path, len(lines))], unit=unit)
     table.refuse_infinity()
+    for j in sorted({*matching(names, options.nominal)} - {*matching(names, options.drop)}):
+        if table.columns[j].kind == "numeric":
+            texts = _texts(cells[names[j]])
+            table.notes += merged_categories(names[j], texts, values[: len(texts), j])
     return table
 
 
@@ -91,10 +96,14 @@ def _column(name: str, cells: list[Any], as_text: bool, options: Options) -> tup
             as_text = True
     if not as_text and list not in kinds:
         # Exports from spreadsheets have numbers in quotes, and "" for a missing one.
-        texts = [str(int(c) if isinstance(c, bool) else "" if c is None else c).strip() for c in cells]
-        if (values := numbers(texts, options.decimal or ".", options.missing)) is not None:
+        values = numbers(_texts(cells), options.decimal or ".", options.missing)
+        if values is not None:
             return Column(name), values
     return text_column(name, list(map(cell_text, cells)))
+
+
+def _texts(cells: list[Any]) -> list[str]:
+    return [str(int(c) if isinstance(c, bool) else "" if c is None else c).strip() for c in cells]
 
 
 def _are_numbers(kinds: set[type]) -> bool:
