@@ -1,10 +1,11 @@
-"""A search over a class that takes any keyword, as LightGBM's does."""
+"""The names of arguments to a class that takes any keyword, as LightGBM's does."""
 
 from functools import partial
 
 import pytest
 from sklearn.base import BaseEstimator
 
+from mlcbench import load_dataset, make_estimator
 from mlcbench.errors import InputError
 from mlcbench.multilabel.base import Base
 from mlcbench.multilabel.decompositions import BR
@@ -39,3 +40,11 @@ def test_a_name_that_the_class_does_not_list_is_refused():
 
 def test_a_further_keyword_is_searched_once_it_has_a_fixed_value():
     assert searched("bins", bins=255) == {"leaves": 31, "bins": 7}
+
+
+def test_a_fixed_argument_that_lightgbm_may_ignore_gives_a_warning(recwarn):
+    data = load_dataset("flare")
+    make_estimator("base=lightgbm", "+base.estimator.max_depth=3", data=data)
+    assert not [warning for warning in recwarn if "spelling" in str(warning.message)]
+    with pytest.warns(UserWarning, match=r"check the spelling of num_leafs\. "):
+        make_estimator("base=lightgbm", "+base.estimator.num_leafs=7", data=data)

@@ -1,5 +1,6 @@
 """From a method's resolved config to its estimator: the one place where a method is assembled."""
 
+import inspect
 import sys
 import warnings
 from collections.abc import Collection, Iterator
@@ -11,7 +12,7 @@ from typing import Any
 
 import numpy as np
 from hydra.errors import InstantiationException
-from hydra.utils import instantiate
+from hydra.utils import get_object, instantiate
 
 from mlcbench.config.choices import Choices
 from mlcbench.config.implied import declared
@@ -131,7 +132,25 @@ def check_method(method: Node, data: Dataset | None = None, seed: int = 0) -> Mu
                 "numeric. Its numbers will differ from WEKA's.",
                 stacklevel=1,
             )
+        if estimator.transformation.needs != "none" and (names := _unchecked_arguments(method["base"])):
+            warnings.warn(
+                f"{chosen}: check the spelling of {', '.join(names)}. LightGBM takes any name, and ignores "
+                "one that it does not know.",
+                stacklevel=1,
+            )
     return estimator
+
+
+def _unchecked_arguments(base: Node) -> list[str]:
+    """Those of a LightGBM base that neither its class nor our own file names."""
+    node = base["estimator"]
+    if not node["_target_"].startswith("lightgbm."):
+        return []
+    known = {
+        *inspect.signature(get_object(node["_target_"])).parameters,
+        *Choices().node("base", "lightgbm")["estimator"],
+    }
+    return [name for name in node if name not in known and not name.startswith("_")]
 
 
 def check_training_part(method: Node, data: Dataset, train: Array, seed: int) -> list[str]:
