@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -6,6 +7,19 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # as the command does: full collections of a session's heap are slow
+
+
+@pytest.fixture
+def thorough():
+    """Whether this is `make test-slow`."""
+    return bool(os.environ.get("MLCBENCH_TEST_SLOW"))
+
+
+@pytest.fixture
+def slow(thorough):
+    if not thorough:
+        pytest.skip("see `make test-slow`")
 
 
 @pytest.fixture(scope="session")

@@ -70,9 +70,9 @@ def test_a_run_migrates_it_and_computes_only_the_new_method(capsys):
         assert list(stored) == SCHEMA.names and set(stored["format_version"]) == {FORMAT_VERSION}
 
 
-def test_a_kill_at_any_step_of_the_migration_loses_nothing(monkeypatch, capsys):
+def test_a_kill_at_any_step_of_the_migration_loses_nothing(monkeypatch, capsys, thorough):
     rename = Path.replace
-    for step in itertools.count(0, 5):  # a file takes two steps, so the kills fall on both
+    for step in itertools.count(0, 5 if thorough else 15):  # odd, as a file takes two steps
         shutil.copytree("old", folder := f"out{step}")
         calls = itertools.count()
 

@@ -1,4 +1,3 @@
-import os
 import sys
 import time
 from dataclasses import dataclass
@@ -133,12 +132,6 @@ class Project:
         while not condition():
             assert time.monotonic() < deadline, "it never happened"
             time.sleep(0.05)
-
-
-@pytest.fixture
-def slow():
-    if not os.environ.get("MLCBENCH_TEST_SLOW"):
-        pytest.skip("see `make test-slow`")
 
 
 @pytest.fixture

@@ -94,6 +94,7 @@ def test_a_failing_method_spares_those_that_share_its_fits(project):
     assert list(project.table()["rules"]) == ["none"] * 3
 
 
+@pytest.mark.usefixtures("slow")
 def test_a_run_killed_twice_and_resumed_equals_an_uninterrupted_one(project):
     line = ("-m", "threshold=scut,fixed", "cache.size_gb=0", "max_rows=61,58")
     project.run(*line, "output=whole")
@@ -122,6 +123,7 @@ def test_a_run_killed_twice_and_resumed_equals_an_uninterrupted_one(project):
     assert_frame_equal(project.numbers(), project.numbers("whole"))
 
 
+@pytest.mark.usefixtures("slow")
 def test_the_jobs_of_hydras_launcher_share_a_folder_and_their_fits(project):
     line = ("-m", "correction=none,scm", "threshold=scut,fixed", "rules=none,none")  # each job comes twice
     project.run(*line, "output=whole", "cache.size_gb=0")

@@ -83,6 +83,7 @@ def test_a_worker_runs_the_code_as_it_is_now(project, cluster, monkeypatch):
     assert not any(map(psutil.pid_exists, remote))
 
 
+@pytest.mark.usefixtures("slow")
 def test_a_lost_transfer_costs_no_fold(project, cluster, tmp_path):
     with distributed.Client(cluster, set_as_default=False) as client:
         client.run(lambda dask_worker: exec(DIES_ONCE, {"worker": dask_worker}))
@@ -100,6 +101,7 @@ def test_a_killed_fit_costs_no_fold(project, cluster):
     assert_frame_equal(project.numbers(), project.numbers("local"), check_exact=True)
 
 
+@pytest.mark.usefixtures("slow")
 def test_a_run_ends_when_its_last_worker_is_gone(project, cluster):
     def remove_the_worker(_):
         (nanny,) = cluster.workers.values()

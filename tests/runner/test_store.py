@@ -16,7 +16,7 @@ from mlcbench.results.store import Store
 LINE = ("-m", "threshold=scut,fixed", "save_predictions=true", "cv.folds=2")
 
 
-def test_a_crash_at_any_step_loses_and_repeats_nothing(project, monkeypatch):
+def test_a_crash_at_any_step_loses_and_repeats_nothing(project, monkeypatch, thorough):
     """Every change to the folder ends in a rename. Stop before each, in a run that also splits a file."""
     choice = project.home / "conf" / "threshold" / "low.yaml"
     choice.parent.mkdir(parents=True)
@@ -26,7 +26,7 @@ def test_a_crash_at_any_step_loses_and_repeats_nothing(project, monkeypatch):
     choice.write_text("name: fixed\nvalue: 0.2\n")
     project.run(*line, "output=whole")
     rename = Path.replace
-    for step in itertools.count():
+    for step in itertools.count(0, 1 if thorough else 3):
         shutil.copytree("start", f"out{step}")
         calls = itertools.count()
 
