@@ -15,10 +15,10 @@ test: .venv/.dev
 	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # Faults that take many processes to stage, more points of a crash, and more seeds of the mixed kills, edits and
-# concurrent runs.
+# concurrent runs. Every example of the docs runs in a shell.
 test-slow: .venv/.dev
 	MLCBENCH_TEST_SLOW=1 $(BIN)/pytest --quiet tests/runner/test_backends.py tests/runner/test_cluster.py tests/runner/test_staleness.py \
-		tests/runner/test_store.py tests/released/test_format1.py
+		tests/runner/test_store.py tests/released/test_format1.py tests/test_docs.py
 
 # Needs root and Debian's slurmctld, slurmd and slurm-client. It starts a one-node Slurm of its own on 127.0.0.1.
 test-slurm: .venv/.dev

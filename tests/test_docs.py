@@ -2,11 +2,14 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from mlcbench.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("data/*.md")]
@@ -21,8 +24,26 @@ RELEASED = sorted(ROOT.glob("tests/released/examples/*.txt"))
 WITH_EXAMPLES = {tuple(examples(page)): page for page in [*RELEASED, *PAGES] if examples(page)}
 
 
+def run_in_shell(code):
+    done = subprocess.run(["bash", "-euo", "pipefail", "-c", code], capture_output=True, text=True)
+    assert done.returncode == 0, f"{code}\n{done.stdout}\n{done.stderr}"
+
+
+def run_quickly(code):
+    """The plain commands that end a block run in this process, as a new one spends seconds on imports."""
+    script, commands = re.fullmatch(
+        r"(.*?)((?:^mlcbench [^$|>\n]*\n)*)", code.replace("\\\n", ""), re.M | re.S
+    ).groups()
+    run_in_shell(script)
+    for line in commands.splitlines():
+        arguments = shlex.split(line, comments=True)[1:]
+        if arguments[0] == "run" and "backend=" not in line:
+            arguments.append("backend=inline")
+        assert main(arguments) == 0, line
+
+
 @pytest.mark.parametrize("page", WITH_EXAMPLES.values(), ids=lambda page: page.name)
-def test_the_examples_run(page, tmp_path, monkeypatch):
+def test_the_examples_run(page, tmp_path, monkeypatch, thorough):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     if page.name != "README.md":  # these runs are so small that a second worker only adds its start-up
@@ -31,9 +52,10 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     for language, code in examples(page):
         if language == "python":
             exec(compile(code, page.name, "exec"), names)
+        elif thorough or page.name == "README.md":
+            run_in_shell(code)
         else:
-            done = subprocess.run(["bash", "-euo", "pipefail", "-c", code], capture_output=True, text=True)
-            assert done.returncode == 0, f"{code}\n{done.stdout}\n{done.stderr}"
+            run_quickly(code)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
