@@ -266,8 +266,8 @@ def test_a_passing_fault_of_the_disk_sets_nothing_aside(project, monkeypatch):
     assert_frame_equal(project.table(), before)
 
 
-def test_kills_edits_and_concurrent_runs_end_like_a_clean_run(tmp_path):
-    seeds = map(str, range(20 if os.environ.get("MLCBENCH_TEST_SLOW") else 1))
+def test_kills_edits_and_concurrent_runs_end_like_a_clean_run(tmp_path, thorough):
+    seeds = map(str, range(20 if thorough else 1))
     command = [sys.executable, Path(__file__).with_name("chaos.py"), *seeds]
     ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert ended.returncode == 0, ended.stderr

@@ -17,7 +17,7 @@ LINE = ("-m", "threshold=scut,fixed", "save_predictions=true", "cv.folds=2")
 
 
 def test_a_crash_at_any_step_loses_and_repeats_nothing(project, monkeypatch, thorough):
-    """Every change to the folder ends in a rename. Stop before each, in a run that also splits a file."""
+    """Every change to the folder ends in a rename. Stop before one, in a run that also splits a file."""
     choice = project.home / "conf" / "threshold" / "low.yaml"
     choice.parent.mkdir(parents=True)
     line = ("-m", "threshold=scut,low", "save_predictions=true", "cv.folds=2", "-cd", "conf")
