@@ -1,5 +1,5 @@
 # @package _global_
-# The study of Trajdos & Kurzynski (2018), with both threshold rules for every method.
+# The study of Trajdos & Majak (2018), with both threshold rules for every method.
 output: results/paper
 cv:
   strategy: shuffle

@@ -133,7 +133,7 @@ _FURTHER = [
     _ranked("macro_ap_loss", "macro AP", lambda e: e.labels.average_precision(), True),
 ]
 TABLE = {criterion.name: criterion for criterion in (*_PAPER, *_FURTHER)}
-CRITERIA = tuple(criterion.name for criterion in _PAPER)  # the eleven of Trajdos & Kurzynski
+CRITERIA = tuple(criterion.name for criterion in _PAPER)  # the eleven of Trajdos & Majak
 
 
 def f1(Y: Any, predicted: Any, average: str) -> float:

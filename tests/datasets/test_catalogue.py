@@ -8,7 +8,7 @@ from mlcbench.datasets import DatasetUnavailable, catalogue, load_config, load_d
 from mlcbench.datasets.synthetic import generate
 from mlcbench.errors import InputError
 
-# n, d, L, cardinality and labelsets in Table 2 of Trajdos & Kurzynski (2018).
+# n, d, L, cardinality and labelsets in Table 2 of Trajdos & Majak (2018).
 TABLE_2 = {
     "arts1": (7484, 1733, 26, 1.65, 599),
     "azotobacter_vinelandii": (407, 20, 13, 1.47, 31),

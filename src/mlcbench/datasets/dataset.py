@@ -34,7 +34,7 @@ class Dataset:
         The columns of `X` that hold raw counts of terms; True for all. Each fold chooses terms and fits
         tf-idf on its training rows.
     match : {"exact", "labels_exact", "sampled", "approximate", ""}
-        How closely this is the dataset of Trajdos & Kurzynski (2018), Table 2.
+        How closely this is the dataset of Trajdos & Majak (2018), Table 2.
     categories : dict of str to list of str
         The levels of each nominal column of the file, by which further rows are coded alike.
     groups : ndarray of shape (n_rows,) or None

@@ -87,7 +87,7 @@ class SoftConfusionClassifier(_CorrectedClassifier):
 
     References
     ----------
-    Trajdos & Kurzynski, "Bayes metaclassifier and Soft-confusion-matrix classifier in the task of multi-label
+    Trajdos & Majak, "Bayes metaclassifier and Soft-confusion-matrix classifier in the task of multi-label
     classification", 2018, section 2.4.
     """
 
@@ -111,7 +111,7 @@ class BayesMetaClassifier(_CorrectedClassifier):
 
     References
     ----------
-    Trajdos & Kurzynski, 2018, section 2.5.
+    Trajdos & Majak, 2018, section 2.5.
     """
 
     def __init__(

@@ -86,7 +86,7 @@ class BinaryRelevance(_OverBinaryBase):
 
     References
     ----------
-    Trajdos & Kurzynski, "Bayes metaclassifier and Soft-confusion-matrix classifier in the task of multi-label
+    Trajdos & Majak, "Bayes metaclassifier and Soft-confusion-matrix classifier in the task of multi-label
     classification", 2018.
 
     Examples

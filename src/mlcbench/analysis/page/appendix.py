@@ -100,7 +100,7 @@ def datasets_section(study: Study) -> Section:
     caption = (
         "The datasets as they were run. Cardinality is the mean number of labels in a row, and mean IR the "
         "mean imbalance ratio: the most frequent label's count over each label's. Match says how near the "
-        "data is to that of Trajdos & Kurzynski (2018); capped means that max_rows cut it."
+        "data is to that of Trajdos & Majak (2018); capped means that max_rows cut it."
     )
     digits = [None, *(n for _, n in _DATASET_COLUMNS.values()), None]
     table = plain_table(

@@ -34,7 +34,7 @@ def tests_paragraph(study: Study) -> str:
     n = max((int(c.friedman["p"].count()) for c in comparisons), default=0) or len(study.criteria)
     over = f"the {counted(n, 'criterion', 'criteria')}"
     if any(len(comparison.families) > 1 for comparison in comparisons):
-        over = "the 11 criteria of Trajdos & Kurzynski (2018), and separately over the others"
+        over = "the 11 criteria of Trajdos & Majak (2018), and separately over the others"
     who = "The baseline and each other method" if procedure.against_baseline else "All pairs of methods"
     pairs = "those comparisons only" if procedure.against_baseline else "the pairs"
     if procedure.test == "wilcoxon":

@@ -1,1 +1,1 @@
-"""All that is particular to the study of Trajdos & Kurzynski (2018)."""
+"""All that is particular to the study of Trajdos & Majak (2018)."""

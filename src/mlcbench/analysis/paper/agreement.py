@@ -68,7 +68,7 @@ def paper_section(study: Study, by_view: dict[str, pd.DataFrame]) -> Section:
         beside = [Section(title, [_beside_table(view, title, rows)]) for title, rows in groups.items()]
         content[view] = [_count_table(view, groups), tabs("group", beside)]
     intro = Text(
-        "Tables 3 to 10 of Trajdos & Kurzynski (2018) hold 264 pairwise Wilcoxon tests over 28 or 29 "
+        "Tables 3 to 10 of Trajdos & Majak (2018) hold 264 pairwise Wilcoxon tests over 28 or 29 "
         "datasets. A decision agrees if neither study finds a difference at α = 0.05, or both find the "
         "same method better. As in those tables, the Friedman test is not asked. Only the paper's datasets "
         "and unchanged methods count, and the options for tests and names do not apply here."
@@ -241,7 +241,7 @@ def agreement_finding(agreements: dict[str, pd.DataFrame]) -> list[Text]:
             f"agree with the paper's{split}. Significant in the opposite direction: {opposite or 'none'}."
         )
     return (
-        [Text("\n".join(sentences), "Against the paper of Trajdos & Kurzynski (2018)", "finding")]
+        [Text("\n".join(sentences), "Against the paper of Trajdos & Majak (2018)", "finding")]
         if sentences
         else []
     )

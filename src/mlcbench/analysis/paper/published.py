@@ -27,12 +27,12 @@ def _printed() -> dict[str, Any]:
 
 
 def paper_datasets() -> list[str]:
-    """The names of the 29 datasets of Trajdos & Kurzynski (2018)."""
+    """The names of the 29 datasets of Trajdos & Majak (2018)."""
     return _printed()["datasets"]
 
 
 def paper_tables() -> pd.DataFrame:
-    """Tables 3 to 10 of Trajdos & Kurzynski (2018): a row for each of the 264 pairwise tests.
+    """Tables 3 to 10 of Trajdos & Majak (2018): a row for each of the 264 pairwise tests.
 
     `decision` is 1 where the printed p-value is below 0.05 and b has the better average rank, -1 where a
     has, and otherwise 0.
