@@ -3,7 +3,7 @@ name: slurm
 queue: null           # the partition; null is the cluster's default
 account: null
 cores: 1              # of one job; each runs one task at a time
-memory: 4GB           # of one job
+memory: 4G            # of one job, as for sbatch --mem
 walltime: "04:00:00"  # of one job; keep the quotes
 max_jobs: 16          # at once, waiting or running
 directives: []        # further options of sbatch, such as --qos=long

@@ -1,5 +1,8 @@
+import signal
+import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib import invalidate_caches
 from pathlib import Path
@@ -142,3 +145,21 @@ def project(tmp_path: Path, monkeypatch, capsys):
     monkeypatch.setenv("MLCBENCH_CACHE", str(tmp_path / "cache"))
     yield Project(home, capsys, monkeypatch)
     sys.modules.pop("probe", None)
+
+
+@pytest.fixture
+def start():
+    """Starts a command, whose output goes to the file `said`."""
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            log = stack.enter_context(open("said", "w"))
+            command = [sys.executable, "-m", "mlcbench", *arguments]
+            # A shell's background jobs ignore Ctrl-C, and so would their children.
+            previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+            process = stack.enter_context(subprocess.Popen(command, stdout=log, stderr=log))
+            signal.signal(signal.SIGINT, previous)
+            stack.callback(process.kill)
+            return process
+
+        yield start

@@ -11,6 +11,7 @@ from pandas.testing import assert_frame_equal
 
 distributed = pytest.importorskip("distributed")
 dask = pytest.importorskip("dask")
+tls = pytest.importorskip("mlcbench.runner.backends.tls")
 
 LOADS_A_HELPER = """
     def predict_proba(self, X):
@@ -131,3 +132,46 @@ def test_a_run_ends_when_its_scheduler_is_gone(project, cluster):
 
 def test_dask_needs_an_address(project):
     assert "backend.address=" in project.run("backend=dask", code=2).err
+
+
+def test_dask_takes_tls_files_and_says_what_is_wrong_with_them(project):
+    with (
+        tls.temporary_key(project.home) as key,
+        tls.temporary_key(project.home) as other,
+        distributed.LocalCluster(
+            n_workers=1,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            security=tls.mutual_tls(key),
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            worker_dashboard_address="127.0.0.1:0",
+        ) as cluster,
+    ):
+        line = "backend=dask", f"backend.address={cluster.scheduler_address}"
+        files = [f"backend.{name}={key}" for name in ("tls_ca_file", "tls_cert", "tls_key")]
+        secret = key.read_text().splitlines()[5]
+        for settings, message in [
+            ([], "needs a certificate"),
+            ([files[0], f"backend.tls_cert={other}", "backend.timeout=1"], "does not match backend.tls_ca"),
+            ([f"backend.tls_ca_file={other}", files[1]], "does not match backend.tls_ca"),
+            ([files[0], "backend.tls_cert=songs.csv"], "Cannot use the TLS files"),
+            ([*files[:2], f"backend.tls_key='{secret}'"], "backend.tls_key must be the path"),
+        ]:
+            error = project.run(*line, *settings, code=2).err
+            assert message in error and secret not in error
+        plain = line[1].replace("tls://", "tcp://")
+        assert "must begin with tls://" in project.run(line[0], plain, *files, code=2).err
+        project.run(*line, *files, "cv.folds=2")
+        configured = {"distributed.comm.tls.ca-file": str(key), "distributed.comm.tls.client.cert": str(key)}
+        with dask.config.set(configured):
+            project.run(*line, "cv.folds=2", "output=configured")
+    project.run("cv.folds=2", "output=local", "cache.size_gb=0")
+    for output in ("out", "configured"):
+        assert_frame_equal(project.numbers(output), project.numbers("local"), check_exact=True)
+
+
+def test_a_backend_file_may_leave_out_the_tls_keys(project):
+    Path("conf/backend").mkdir(parents=True)
+    Path("conf/backend/mine.yaml").write_text("name: dask\naddress: tcp://127.0.0.1:8786\ntimeout: 5\n")
+    assert project.cli(*project.arguments("backend=mine", "dry_run=true"), "-cd", "conf").code == 0

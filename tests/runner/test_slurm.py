@@ -5,7 +5,6 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,6 +12,12 @@ from pathlib import Path
 import psutil
 import pytest
 from pandas.testing import assert_frame_equal
+
+pytest.importorskip("dask_jobqueue")
+
+from runner.slurm_checks import check_only_the_key_lets_in, files_with
+
+from mlcbench.runner.backends import slurm_commands
 
 pytestmark = pytest.mark.skipif(not os.environ.get("MLCBENCH_TEST_SLURM"), reason="see `make test-slurm`")
 
@@ -43,16 +48,27 @@ SlurmctldPidFile={folder}/controller.pid
 SlurmdPidFile={folder}/node.pid
 NodeName=node NodeHostname={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000
 PartitionName=main Nodes=node Default=YES MaxTime=1-0
+PartitionName=unlisted Nodes=node Hidden=YES
 """
 SLURM = ("backend=slurm", "backend.host=127.0.0.1", "backend.max_jobs=2")
+# With any of these, squeue lists none of the test's jobs, or scancel spares them.
+FILTERS = {
+    "SQUEUE_STATES": "SUSPENDED",
+    "SQUEUE_PARTITION": "main",
+    "SQUEUE_NAMES": "other",
+    "SQUEUE_USERS": "nobody",
+    "SCANCEL_PARTITION": "main",
+    "SCANCEL_STATE": "SUSPENDED",
+}
 
 
 def ask(*command):
-    return subprocess.run(command, capture_output=True, text=True).stdout.split()
+    unfiltered = {name: value for name, value in os.environ.items() if name not in FILTERS}
+    return subprocess.run(command, env=unfiltered, capture_output=True, text=True).stdout.split()
 
 
 def jobs(state="PENDING,RUNNING"):
-    return ask("squeue", "--noheader", "--format=%i", f"--states={state}")
+    return ask("squeue", "--all", "--noheader", "--format=%i", f"--states={state}")
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -78,24 +94,9 @@ def slurm(tmp_path_factory):
             assert time.monotonic() < deadline, (folder / "log").read_text()
             time.sleep(0.5)
         yield
-        ask("scancel", "--partition=main")
+        ask("scancel", f"--user={os.getuid()}")
         while jobs("RUNNING,COMPLETING"):
             time.sleep(0.5)
-
-
-@pytest.fixture
-def start():
-    """Starts a command, whose output goes to the file `said`."""
-    with ExitStack() as stack:
-
-        def start(*arguments):
-            log = stack.enter_context(open("said", "w"))
-            command = [sys.executable, "-m", "mlcbench", *arguments]
-            process = stack.enter_context(subprocess.Popen(command, stdout=log, stderr=log))
-            stack.callback(process.kill)
-            return process
-
-        yield start
 
 
 def test_smoke_equals_the_local_run_also_when_a_job_is_cancelled(project, start):
@@ -114,6 +115,54 @@ def test_smoke_equals_the_local_run_also_when_a_job_is_cancelled(project, start)
     assert not jobs()
 
 
+def test_a_client_with_no_key_is_refused_and_the_run_equals_the_local_one(project, start):
+    project.run("output=local", "cache.size_gb=0")
+    project.trap("wait")
+    process = start(*project.arguments(*SLURM, "n_jobs=1"))
+    project.wait_until(lambda: project.pids("waiting"))
+    secret = check_only_the_key_lets_in(process.pid, project.pids("waiting")[0], "out")
+    script = "".join(ask("scontrol", "write", "batch_script", *jobs(), "-"))
+    assert "--tls-key=" in script and secret not in script
+    project.trap(None)
+    assert process.wait(300) == 0, Path("said").read_text()
+    assert_frame_equal(project.numbers(), project.numbers("local"), check_exact=True)
+    assert project.cli("compact", "out", "copy").code == 0
+    assert not files_with(secret, project.home)
+
+
+def test_a_waiting_job_is_found_and_cancelled_whatever_the_variables(project, start, monkeypatch):
+    for name, value in (FILTERS | {"SBATCH_MEM_PER_NODE": "1G", "SBATCH_PARTITION": "main"}).items():
+        monkeypatch.setenv(name, value)
+    settings = "backend.queue=unlisted", "backend.memory=8G", "backend.directives=[--hold]", "n_jobs=1"
+    process = start(*project.arguments(*SLURM, *settings))
+    project.wait_until(lambda: "its reason is JobHeld" in Path("said").read_text())
+    assert ask("squeue", "--all", "--noheader", "--format=%P %m") == ["unlisted", "8G"]
+    process.send_signal(signal.SIGINT)
+    assert process.wait(120) == 130
+    assert Path("said").read_text().count("Submitted Slurm job") == 1
+    assert not jobs()
+
+
+@pytest.mark.parametrize(
+    ("memory", "to_slurm"), [("8G", "8G"), ("8GB", "8GB"), (3000, "3000"), ("2048000k", "2048000k"), (0, "0")]
+)
+def test_memory_is_read_as_slurm_reads_it(memory, to_slurm):
+    ids = [
+        ask("sbatch", "--parsable", "--hold", f"--mem={size}", "--wrap=true")[0]
+        for size in (slurm_commands.memory_size(memory), to_slurm)
+    ]
+    ours, slurms = ask("squeue", "--noheader", "--format=%m", f"--jobs={','.join(ids)}")
+    ask("scancel", *ids)
+    assert ours == slurms
+
+
+@pytest.mark.parametrize("ids", [["900001"], ["900001", "900002"]])
+def test_jobs_that_slurm_has_forgotten_have_ended(ids):
+    forgotten = [slurm_commands.Job(number, "") for number in ids]
+    assert all(status.state in slurm_commands.ENDED for status in slurm_commands.statuses(forgotten).values())
+    slurm_commands.cancel(forgotten)
+
+
 def test_a_job_is_replaced_at_its_walltime(project, start):
     project.run("output=local", "cache.size_gb=0")
     project.trap("wait")
@@ -129,12 +178,7 @@ def test_a_job_is_replaced_at_its_walltime(project, start):
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_no_job_outlives_the_command(project, start, stop):
     project.trap("spin")
-    # A shell's background jobs ignore Ctrl-C, and so would their children.
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    process = start(
-        *project.arguments("backend=slurm", "n_jobs=1")
-    )  # by the host's name, which is loopback here
-    signal.signal(signal.SIGINT, previous)
+    process = start(*project.arguments("backend=slurm", "n_jobs=1"))  # the host's name is loopback here
     project.wait_until(project.pids)
     ours = [psutil.Process(process.pid), fit := psutil.Process(project.pids()[0]), fit.parent()]
     assert {c.laddr.ip for p in ours for c in p.net_connections() if c.status == "LISTEN"} == {"127.0.0.1"}
@@ -143,6 +187,7 @@ def test_no_job_outlives_the_command(project, start, stop):
     assert "Traceback" not in Path("said").read_text()
     project.wait_until(lambda: not jobs("PENDING,RUNNING,COMPLETING"))
     assert not psutil.wait_procs(ours, timeout=20)[1]
+    assert not list(Path("out/logs").glob("*.pem"))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """`backend=dask`: the workers of a Dask scheduler. They need none of this machine's files."""
 
+import os
 import pickle
 import re
 import threading
@@ -12,6 +13,7 @@ from typing import Any
 
 from mlcbench.config.overrides import Node
 from mlcbench.errors import InputError
+from mlcbench.runner.backends import TLS_KEYS
 from mlcbench.runner.backends.worker import Died, TimedOut
 from mlcbench.runner.display import Display
 from mlcbench.runner.keys import code_fingerprints, is_installed, locate, sources
@@ -26,6 +28,8 @@ from mlcbench.runner.backends.remote import Module, Parcel, end_run, supervise
 
 _DEATHS = 2  # of a task's own process, after which it fails
 _LOSSES = 5  # of the worker or the data under a task, which is seldom its fault
+_ENCRYPTED = ("tls://", "wss://")
+_TLS_SETTINGS = "backend.tls_ca_file, backend.tls_cert and backend.tls_key"
 # Is told the workers, the idle ones among them and the number of unfinished tasks. It may end the run.
 Tend = Callable[[Collection[str], Collection[str], int], None]
 
@@ -33,10 +37,7 @@ Tend = Callable[[Collection[str], Collection[str], int], None]
 def run_on_dask(tasks: Sequence[Task], config: Node, display: Display) -> Outcomes:
     """Yield outcomes as they come."""
     address, patience = config["backend"]["address"], config["backend"]["timeout"]
-    try:
-        client = distributed.Client(address, timeout=min(patience, 30), set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
+    client = _connect(config["backend"])
     last_seen, had_workers, has_said = time.monotonic(), False, False
 
     def tend(workers: Collection[str], *_: Any) -> None:
@@ -53,6 +54,32 @@ def run_on_dask(tasks: Sequence[Task], config: Node, display: Display) -> Outcom
 
     with client:
         yield from Feed(client, tasks, config, display).outcomes(tend)
+
+
+def _connect(backend: Node) -> distributed.Client:
+    """A client with the backend's TLS files. Dask's own configuration supplies those that are not set."""
+    address = backend["address"]
+    files = {
+        name: os.path.expanduser(str(backend[key])) for key, name in TLS_KEYS.items() if backend.get(key)
+    }
+    security = distributed.Security(**files)
+    if files and not address.startswith(_ENCRYPTED):
+        raise InputError(f"With TLS files, backend.address must begin with tls://. It is {address}.")
+    try:
+        context = security.get_connection_args("client")["ssl_context"]
+    except OSError as error:
+        raise InputError(f"Cannot use the TLS files ({error}). Check {_TLS_SETTINGS}.") from error
+    if context is None and address.startswith("tls://"):
+        raise InputError(f"{address} needs a certificate. Set {_TLS_SETTINGS}.")
+    try:
+        timeout = min(backend["timeout"], 30)
+        return distributed.Client(address, security=security, timeout=timeout, set_as_default=False)
+    except (OSError, RuntimeError, ValueError) as error:
+        if context is not None:
+            raise InputError(
+                f"No Dask scheduler answers at {address}, or it does not match {_TLS_SETTINGS}: {error}"
+            ) from error
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
 
 
 class Feed:
