@@ -37,8 +37,8 @@ def made_up_metrics(datasets, grid):
         beta=np.where(corrected, 2 + 0.9 * rng.integers(11, size=len(rows)), np.nan),
         **{"rules": "none", "variant": "{}", "seed": 0, "n_folds": len(grid["fold"]), "match": "exact"},
         **{"fit_seconds": 1.0, "correct_seconds": 0.1, "n_rows": 1000, "n_features": 100, "n_labels": 10},
-        **{"cardinality": 2.0, "labelsets": 50, "mean_ir": 5.0},
-        **{"data_hash": "made up", "folds_hash": "made up", "format_version": FORMAT_VERSION},
+        **{"cardinality": 2.0, "labelsets": 50 + pd.factorize(rows["dataset"])[0], "mean_ir": 5.0},
+        **{"data_hash": rows["dataset"], "folds_hash": "made up", "format_version": FORMAT_VERSION},
     )
 
 

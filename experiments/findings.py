@@ -68,7 +68,7 @@ def agreeing_without_each(losses, claims):
     """For each dataset left out, how many of one criterion's three decisions are the paper's."""
     others = np.array([np.delete(np.arange(len(losses)), i) for i in range(len(losses))])
     tests = [
-        statistics.wilcoxon_rows(losses[a].to_numpy()[others], losses[b].to_numpy()[others])
+        statistics.wilcoxon_rows(losses[a].to_numpy()[others], losses[b].to_numpy()[others], drop_ties=True)
         for a, b in zip(claims["a"], claims["b"], strict=True)
     ]
     p, sign = np.transpose(tests, (1, 2, 0))

@@ -20,3 +20,13 @@ def report(folder, *flags):
 
 def table(folder, name):
     return pd.read_csv(folder / f"report/tables/{name}.csv")
+
+
+def run(folder, *overrides):
+    return main(["run", *overrides, f"output={folder}", "backend=inline"])
+
+
+def protocol(folder):
+    """The protocol as the page shows it."""
+    page = html.unescape((folder / "report/index.html").read_text(encoding="utf-8"))
+    return page[page.index("We evaluated") :].partition("</p>")[0]

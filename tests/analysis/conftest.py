@@ -22,7 +22,13 @@ def _made_up_metrics(loss=lambda rows: 0.0, *, datasets=8, folds=2, seed=(0,), v
         method=rows[[*CHOICES, "variant"]].agg("/".join, axis="columns"),
         beta=np.where(rows["correction"] == "none", np.nan, 2.0 + 0.9 * rows["fold"]),
         **{criterion.name: values for criterion in LOSSES},
-        **{"n_folds": folds, "data_hash": "data", "folds_hash": "folds", "format_version": 1, "match": ""},
+        **{
+            "n_folds": folds,
+            "data_hash": rows["dataset"],
+            "folds_hash": "folds",
+            "format_version": 1,
+            "match": "",
+        },
         **{"fit_seconds": 2.0, "correct_seconds": 0.5, "n_rows": 100, "n_features": 5, "n_labels": 3},
         **{"cardinality": 1.5, "labelsets": 6, "mean_ir": 2.0},
     )

@@ -4,6 +4,7 @@ import pytest
 
 from mlcbench.analysis.comparison import compare, compare_groups, default_axes
 from mlcbench.analysis.names import LOSSES, Criterion
+from mlcbench.analysis.pairs import Procedure
 from mlcbench.analysis.results import label_axes
 from mlcbench.errors import InputError
 
@@ -31,10 +32,18 @@ def test_higher_is_better_turns_the_decision_but_not_the_difference(metrics):
 
 
 def test_a_pairwise_result_does_not_count_without_friedman(metrics):
-    results = label_axes(metrics(scm_wins, datasets=6, correction=["none", "scm"]))
-    pairs = compare(results, ["correction"]).pairs
-    assert (pairs["decision"] == 1).all()
-    assert not pairs["significant"].any()  # 0.014 for each of 11 criteria does not survive Holm
+    def mostly_wins(rows):  # by much on seven datasets, and loses by little on three
+        return np.where(rows["dataset"] < "d7", 1, -0.1) * scm_wins(rows)
+
+    results = label_axes(metrics(mostly_wins, datasets=10))
+    pairs = compare(results, ["correction"], ONE, procedure=Procedure(alpha=0.1)).pairs
+    assert pairs["decision"].tolist() == [0, 1, 1]
+    assert not pairs["significant"].any()
+
+
+def test_results_under_two_rules_for_zero_are_not_ranked_together(metrics):
+    with pytest.raises(InputError, match="different zero_division"):
+        compare(label_axes(metrics(variant=[{}, {"zero_division": "skip"}])))
 
 
 def test_all_tied_results_give_p_one(metrics):

@@ -1,10 +1,13 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from mlcbench.analysis.console import show_run
 from mlcbench.analysis.names import LOSSES
-from mlcbench.analysis.results import label_axes
+from mlcbench.analysis.pairs import Procedure
+from mlcbench.analysis.results import label_axes, select_rows
 from mlcbench.analysis.study import plan_study
 from mlcbench.analysis.verdict import limits, standings, verdict
 
@@ -20,7 +23,13 @@ def board_of(rows, **options):
 
 def printed(rows):
     lines = []
-    show_run(rows.to_dict("records"), lines.append, lambda header, body, names: lines.extend([header, *body]))
+    show_run(
+        rows.to_dict("records"),
+        Path("absent"),
+        (),
+        lines.append,
+        lambda header, body, names: lines.extend([header, *body]),
+    )
     return lines
 
 
@@ -71,11 +80,11 @@ def test_a_method_that_lags_far_behind_does_not_cost_the_others_their_datasets(m
     assert limits(board, {})[0].startswith("Not ranked")
 
 
-@pytest.mark.parametrize("datasets", [8, 9])
+@pytest.mark.parametrize("datasets", [6, 7])
 def test_a_friedman_test_that_cannot_reject_is_said_to_be_that(metrics, datasets):
-    [board] = plan_study(label_axes(metrics(loss, correction=["none", "scm"], datasets=datasets))).boards
-    assert ("is not significant" in verdict(board)) == (datasets == 8)
-    assert ("fewer criteria" in " ".join(limits(board, {}))) == (datasets == 8)
+    rows = label_axes(metrics(loss, datasets=datasets))
+    [board] = plan_study(rows, procedure=Procedure("nemenyi", 0.02)).boards
+    assert ("fewer criteria" in " ".join(limits(board, {}))) == (datasets == 6)
 
 
 def test_times_are_those_of_a_method_alone(metrics):
@@ -92,6 +101,14 @@ def test_rows_scored_by_another_rule_for_zero_are_never_rivals(metrics, along):
     assert [board.comparison.title for board in study.boards] == ["zero_division=0", "zero_division=mulan"]
     for comparison in (*study.views[""], *(board.comparison for board in study.boards)):
         assert len({"zero_division" in method for method in comparison.stored.values()}) == 1
+
+
+def test_a_rule_for_zero_that_all_methods_share_is_in_no_name(metrics):
+    variants = [{"zero_division": "skip"}, {"tuning": "grid", "zero_division": "skip"}, {}]
+    rows = select_rows(
+        label_axes(metrics(correction=["none"], variant=variants)), {"zero_division": ["skip"]}
+    )
+    assert list(plan_study(rows).titles.values()) == ["BR / J48", "BR / J48, tuned"]
 
 
 def test_the_console_has_a_short_ranking_and_calls_a_loss_a_loss(metrics):

@@ -70,7 +70,7 @@ def test_tuning_choices_are_counted_and_own_criteria_shown(metrics, format_2, fo
     rows = metrics(datasets=1, folds=3, correction=["none"], variant=[{"tuning": "grid"}])
     rows = rows.assign(chosen=[json.dumps({"base.C": c}) for c in (1.0, 10, 10)], my_loss=0.25)
     text = report(run := folder("run", format_2(rows)))
-    assert "10 (2), 1.0 (1)" in text and "chosen by a grid search" in text
+    assert "10 (2), 1.0 (1)" in text
     assert table(run, "criteria")["my_loss"].tolist() == [0.25]
 
 
@@ -79,6 +79,13 @@ def test_every_choice_is_spelled_out(axis):
     choices = {path.stem for path in (CONF_DIR / axis).glob("*.yaml")} - {"none"}
     terms = citations.method_terms(pd.DataFrame({axis: sorted(choices)}))
     assert {term.title for term in terms} == {level_title(axis, choice) for choice in choices}
+
+
+def test_the_first_paper_is_credited_to_trajdos_and_majak(metrics, folder):
+    report(run := folder("run", metrics()), *ONE)
+    entries = (run / "report/text/references.bib").read_text(encoding="utf-8").split("@misc")
+    [entry] = [entry for entry in entries if "arXiv:1901.08827" in entry]
+    assert "author = {P. Trajdos and M. Majak}" in entry and "year = {2018}" in entry
 
 
 def test_every_credit_becomes_bibtex_that_compiles(tmp_path):

@@ -23,7 +23,8 @@ def scores():
 def effects(tmp_path, no_figures):
     def of(scores, *flags):
         scores.to_csv(tmp_path / "s.csv")
-        assert main(["report", str(tmp_path / "s.csv"), *flags]) == 0
+        direction = [] if "--higher-is-better" in flags else ["--lower-is-better"]
+        assert main(["report", str(tmp_path / "s.csv"), *direction, *flags]) == 0
         return pd.read_csv(tmp_path / "s_report/tables/effects-all-methods.csv")
 
     return of
@@ -58,6 +59,17 @@ def test_the_critical_difference_is_where_the_p_value_crosses_alpha(scores, base
     p = statistics.bonferroni_dunn(scores) if baseline else statistics.nemenyi(scores)[0, 1:]
     gap = statistics.critical_difference(14, 5, p[1], baseline=baseline)
     assert gap == pytest.approx(abs(ranks[0] - ranks[2]))
+
+
+def test_two_methods_have_wilcoxons_test_alone(effects, tmp_path, capsys):
+    change = np.r_[-np.arange(9, 25), np.arange(1, 9)] / 1000  # 16 large wins and 8 small losses
+    [pair] = effects(pd.DataFrame({"a": 0.5, "b": 0.5 + change}).add_prefix("d", axis="index")).itertuples()
+    assert (pair.b_wins, pair.significantly_better) == (16, "b")
+    assert pair.p_adjusted == pytest.approx(stats.wilcoxon(change, method="exact").pvalue)
+    assert "is significant at α = 0.05 (Wilcoxon test, p < 0.001)" in " ".join(
+        capsys.readouterr().out.split()
+    )
+    assert "Friedman" not in (tmp_path / "s_report/index.html").read_text(encoding="utf-8")
 
 
 def test_alpha_moves_the_decisions(scores, effects):

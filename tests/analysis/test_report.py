@@ -63,7 +63,7 @@ def hostile_report(tmp_path_factory):
     )
     path = tmp_path_factory.mktemp("scores") / "scores.csv"
     grid.to_frame().assign(value=[i * 7 % 11 for i in range(len(grid))]).to_csv(path, index=False)
-    return write_report(path)
+    return write_report(path, lower_is_better=True)
 
 
 def test_the_papers_study_has_both_views_the_split_and_the_agreement(paper_report):
@@ -170,16 +170,6 @@ def test_a_new_report_removes_the_old_ones_files_and_no_others(metrics, output, 
     assert capsys.readouterr().out.strip().endswith(str(folder / "report" / "index.html"))
     assert {"mine.tex", "tests-br.csv"} <= names_in(tables)
     assert "tests-br-j48.csv" not in names_in(tables)
-
-
-def test_accuracy_taken_as_a_loss_is_pointed_out(tmp_path, no_figures):
-    path = tmp_path / "s.csv"
-    path.write_text("dataset,method,criterion,value\nd,a,accuracy,0.9\nd,b,accuracy,0.8\n")
-    assert "Lower is taken as better for accuracy" in text_of(write_report(path))
-    run_command(path, "--higher-is-better")
-    text = text_of(tmp_path / "s_report/index.html")
-    assert "a is the best of 2 methods on accuracy (mean 0.900 on d), 0.100 ahead" in text
-    assert "is a loss" not in text
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ def test_each_setting_goes_to_its_axis(metrics):
     row = label_axes(metrics(variant=[settings])).iloc[0]
     assert (row["base"], row["correction"]) == ("j48 [confidence=0.1]", "none")
     assert row["settings"] == "default [inner_folds=5]"
-    assert (row["dataset"], row["source"]) == ("d0 [places]", "d0")
+    assert (row["dataset"], row["stored dataset"]) == ("d0 [places]", "d0")
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ HEADER = "dataset,method,criterion,value\n"
 
 @pytest.fixture
 def load(tmp_path):
-    def from_text(text, *options):
+    def from_text(text, higher=False, lower=True):
         (tmp_path / "scores.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-        return load_scores(tmp_path / "scores.csv", *options)
+        return load_scores(tmp_path / "scores.csv", higher, lower)
 
     return from_text
 
@@ -33,17 +33,17 @@ def test_folds_are_averaged_and_a_blank_value_leaves_its_fold_out(load):
     assert comparison.left_out["reason"].tolist() == ["of 3 folds, b has 2"]
 
 
-@pytest.mark.parametrize(("flag", "expected"), [(False, [1, 1]), (True, [2, 2]), (["auc"], [2, 1])])
+@pytest.mark.parametrize(("flag", "expected"), [(False, [2, 1]), (True, [2, 2]), (["time"], [2, 2])])
 def test_higher_is_better_turns_the_ranks(load, flag, expected):
-    results, criteria = load(HEADER + "d,a,auc,1\nd,b,auc,2\nd,a,time,1\nd,b,time,2\n", flag)
+    results, criteria = load(HEADER + "d,a,auc,1\nd,b,auc,2\nd,a,time,1\nd,b,time,2\n", flag, False)
     assert compare(results, criteria=criteria).ranks["a"].tolist() == expected
 
 
 def test_the_direction_may_be_a_column(load):
     text = "dataset,method,criterion,value,higher_is_better\nd,a,auc,1,TRUE\nd,a,time,1,no\n"
-    assert [criterion.higher_is_better for criterion in load(text)[1]] == [True, False]
+    assert [criterion.higher_is_better for criterion in load(text, False, False)[1]] == [True, False]
     with pytest.raises(InputError, match="line 4: higher_is_better"):
-        load(text + "d,b,auc,1,false\n")
+        load(text + "d,b,auc,1,false\n", False, False)
 
 
 @pytest.mark.parametrize(

@@ -49,15 +49,54 @@ def test_wilcoxon_agrees_with_scipy_without_ties(n, method):
 
 
 @given(st.lists(st.integers(-3, 3), min_size=1, max_size=9))
-def test_wilcoxon_with_ties_and_zeros_counts_the_sign_patterns(steps):
+def test_wilcoxon_that_drops_ties_counts_the_sign_patterns(steps):
     change = np.array([step for step in steps if step])
     ranks = stats.rankdata(np.abs(change))
     observed = np.sum(np.sign(change) * ranks)
     sums = [np.dot(signs, ranks) for signs in product([-1, 1], repeat=len(change))]
     start = 0.1 * np.arange(len(steps))  # so that equal steps differ in their last bits
-    test = statistics.wilcoxon(start, start + 0.01 * np.array(steps))
+    test = statistics.wilcoxon(start, start + 0.01 * np.array(steps), drop_ties=True)
     assert test.p == pytest.approx(np.mean(np.abs(sums) >= abs(observed)))
     assert test.sign == np.sign(observed)
+
+
+def without_an_odd_zero(change):
+    zeros = np.flatnonzero(change == 0)
+    return np.delete(change, zeros[: len(zeros) % 2])
+
+
+@given(st.lists(st.integers(-3, 3), min_size=1, max_size=10).filter(any))
+def test_wilcoxon_splits_the_ranks_of_zeros_as_scipy_does_and_counts_the_sign_patterns(steps):
+    change = without_an_odd_zero(np.array(steps))
+    smaller_sum = stats.wilcoxon(change, zero_method="zsplit", method="approx").statistic
+    sums = np.array(list(product([0, 1], repeat=len(change)))) @ stats.rankdata(np.abs(change))
+    start = 0.1 * np.arange(len(steps))
+    found = statistics.wilcoxon(start, start + 0.01 * np.array(steps))
+    assert found.p == pytest.approx(min(1, 2 * np.mean(sums <= smaller_sum)))
+
+
+@pytest.mark.parametrize("n_zeros", [40, 41])
+def test_wilcoxon_with_zeros_on_many_datasets_is_scipys(n_zeros):
+    change = np.r_[np.zeros(n_zeros), np.random.default_rng(0).normal(0.2, size=110)]
+    split = stats.wilcoxon(without_an_odd_zero(change), zero_method="zsplit", method="approx").pvalue
+    dropped = stats.wilcoxon(change, zero_method="wilcox", method="approx").pvalue
+    assert statistics.wilcoxon(0 * change, change).p == pytest.approx(split)
+    assert statistics.wilcoxon(0 * change, change, drop_ties=True).p == pytest.approx(dropped)
+
+
+def test_a_failure_is_the_largest_loss_and_ties_with_another():
+    a, b = np.random.default_rng(0).random((2, 12))
+    a[:3], b[2:4] = np.inf, np.inf
+    change = np.r_[-9, -9, 9, b[4:] - a[4:]]  # the one zero is left out
+    assert statistics.wilcoxon(a, b) == statistics.wilcoxon(np.zeros(11), change)
+    assert statistics.ranks([[np.inf, 1e9, np.inf, 0]]).tolist() == [[3.5, 2, 3.5, 1]]
+
+
+def test_swapping_a_pair_mirrors_its_interval():
+    for n in range(6, 41):
+        a, b = np.random.default_rng(n).random((2, n))
+        median, low, high = statistics.median_difference(a, b)
+        assert statistics.median_difference(b, a) == (-median, -high, -low)
 
 
 def test_rounding_noise_is_a_tie_with_p_one():

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from mlcbench.analysis.failures import FAILURE, has_failed, with_failures
 from mlcbench.analysis.names import counted, listing
 from mlcbench.analysis.renaming import method_titles
-from mlcbench.analysis.results import ROW_ID, Where, criteria_of, label_axes, read_metrics
+from mlcbench.analysis.results import ROW_ID, Where, criteria_of, label_axes, read_metrics, read_runs
 from mlcbench.analysis.statistics import TIE_TOLERANCE
 from mlcbench.errors import InputError
 from mlcbench.paths import CONF_DIR
@@ -80,9 +81,10 @@ def join_folders(source: Path, other: Path, where: Where | None = None) -> Joine
     names = source.resolve().name, other.resolve().name
     if names[0] == names[1]:
         names = str(source), str(other)
-    ours, theirs = read_metrics(source, where), read_metrics(other, where)
+    ours, theirs = (with_failures(read_metrics(folder, where), folder) for folder in (source, other))
+    runs = [*read_runs(source, ours), *read_runs(other, theirs)]
     theirs["dataset"] = theirs["dataset"].replace(_other_names(ours, theirs))
-    both = label_axes(pd.concat([ours, theirs], ignore_index=True))
+    both = label_axes(pd.concat([ours, theirs], ignore_index=True), runs)
     texts = _parts_column(both)
     both[_PROTOCOL] = texts.map({text: json.loads(text).get(_PROTOCOL, "1") for text in texts.unique()})
     ours, theirs = both[: len(ours)], both[len(ours) :]
@@ -97,8 +99,10 @@ def join_folders(source: Path, other: Path, where: Where | None = None) -> Joine
     # Of a result that both hold, a row of format 1 comes last, as it has fewer criteria and times.
     rows = pd.concat([ours, theirs]).sort_values("alone_seconds", key=pd.isna, kind="stable")
     results = rows.groupby(ROW_ID, sort=False, as_index=False).first().drop(columns=_PROTOCOL)
+    # Work that failed in one folder and is done in the other is done.
+    results[FAILURE] = results[FAILURE].where(results[list(PAPER_CRITERIA)].isna().all(axis="columns"))
     own, stored = (set(a["method"]) - set(b["method"]) for a, b in ((ours, theirs), (theirs, ours)))
-    unusable = _lacking_criteria(results, (own, stored), names)
+    unusable = _lacking_criteria(results[~has_failed(results)], (own, stored), names)
     changed = _changed_parts(ours, theirs)
     for part in (part for part in changed if part.startswith(CRITERION_PART)):
         unusable[part.removeprefix(CRITERION_PART)] = "computed with different code in the two folders"
@@ -163,7 +167,7 @@ def _lacking_criteria(results: pd.DataFrame, sides: Collection[set[str]], names:
         criterion.name: f"{folder} has no values"
         for criterion in criteria_of(results)
         for methods, folder in zip(sides, names, strict=True)
-        if methods and results.loc[results["method"].isin(methods), criterion.name].isna().all()
+        if (kept := results["method"].isin(methods)).any() and results[criterion.name][kept].isna().all()
     }
 
 

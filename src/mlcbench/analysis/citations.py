@@ -15,7 +15,7 @@ from mlcbench.analysis.names import AXES, UNCHANGED, Criterion, Renamed, level_o
 from mlcbench.analysis.page.export import latex_text
 from mlcbench.metrics import TABLE
 
-_YEAR = r"(?:19|20)\d\d"
+_YEAR = r"(?:19|20)\d\d(?!\.\d)"  # not the start of an arXiv number
 # Both need the authors to come first. What follows the year is a note.
 _TITLED = re.compile(
     rf'(?P<authors>[^";:()\d]+), "(?P<title>[^"]+)", (?P<venue>[^"]*?),? ?'

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlcbench.analysis import statistics
+from mlcbench.analysis.failures import failure_counts, failure_sentences
 from mlcbench.analysis.gaps import missing_folds, missing_values
 from mlcbench.analysis.names import (
     AXES,
@@ -22,6 +23,7 @@ from mlcbench.analysis.names import (
     stored_name,
 )
 from mlcbench.analysis.pairs import DEFAULT_PROCEDURE, Procedure, pair_table
+from mlcbench.analysis.sources import shared_source_sentences
 from mlcbench.analysis.statistics import MIN_DATASETS
 from mlcbench.errors import InputError
 
@@ -39,13 +41,18 @@ class Comparison:
     criteria : sequence of Criterion
     means, sds : DataFrame
         Over seeds and folds. A row per dataset, and the columns (criterion, method). NaN, for all methods
-        alike, where a dataset has no fold with that criterion.
+        alike, where a dataset has no fold with that criterion. Where a method failed, its mean is infinitely
+        bad.
     counts : DataFrame
         The folds behind those means: a row per dataset and a column per criterion.
     n_folds : Series
         How many folds, over all seeds, all methods finished on each dataset.
     left_out : DataFrame
         The columns dataset, folds_used and reason.
+    sources : Series
+        Each dataset's source. Ranks, tests and means over datasets count a source once.
+    failures : DataFrame
+        As `failures.failure_counts` gives them.
     renamed : mapping
         The user's names for levels.
     stored : dict
@@ -62,6 +69,8 @@ class Comparison:
     counts: pd.DataFrame
     n_folds: pd.Series
     left_out: pd.DataFrame
+    sources: pd.Series
+    failures: pd.DataFrame
     renamed: Renamed = field(default_factory=dict)
     stored: dict[str, str] = field(default_factory=dict)
     procedure: Procedure = DEFAULT_PROCEDURE
@@ -81,25 +90,49 @@ class Comparison:
 
     @property
     def n_datasets(self) -> int:
-        return len(self.means)
+        """How many datasets count, those of one source as one."""
+        return self.sources.nunique()
+
+    @property
+    def single(self) -> bool:
+        """Whether there is just one dataset, in one form."""
+        return len(self.means) == 1
+
+    @property
+    def gated(self) -> bool:
+        """Whether a pair's result needs the Friedman test too. Two methods have their pair's test alone."""
+        return len(self.titles) > 2
+
+    @cached_property
+    def caveats(self) -> list[str]:
+        """Sentences that must go wherever the numbers do: the failures, and what counts as one dataset."""
+        return [*failure_sentences(self.failures, self.titles), *shared_source_sentences(self.sources)]
 
     @property
     def testable(self) -> bool:
         return self.n_datasets >= MIN_DATASETS and len(self.titles) > 1
 
-    def losses(self, criterion: Criterion) -> np.ndarray:
-        """The means as (n_datasets, n_methods), negated where higher is better.
+    def scores(self, criterion: Criterion) -> pd.DataFrame:
+        """A row per source that has the criterion, with each method's mean over the source's datasets."""
+        return self._scores[criterion.name]
 
-        Only the datasets that have the criterion count.
-        """
-        return criterion.sign * self._scores[criterion.name]
+    def losses(self, criterion: Criterion) -> np.ndarray:
+        """The `scores` as (n_datasets, n_methods), negated where higher is better."""
+        return criterion.sign * self.scores(criterion).to_numpy()
+
+    def scope(self, criterion: Criterion) -> str:
+        """What a mean is over, such as `over 8 datasets` or `on yeast`."""
+        if (n := len(self.scores(criterion))) != 1:
+            return f"over {n} datasets"
+        forms = self.means[criterion.name].dropna().index
+        return f"on {forms[0]}" if len(forms) == 1 else f"over {len(forms)} forms of one dataset"
 
     def can_test(self, criterion: Criterion) -> bool:
-        return self.testable and len(self._scores[criterion.name]) >= MIN_DATASETS
+        return self.testable and len(self.scores(criterion)) >= MIN_DATASETS
 
     @cached_property
-    def _scores(self) -> dict[str, np.ndarray]:
-        return {criterion.name: self.means[criterion.name].dropna().to_numpy() for criterion in self.criteria}
+    def _scores(self) -> dict[str, pd.DataFrame]:
+        return {c.name: self.means[c.name].dropna().groupby(self.sources).mean() for c in self.criteria}
 
     @cached_property
     def ranks(self) -> pd.DataFrame:
@@ -119,15 +152,19 @@ class Comparison:
 
     @cached_property
     def friedman(self) -> pd.DataFrame:
-        """Per criterion `p`, and `p_holm` adjusted over its family. NaN with too few datasets."""
-        tested = {c.name: statistics.friedman(self.losses(c)) for c in self.criteria if self.can_test(c)}
+        """Per criterion `p`, and `p_holm` adjusted over its family. NaN where there is no such test."""
+        tested = {
+            c.name: statistics.friedman(self.losses(c))
+            for c in self.criteria
+            if self.gated and self.can_test(c)
+        }
         p = pd.Series(tested, index=[c.name for c in self.criteria], dtype=float)
         adjusted = pd.concat(pd.Series(_holm(p[family]), family) for family in self.families)
         return pd.DataFrame({"p": p, "p_holm": adjusted}, index=p.index)
 
     def friedman_cannot_reject(self, criterion: Criterion) -> bool:
         """Whether the adjusted test would find nothing even if all datasets ranked the methods alike."""
-        if not self.can_test(criterion):
+        if not (self.gated and self.can_test(criterion)):
             return False
         family = next(names for names in self.families if criterion.name in names)
         alike = np.tile(np.arange(len(self.methods)), (self.n_datasets, 1))
@@ -140,21 +177,21 @@ class Comparison:
         `wins`, `ties` and `losses` count b's datasets. `median`, `low` and `high` give b - a and its 95%
         interval. `p_adjusted` allows for the criterion's other pairs. If the test is Wilcoxon's, `p` is its
         own p-value and `p_holm` the adjusted one. `decision` is 1 where the test finds b better, -1 where
-        worse, else 0. `significant` asks for the Friedman test too. With too few datasets, intervals and
-        p-values are NaN.
+        worse, else 0. `significant` asks for the Friedman test too, of three methods or more. With too few
+        datasets, intervals and p-values are NaN.
         """
         return pd.concat(map(self.pairs_on, self.criteria), ignore_index=True)
 
     def pairs_on(self, criterion: Criterion) -> pd.DataFrame:
         """One criterion's rows of `pairs`."""
         if criterion.name not in self._pairs:
-            scores = self.means[criterion.name].dropna()
+            scores = self.scores(criterion)
             pairs = pair_table(scores, criterion.sign, self.procedure, tested=self.can_test(criterion))
             overall, adjusted = self.friedman.loc[criterion.name, "p_holm"], pairs.pop("p_adjusted")
             pairs.insert(0, "criterion", criterion.name)
             self._pairs[criterion.name] = pairs.assign(
                 friedman_p_holm=overall,
-                significant=(pairs["decision"] != 0) & (overall < self.procedure.alpha),
+                significant=(pairs["decision"] != 0) & (overall < self.procedure.alpha or not self.gated),
                 p_adjusted=adjusted,
             )
         return self._pairs[criterion.name]
@@ -202,9 +239,12 @@ def compare(
 ) -> Comparison:
     """Compare all rows of `results`, taking each combination of the columns `along` as a method.
 
-    A fold counts for a criterion only if every method has a value for it, from the same data and split.
+    A method ranks last on a dataset where it failed, unless all methods failed in those folds. A fold counts
+    for a criterion only if every other method has a value for it, from the same data and split.
     `baseline` names the method to put first. `renamed` gives titles to levels and to whole methods.
     """
+    if scorings(results):
+        raise InputError("Results with different zero_division cannot be ranked together. Select one rule.")
     rivals = level_sets(results, along)
     labels = _joined(results, along)
     stored = results.get("method", labels).groupby(labels).first().to_dict()
@@ -221,18 +261,45 @@ def compare(
     _refuse_repeats(rows)
     fold_id = [name for name in ("dataset", "seed", "fold", "data_hash", "folds_hash") if name in rows]
     rows[names] = rows[names].where(np.isfinite(rows[names]))
-    finished = rows.dropna(subset=names, how="all")
-    shared = finished.groupby(fold_id, dropna=False)[names].transform("count") == len(titles)
+    failures = failure_counts(rows)
+    last = failures[failures["last"]]
+    n_standing = len(titles) - last["dataset"].value_counts().reindex(rows["dataset"].unique(), fill_value=0)
+    is_last = pd.MultiIndex.from_frame(rows[["dataset", "method"]]).isin(
+        last.set_index(["dataset", "method"]).index
+    )
+    finished = rows[~is_last].dropna(subset=names, how="all")
+    n_values = finished.groupby(fold_id, dropna=False)[names].transform("count")
+    shared = n_values.eq(finished["dataset"].map(n_standing), axis="index")
     common = finished.assign(**dict(finished[names].where(shared).items()))[shared.any(axis="columns")]
+    datasets = pd.Index(sorted({*common["dataset"], *n_standing.index[n_standing == 0]}), name="dataset")
     by_method = common.groupby(["dataset", "method"])[names]
     columns = pd.MultiIndex.from_product([names, list(titles)], names=["criterion", "method"])
-    means, sds = (table.unstack().reindex(columns=columns) for table in (by_method.mean(), by_method.std()))
-    n_folds = common.groupby("dataset").size() // len(titles)
-    counts = common.groupby("dataset")[names].count() // len(titles)
-    gaps = [*missing_folds(rows, finished, n_folds, titles), *missing_values(counts, n_folds, criteria)]
-    left_out = pd.DataFrame(gaps, columns=["dataset", "folds_used", "reason"])
+    means, sds = (t.unstack().reindex(datasets, columns=columns) for t in (by_method.mean(), by_method.std()))
+    by_dataset = common.drop_duplicates(fold_id).groupby("dataset")
+    n_folds = by_dataset.size().reindex(datasets, fill_value=0)
+    counts = by_dataset[names].count().reindex(datasets, fill_value=0)
+    for method, lost in last.groupby("method")["dataset"]:
+        for criterion in criteria:
+            has_criterion = (counts[criterion.name] > 0) | (n_folds == 0)
+            means.loc[datasets.isin(lost) & has_criterion, (criterion.name, method)] = criterion.sign * np.inf
+    gaps = [
+        *missing_folds(rows, finished, n_folds, titles, failures),
+        *missing_values(counts, n_folds, criteria),
+    ]
     return Comparison(
-        dict(group or {}), titles, criteria, means, sds, counts, n_folds, left_out, renamed, stored, procedure
+        dict(group or {}),
+        titles,
+        criteria,
+        means,
+        sds,
+        counts,
+        n_folds,
+        left_out=pd.DataFrame(gaps, columns=["dataset", "folds_used", "reason"]),
+        sources=rows.get("source", rows["dataset"]).groupby(rows["dataset"]).first().reindex(datasets),
+        failures=failures,
+        renamed=renamed,
+        stored=stored,
+        procedure=procedure,
     )
 
 

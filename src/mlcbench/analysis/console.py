@@ -1,14 +1,16 @@
 """The short ranking that ends a run and a report."""
 
 from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
 
 import pandas as pd
 
 from mlcbench.analysis import verdict
+from mlcbench.analysis.failures import with_failures
 from mlcbench.analysis.leaderboard import Leaderboard, compared_singly, leaderboards
 from mlcbench.analysis.names import Renamed, default_headline
 from mlcbench.analysis.renaming import method_titles
-from mlcbench.analysis.results import criteria_of, label_axes
+from mlcbench.analysis.results import criteria_of, label_axes, read_runs
 from mlcbench.results.schema import Row
 
 MAX_ROWS = 10
@@ -19,9 +21,10 @@ Say = Callable[[str], None]
 ShowTable = Callable[[Sequence[str], Sequence[Sequence[object]], int], None]
 
 
-def show_run(rows: Sequence[Row], say: Say, table: ShowTable) -> None:
-    """Rank the methods of a run's rows of `metrics/`, as its report does by default."""
-    results = label_axes(pd.DataFrame(rows))
+def show_run(rows: Sequence[Row], folder: Path, failed: Collection[str], say: Say, table: ShowTable) -> None:
+    """Rank the methods of a run's rows of `metrics/`, as its report does. `failed` are keys of results."""
+    found = with_failures(pd.DataFrame(rows), folder, failed)
+    results = label_axes(found, read_runs(folder, found))
     criteria, titles = criteria_of(results), method_titles(results)
     headline = default_headline(criteria)
     boards = leaderboards(results, criteria, headline, titles, per_dataset=compared_singly(results))

@@ -9,7 +9,8 @@ NO_VALUE = "–"
 
 def decimals(values: ArrayLike) -> int:
     """How many decimals show about three digits of the largest value."""
-    largest = float(np.nanmax(np.abs(np.asarray(values, dtype=float)), initial=0))
+    sizes = np.abs(np.asarray(values, dtype=float))
+    largest = float(sizes[np.isfinite(sizes)].max(initial=0))
     if largest >= 10:
         return 2
     return min(12, 2 - int(np.floor(np.log10(largest)))) if 0 < largest < 0.01 else 3
@@ -19,6 +20,8 @@ def number(value: float, digits: int = 3, *, signed: bool = False) -> str:
     """A number with a true minus sign. An exact zero has no sign, so a tie shows as one."""
     if pd.isna(value):
         return NO_VALUE
+    if np.isinf(value):
+        return "failed"
     return f"{value + 0.0:{'+' if signed and value else ''}.{digits}f}".replace("-", "−")
 
 

@@ -26,9 +26,13 @@ def lacks_values(reasons: pd.Series) -> pd.Series:
 
 
 def missing_folds(
-    rows: pd.DataFrame, finished: pd.DataFrame, n_folds: pd.Series, titles: Mapping[str, str]
+    rows: pd.DataFrame,
+    finished: pd.DataFrame,
+    n_folds: pd.Series,
+    titles: Mapping[str, str],
+    failures: pd.DataFrame,
 ) -> Iterator[tuple[str, int, str]]:
-    """The datasets on which not every method finished every fold."""
+    """The datasets on which not every method finished every fold. One that ranks last there costs no fold."""
     expected = rows.drop_duplicates(["dataset", "seed", "fold"]).groupby("dataset").size()
     if "n_folds" in rows:
         planned = rows.groupby(["dataset", "seed"])["n_folds"].max().groupby("dataset").sum()
@@ -36,11 +40,15 @@ def missing_folds(
     done = finished.groupby(["dataset", "method"]).size().to_dict()
     for dataset, total in expected.items():
         used = int(n_folds.get(dataset, 0))
-        if used == total:
+        failed = failures[failures["dataset"] == dataset]
+        last, lost = set(failed["method"][failed["last"]]), failed["folds"][~failed["last"]].max()
+        counts = {title: done.get((dataset, m), 0) for m, title in titles.items() if m not in last}
+        if used == total or not counts:
             continue
-        counts = {title: done.get((dataset, method), 0) for method, title in titles.items()}
         behind = [f"{title} has {count}" for title, count in counts.items() if count < total]
-        if set(counts.values()) == {used}:
+        if used + lost == total:
+            reason = f"every method failed in {lost} of {total} folds"
+        elif set(counts.values()) == {used}:
             reason = f"only {used} of {total} folds have finished"
         elif min(counts.values()) > used:
             reason = "the methods ran on different data, splits or folds"

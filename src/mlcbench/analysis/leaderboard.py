@@ -9,6 +9,7 @@ import pandas as pd
 
 from mlcbench.analysis import statistics
 from mlcbench.analysis.comparison import Comparison, compare, level_sets, rows_at, scorings
+from mlcbench.analysis.failures import has_failed
 from mlcbench.analysis.names import AXES, Criterion, Renamed
 from mlcbench.analysis.pairs import DEFAULT_PROCEDURE, Procedure
 from mlcbench.results.schema import TIMES
@@ -38,6 +39,11 @@ class Leaderboard:
         return len(self.comparison.losses(self.criterion))
 
     @property
+    def single(self) -> bool:
+        """Whether the ranking is of just one dataset, in one form."""
+        return self.rows["dataset"].nunique() == 1
+
+    @property
     def reference(self) -> str:
         """The method that the others are tested against: the baseline, or else the best."""
         comparison = self.comparison
@@ -50,28 +56,31 @@ class Leaderboard:
     @property
     def timed_alone(self) -> bool:
         """Whether every time is that of the method alone. Format 1 has only the fits that methods shared."""
-        return "alone_seconds" in self.rows and bool(self.rows["alone_seconds"].notna().all())
+        finished = self.rows[~has_failed(self.rows)]
+        return "alone_seconds" in finished and bool(finished["alone_seconds"].notna().all())
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row per method, best first: place, name, mean, sd, rank, wins, fit_seconds, predict_seconds.
+        """A row per method, best first: place, name, mean, sd, rank, wins, the times and failed_folds.
 
         `wins` counts the datasets on which a method is the best, alone or not. `sd` is over the folds of a
         single dataset, and otherwise NaN. Times are means per fold, with every dataset weighing the same.
         """
         comparison, name = self.comparison, self.criterion.name
         places = comparison.standing(self.criterion)
-        single = comparison.sds[name].dropna(how="all").mean() if self.n_datasets == 1 else np.nan
+        single = comparison.sds[name].dropna(how="all").mean() if self.single else np.nan
         wins = statistics.best(comparison.losses(self.criterion)).sum(axis=0)
         columns = {
             "place": places,
             "name": pd.Series(comparison.titles),
-            "mean": comparison.means[name].mean(),
+            "mean": comparison.scores(self.criterion).mean(),
             "sd": single,
             "rank": comparison.ranks.loc[name],
             "wins": pd.Series(wins, comparison.methods),
         }
-        return pd.DataFrame(columns, index=places.index).join(self._seconds()).rename_axis("method")
+        table = pd.DataFrame(columns, index=places.index).join(self._seconds()).rename_axis("method")
+        failed = comparison.failures.groupby("method")["folds"].sum()
+        return table.assign(failed_folds=failed.reindex(table.index, fill_value=0))
 
     def _seconds(self) -> pd.DataFrame:
         times = self.rows.reindex(columns=list(TIMES)).astype(float)
@@ -79,7 +88,7 @@ class Leaderboard:
         times["fit_seconds"] = (times.pop("alone_seconds") - times["predict_seconds"]).fillna(shared)
         by_method = times.groupby([self.rows["method"], self.rows["dataset"]]).mean().groupby("method")
         # A mean over only some of the datasets could not be set beside the others.
-        return by_method.mean().where(by_method.count() == self.n_datasets)
+        return by_method.mean().where(by_method.count() == self.rows["dataset"].nunique())
 
 
 def compared_singly(results: pd.DataFrame) -> bool:
@@ -132,7 +141,7 @@ def _one_name_each(rows: pd.DataFrame) -> pd.DataFrame:
 
 def rankable(rows: pd.DataFrame, criterion: Criterion) -> list[str]:
     """All methods, unless those that lag behind would cost the others more than half of their datasets."""
-    scored = rows.dropna(subset=[criterion.name])
+    scored = rows[rows[criterion.name].notna() | has_failed(rows)]
     datasets = {method: frozenset(names) for method, names in scored.groupby("method")["dataset"]}
     if not datasets:
         return []

@@ -24,11 +24,14 @@ class Procedure:
     against_baseline : bool
         Test only the baseline against each other method, and adjust over those pairs alone. Nemenyi's test
         is for all pairs, so the Bonferroni-Dunn test then takes its place.
+    drop_ties : bool
+        Leave tied datasets out of Wilcoxon's test, where it would split their ranks.
     """
 
     test: str = "wilcoxon"
     alpha: float = statistics.ALPHA
     against_baseline: bool = False
+    drop_ties: bool = False
 
     def __post_init__(self) -> None:
         check_choice("the test", self.test, TESTS)
@@ -76,7 +79,9 @@ def pair_table(scores: pd.DataFrame, sign: int, procedure: Procedure, *, tested:
         counts[:, some] = [(sides == side).sum(axis=1) for side in (-1, 0, 1)]
         sizes[:, some] = statistics.median_difference_rows(a, b)
         if tested and procedure.test == "wilcoxon":
-            p[some], favours[some] = statistics.wilcoxon_rows(sign * b, sign * a)
+            p[some], favours[some] = statistics.wilcoxon_rows(
+                sign * b, sign * a, drop_ties=procedure.drop_ties
+            )
     p_holm = adjusted = p
     if not tested:
         sizes[1:] = np.nan

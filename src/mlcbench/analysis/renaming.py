@@ -72,11 +72,11 @@ def apply_names(
         _refuse_merging("methods", [level_title(axis, level, renamed) for level in results[axis].unique()])
     after = method_titles(results, renamed)
     _refuse_merging("methods", [new for _, new in {(titles[method], after[method]) for method in titles}])
-    return (
-        results.assign(dataset=results["dataset"].map(lambda name: names.get(name, name))),
-        retitled,
-        renamed,
-    )
+    # A source goes by the name of one of its datasets.
+    columns = {
+        column: results[column].map(lambda name: names.get(name, name)) for column in ("dataset", "source")
+    }
+    return results.assign(**columns), retitled, renamed
 
 
 def _refuse_merging(kind: str, names: Sequence[str]) -> None:

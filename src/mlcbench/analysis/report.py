@@ -1,14 +1,15 @@
 """From an output folder, or another tool's scores, to a report."""
 
 import os
-import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
 
 from mlcbench.analysis.against import STANDARD_DIR, STANDARD_TITLE, Joined, join_folders, other_folder
+from mlcbench.analysis.directions import Named, with_own_directions
+from mlcbench.analysis.failures import has_failed
 from mlcbench.analysis.names import Criterion, counted, directions, listing
 from mlcbench.analysis.page import appendix, comparisons, findings, opening, settings
 from mlcbench.analysis.page.diagnostics import diagnostics_section
@@ -38,10 +39,6 @@ from mlcbench.analysis.study import Study, plan_study, select_criteria
 from mlcbench.analysis.verdict import shows_times
 from mlcbench.errors import InputError
 
-_USUALLY_MAXIMISED = re.compile(
-    r"(?!.*(loss|err))(.*(accuracy|auc|precision|recall|f1)|(acc|r2|mcc|map|score)$)", re.I
-)
-
 
 @dataclass
 class _Input:
@@ -67,7 +64,8 @@ def write_report(
     baseline: str | None = None,
     per_dataset: bool = False,
     reference: str | Path | None = None,
-    higher_is_better: bool | Collection[str] = False,
+    higher_is_better: Named = False,
+    lower_is_better: Named = False,
     br_threshold: str = PUBLISHED_BR_THRESHOLD,
     against: str | Path | None = None,
     test: str = "wilcoxon",
@@ -100,8 +98,9 @@ def write_report(
         Compare the methods on each dataset singly.
     reference : path, optional
         A CSV file of per-dataset means to set ours against.
-    higher_is_better : bool or collection of str
-        For a CSV file: whether all criteria are to be maximised, or the names of those that are.
+    higher_is_better, lower_is_better : bool or collection of str
+        Which criteria of a CSV file, or of your own in a folder, are maximised and minimised: their names,
+        or True for all the others.
     br_threshold : {"fixed", "scut"}
         The rule that BR gets in the "as published" view.
     against : path or "standard", optional
@@ -125,19 +124,16 @@ def write_report(
             f"{source} does not exist. Give the output folder of a run, or a CSV file of scores."
         )
     if source.is_dir():
-        if higher_is_better:
-            raise InputError(
-                "Every criterion of an output folder is a loss. Drop --higher-is-better; --as-scores shows "
-                "F1 in place of its loss."
-            )
         found = _read_folder(source, against, where)
+        found.criteria = with_own_directions(found.criteria, higher_is_better, lower_is_better)
     else:
         if reference or against:
             flag = "--reference" if reference else "--against"
             raise InputError(f"{flag} needs an output folder. Add its values to the CSV file as methods.")
         if as_scores:
-            raise InputError("--as-scores needs an output folder. For a CSV file, give --higher-is-better.")
-        found = _Input(*load_scores(source, higher_is_better), source.with_name(f"{source.stem}_report"))
+            raise InputError("--as-scores needs an output folder. A CSV file's values stay as they are.")
+        scores = load_scores(source, higher_is_better, lower_is_better)
+        found = _Input(*scores, source.with_name(f"{source.stem}_report"))
     folder = Path(output or found.destination)
     check_destination(folder)
     published = load_reference(reference) if reference else None
@@ -164,7 +160,7 @@ def write_report(
         STANDARD_TITLE if path == STANDARD_DIR else str(path): read_runs(path, results)
         for path in found.folders
     }
-    warnings = [*_direction_note(study), *_scoring_note(study)]
+    warnings = _scoring_note(study)
     omissions, notes = left_out(study, found.skipped, found.unfinished, found.joined)
     machines = _machines_note(runs)
     # Published numbers are matched by the datasets' own names.
@@ -175,7 +171,7 @@ def write_report(
         *_group_sections(study, unnamed, published),
         *_run_sections(study, source, [run for some in runs.values() for run in some]),
         omissions,
-        provenance_section(study, runs, command),
+        provenance_section(study, runs, command, len(found.unfinished)),
         appendix.method_section(study),
     ]
     title = " against ".join(path.resolve().name for path in found.folders or [source])
@@ -201,25 +197,15 @@ def _read_folder(source: Path, against: str | Path | None, where: Where | None) 
 def _summary(study: Study, where: Mapping[str, Sequence[str]]) -> str:
     results = study.results
     methods = counted(len(set(study.titles.values())), "method")
-    text = f"{methods} on {counted(results['dataset'].nunique(), 'dataset')}"
+    text = f"{methods} on {counted(results['source'].nunique(), 'dataset')}"
+    if results["dataset"].nunique() > results["source"].nunique():
+        text += f" in {results['dataset'].nunique()} forms"
     if study.from_runner:
-        text += (
-            f", with {counted(len(results), 'fold result')} from {counted(results['seed'].nunique(), 'seed')}"
-        )
+        done = counted((~has_failed(results)).sum(), "fold result")
+        text += f", with {done} from {counted(results['seed'].nunique(), 'seed')}"
     chosen = "; ".join(f"{column} = {', '.join(values)}" for column, values in where.items())
     only = f" Only results with {chosen}." if chosen else ""
     return f"{text}.{only} {directions(study.criteria)}"
-
-
-def _direction_note(study: Study) -> list[Text]:
-    doubtful = [
-        c.title
-        for c in study.criteria
-        if not c.higher_is_better and any(map(_USUALLY_MAXIMISED.match, (c.key, c.title)))
-    ]
-    remedy = "make it return a loss" if study.from_runner else "give --higher-is-better"
-    text = f"Lower is taken as better for {listing(doubtful)}. If that is wrong, {remedy}."
-    return [Text(text, style="note")] if doubtful else []
 
 
 def _scoring_note(study: Study) -> list[Text]:
@@ -264,11 +250,12 @@ def _group_sections(study: Study, unnamed: Study, reference: pd.DataFrame | None
 def _run_sections(study: Study, source: Path, runs: Sequence[Run]) -> list[Section]:
     if not study.from_runner:
         return []
+    finished = replace(study, results=study.results[~has_failed(study.results)])
     return [
         settings.sensitivity_section(study, runs),
-        settings.tuning_section(study),
-        diagnostics_section(study, source),
-        appendix.beta_section(study),
-        appendix.times_section(study),
-        appendix.datasets_section(study),
+        settings.tuning_section(finished),
+        diagnostics_section(finished, source),
+        appendix.beta_section(finished),
+        appendix.times_section(finished),
+        appendix.datasets_section(finished),
     ]

@@ -7,7 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from mlcbench.analysis.failures import with_failures
 from mlcbench.analysis.names import AXES, BUILT_IN, SCORES, Criterion, listing
+from mlcbench.analysis.sources import STORED_DATASET, source_names
 from mlcbench.errors import InputError
 from mlcbench.results import reader
 from mlcbench.results.schema import IDS, own_criteria
@@ -25,9 +27,11 @@ def read_table(folder: Path, table: str, where: Where | None = None) -> pd.DataF
 def load_results(folder: str | Path, where: Where | None = None) -> pd.DataFrame:
     """The `metrics` table of an output folder, with every setting assigned to an axis by `label_axes`.
 
+    A fold in which a method failed has a row too, with no values; see `failures.with_failures`.
     A folder that mixes data or folds is refused, unless `where` chooses one `data_hash` or `folds_hash`.
     """
-    return label_axes(read_metrics(folder, where))
+    rows = with_failures(read_metrics(folder, where), Path(folder))
+    return label_axes(rows, read_runs(Path(folder), rows))
 
 
 def read_metrics(folder: str | Path, where: Where | None = None) -> pd.DataFrame:
@@ -68,25 +72,26 @@ def read_runs(folder: Path, results: pd.DataFrame) -> list[dict[str, Any]]:
 def skipped_datasets(folder: Path, results: pd.DataFrame) -> pd.DataFrame:
     """The datasets that a run could not load and that still have no results, with the reason."""
     skipped = read_table(folder, "skipped").reindex(columns=["dataset", "reason"])
-    return skipped[~skipped["dataset"].isin(results["source"])].drop_duplicates("dataset", keep="last")
+    return skipped[~skipped["dataset"].isin(results[STORED_DATASET])].drop_duplicates("dataset", keep="last")
 
 
 def unfinished_folds(folder: Path, results: pd.DataFrame) -> pd.DataFrame:
-    """The dataset, method, seed and fold of each result that a run planned and has not written."""
+    """The dataset, method, seed and fold of each result that a run planned, and neither wrote nor failed."""
     planned = read_table(folder, "plan").reindex(columns=ROW_ID)
-    done = pd.MultiIndex.from_frame(results[["source", *ROW_ID[1:]]])
+    done = pd.MultiIndex.from_frame(results[[STORED_DATASET, *ROW_ID[1:]]])
     return planned[~pd.MultiIndex.from_frame(planned).isin(done)]
 
 
-def label_axes(metrics: pd.DataFrame) -> pd.DataFrame:
+def label_axes(metrics: pd.DataFrame, runs: Sequence[Mapping[str, Any]] = ()) -> pd.DataFrame:
     """Write each changed setting into the column of the axis that it belongs to.
 
     A sweep over `base.estimator.confidence` gives the bases `j48` and `j48 [confidence=0.1]`, so the axes
     together tell any two methods apart. Settings of no group go to the column `settings`. A target group
-    changes which labels are scored, so it extends the dataset's name; `source` keeps the plain one.
-    `zero_division` is the rule for 0/0 that a row was scored by.
+    changes which labels are scored, so it extends the dataset's name. `source` is the same for the datasets
+    that count as one, which the provenance of the `runs` helps to tell. `zero_division` is the rule for 0/0
+    that a row was scored by.
     """
-    results = metrics.assign(source=metrics["dataset"], settings="default")
+    results = metrics.assign(**{STORED_DATASET: metrics["dataset"]}, settings="default")
     variants = metrics["variant"] if "variant" in metrics else pd.Series("{}", index=metrics.index)
     parsed = {text: json.loads(text) for text in variants.unique()}
     rules = {text: str(settings.get("zero_division", "mulan")) for text, settings in parsed.items()}
@@ -101,7 +106,15 @@ def label_axes(metrics: pd.DataFrame) -> pd.DataFrame:
         if len(set(suffixes.values())) < len(set(full.values())):
             suffixes = full
         results[axis] = results[axis] + variants.map(suffixes)
-    return results
+    return _without_shared_rule(results.assign(source=source_names(results, runs)))
+
+
+def _without_shared_rule(results: pd.DataFrame) -> pd.DataFrame:
+    """A rule for 0/0 that all rows share tells no methods apart, so their names leave it out."""
+    if "zero_division" not in results or results["zero_division"].nunique() > 1:
+        return results
+    rule = r" \[zero_division=[^,\]]*\]|, zero_division=[^,\]]*"
+    return results.assign(settings=results["settings"].str.replace(rule, "", regex=True))
 
 
 def _axis_of(key: str) -> str:
@@ -137,4 +150,4 @@ def select_rows(results: pd.DataFrame, where: Where) -> pd.DataFrame:
         keep &= values.isin(wanted) | plain.isin(wanted)
     if not keep.any():
         raise InputError("No result meets all of the --where conditions together. Drop one of them.")
-    return results[keep]
+    return _without_shared_rule(results[keep])

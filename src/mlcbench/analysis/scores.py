@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from mlcbench.analysis.directions import Named, maximised, stated_directions
 from mlcbench.analysis.names import SCORE, Criterion, listing
 from mlcbench.analysis.results import ROW_ID
+from mlcbench.analysis.sources import source_names
 from mlcbench.errors import InputError
 
 UNNAMED = "score"  # the criterion of a table that names none
@@ -127,7 +129,7 @@ def _refuse_summaries(path: Path, names: Sequence[str]) -> None:
 
 
 def load_scores(
-    path: str | Path, higher_is_better: bool | Collection[str] = False
+    path: str | Path, higher_is_better: Named = False, lower_is_better: Named = False
 ) -> tuple[pd.DataFrame, list[Criterion]]:
     """Read a table with the columns dataset, method, criterion and value, and optionally seed and fold.
 
@@ -136,9 +138,10 @@ def load_scores(
 
     Parameters
     ----------
-    higher_is_better : bool or collection of str
-        Whether all criteria are scores to maximise, or the names of those that are. A column
-        `higher_is_better` in the file says the same.
+    higher_is_better, lower_is_better : bool or collection of str
+        The names of the criteria to maximise and to minimise, or True for all that the other does not name.
+        A column `higher_is_better` in the file says the same. Other criteria must have a name that settles
+        their direction, such as `accuracy` or `hamming_loss`.
 
     Returns
     -------
@@ -150,27 +153,24 @@ def load_scores(
     table = _long_form(_read_cells(path), path)
     table = _checked(table, path, ["dataset", "method", "criterion"], ["fold", "seed"])
     titles = list(table["criterion"].unique())
-    if isinstance(higher_is_better, bool):
-        higher = set(titles) if higher_is_better else set()
-    else:
-        higher = set(higher_is_better)
-    if unknown := sorted(higher - set(titles)):
-        raise InputError(f"{path} has no criterion {unknown[0]!r}. It has {listing(titles)}.")
+    stated = stated_directions(titles, higher_is_better, lower_is_better)
     if "higher_is_better" in table:
-        higher = _flagged(table, higher, path)
+        stated = _flagged(table, stated, path)
+    higher = maximised(titles, stated)
     criteria = [Criterion(SCORE + title, title, title in higher) for title in titles]
     table = table.assign(**{name: "0" for name in ROW_ID if name not in table})
     wide = table.pivot(index=ROW_ID, columns="criterion", values="value").add_prefix(SCORE)
     in_file_order = pd.MultiIndex.from_frame(table[ROW_ID].drop_duplicates())
-    return wide.reindex(in_file_order).rename_axis(columns=None).reset_index(), criteria
+    results = wide.reindex(in_file_order).rename_axis(columns=None).reset_index()
+    return results.assign(source=source_names(results)), criteria
 
 
-def _flagged(table: pd.DataFrame, asked: set[str], path: str | Path) -> set[str]:
+def _flagged(table: pd.DataFrame, stated: dict[str, bool], path: Path) -> dict[str, bool]:
     flags = table["higher_is_better"].str.lower().map(_FLAGS)
-    higher = asked | set(table["criterion"][flags.eq(True)])
-    if (bad := flags.ne(table["criterion"].isin(higher))).any():
+    higher = flags.eq(True).groupby(table["criterion"]).first().to_dict() | stated
+    if (bad := flags.ne(table["criterion"].map(higher))).any():
         raise InputError(
             f"{path}, line {bad.idxmax()}: higher_is_better must be true or false, the same on every row of "
-            f"{table['criterion'][bad].iloc[0]!r} and in line with --higher-is-better."
+            f"{table['criterion'][bad].iloc[0]!r} and in line with --higher-is-better and --lower-is-better."
         )
     return higher

@@ -1,5 +1,6 @@
 """Rank tests and effect sizes for methods that were scored on the same datasets (Demšar, 2006).
 
+An infinite loss stands for a failure: it is worse than any number, and ties with another failure.
 scipy is imported where it is used: every run ends with a ranking, and most of those need no test.
 """
 
@@ -34,9 +35,10 @@ class Interval(NamedTuple):
 
 
 def _noise(*values: np.ndarray) -> np.ndarray:
-    return TIE_TOLERANCE * np.maximum(1.0, np.abs(values).max(axis=0))
+    return TIE_TOLERANCE * np.maximum(1.0, np.nan_to_num(np.abs(values), posinf=0).max(axis=0))
 
 
+@np.errstate(invalid="ignore")
 def _tied_ranks(values: np.ndarray, noise: np.ndarray) -> np.ndarray:
     """Ranks along the last axis, where neighbours that lie within their noise share one."""
     order = np.argsort(values, axis=-1)
@@ -96,30 +98,39 @@ def friedman(losses: ArrayLike) -> float:
     return float(chdtrc(n_methods - 1, statistic))
 
 
+@np.errstate(invalid="ignore")
 def differences(a: ArrayLike, b: ArrayLike) -> np.ndarray:
     """`b - a` on each dataset, with rounding noise set to zero."""
     first, second = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
     return np.where(np.abs(second - first) > _noise(first, second), second - first, 0.0)
 
 
-def wilcoxon(a: ArrayLike, b: ArrayLike) -> SignedRankTest:
+def wilcoxon(a: ArrayLike, b: ArrayLike, *, drop_ties: bool = False) -> SignedRankTest:
     """The two-sided Wilcoxon signed-rank test on paired scores; p = 1 when every pair is a tie.
 
-    Zero differences are dropped. Up to 100 others, the p-value is exact even if their sizes tie; scipy's
-    then enumerates every sign pattern or turns to a normal curve, depending on its version.
+    Zero differences are ranked too, and their ranks are split evenly between the two sides; of an odd
+    number, one is left out (Demšar, 2006, section 3.1.3). With `drop_ties`, all are left out.
+
+    Up to 100 differences, the p-value is the share of all their sign patterns that are as lopsided, even if
+    sizes tie. scipy's is then enumerated or read from a normal curve, depending on its version.
     """
-    p, sign = wilcoxon_rows(np.atleast_2d(a), np.atleast_2d(b))
+    p, sign = wilcoxon_rows(np.atleast_2d(a), np.atleast_2d(b), drop_ties=drop_ties)
     return SignedRankTest(float(p[0]), int(sign[0]))
 
 
-def wilcoxon_rows(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def wilcoxon_rows(a: np.ndarray, b: np.ndarray, *, drop_ties: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """`wilcoxon` for each row of two arrays of shape (n_pairs, n_datasets): the p-values and the signs."""
     change = differences(a, b)
     tied = change == 0
+    n_tied = tied.sum(axis=1, keepdims=True)
+    n_split = np.zeros_like(n_tied) if drop_ties else n_tied - n_tied % 2
     # The zeros take the lowest ranks, and stay apart from the smallest difference whatever its noise.
     noise = _noise(a.astype(float), b.astype(float))
     order = _tied_ranks(np.where(tied, -2 * noise.max(initial=1), np.abs(change)), noise)
-    signed = np.sign(change) * (order - tied.sum(axis=1, keepdims=True))
+    signed = np.sign(change) * (order - n_tied + n_split)
+    # The zeros that count share the mean of their ranks, and go to the two sides in turn.
+    turn = tied.cumsum(axis=1)
+    signed = np.where(tied & (turn <= n_split), (-1) ** turn * (n_split + 1) / 2, signed)
     doubled = np.rint(2 * signed).astype(int)  # shared ranks end in .5
     smaller_sums = (np.abs(doubled).sum(axis=1) - np.abs(doubled.sum(axis=1))) // 2
     p = np.empty(len(change))
@@ -127,7 +138,7 @@ def wilcoxon_rows(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]
         if len(kept := tuple(filter(None, sizes))) > MAX_EXACT_DATASETS:
             from scipy import stats
 
-            p[i] = stats.wilcoxon(signed[i, ~tied[i]]).pvalue
+            p[i] = stats.wilcoxon(signed[i, signed[i] != 0]).pvalue
         else:
             p[i] = 2 * _rank_sum_chances(kept)[smaller_sums[i]]
     return np.minimum(p, 1.0), np.sign(doubled.sum(axis=1))
@@ -229,24 +240,29 @@ def _resampled_middles(n: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
 def median_difference(a: ArrayLike, b: ArrayLike, *, seed: int = 0) -> Interval:
     """The median of `b - a` over datasets, with a 95% percentile bootstrap interval.
 
-    The interval depends on the seed alone, not on the order of the datasets.
+    The interval depends on the seed alone, not on the order of the datasets. Swapping a and b mirrors it.
     """
     return Interval(*median_difference_rows(np.atleast_2d(a), np.atleast_2d(b), seed=seed)[:, 0].tolist())
 
 
+@np.errstate(invalid="ignore")
 def median_difference_rows(a: np.ndarray, b: np.ndarray, *, seed: int = 0) -> np.ndarray:
-    """`median_difference` for each row of two arrays of shape (n_pairs, n_datasets), as (3, n_pairs)."""
-    change = np.sort(differences(a, b))
-    # The resamples have few distinct medians, so the quantiles are read from their counts.
+    """`median_difference` for each row of two arrays of shape (n_pairs, n_datasets), as (3, n_pairs).
+
+    A figure that a failure makes infinite is NaN.
+    """
+    change = differences(a, b)
+    found = np.array([np.median(change, axis=1), _lower_end(change, seed), 0 - _lower_end(-change, seed)])
+    return np.where(np.isfinite(found), found, np.nan)
+
+
+def _lower_end(change: np.ndarray, seed: int) -> np.ndarray:
+    """The 2.5% quantile of each row's resampled medians. Few are distinct, so it is read from counts."""
+    change = np.sort(change)
     middles, counts = _resampled_middles(change.shape[1], seed)
     medians = (change[:, middles[:, 0]] + change[:, middles[:, 1]]) / 2
     order = np.argsort(medians)
     medians, passed = np.take_along_axis(medians, order, axis=1), counts[order].cumsum(axis=1)
-    ends = []
-    for share in (0.025, 0.975):
-        place, part = divmod(share * (RESAMPLES - 1), 1)
-        below, above = (
-            medians[np.arange(len(change)), (passed <= i).sum(axis=1)] for i in (place, place + 1)
-        )
-        ends.append(below + part * (above - below))
-    return np.array([np.median(change, axis=1), *ends])
+    place, part = divmod(0.025 * (RESAMPLES - 1), 1)
+    below, above = (medians[np.arange(len(change)), (passed <= i).sum(axis=1)] for i in (place, place + 1))
+    return below + part * (above - below)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from mlcbench.analysis.comparison import Comparison, compare_groups, default_axes, scorings
+from mlcbench.analysis.failures import FAILURE_RULE, failure_counts, failure_sentences
 from mlcbench.analysis.leaderboard import Leaderboard, compared_singly, leaderboards, rankable
 from mlcbench.analysis.names import (
     AXES,
@@ -28,6 +29,7 @@ from mlcbench.analysis.paper.views import (
     select_view,
 )
 from mlcbench.analysis.renaming import method_titles
+from mlcbench.analysis.sources import shared_source_sentences
 from mlcbench.errors import InputError
 
 MAX_METHODS = 100
@@ -56,6 +58,13 @@ class Study:
     @property
     def from_runner(self) -> bool:
         return "correction" in self.results
+
+    @property
+    def caveats(self) -> list[str]:
+        """`Comparison.caveats` for a text or table that draws on several comparisons."""
+        sources = self.results.groupby("dataset")["source"].first()
+        failed = failure_sentences(failure_counts(self.results), self.titles, ranked=False)
+        return [*failed, *([FAILURE_RULE] if failed else []), *shared_source_sentences(sources)]
 
     def ordered(self, criteria: Sequence[Criterion]) -> list[Criterion]:
         """The criteria as tables and tabs have them: the headline first."""

@@ -24,7 +24,8 @@ def swept_settings(
     """Each numeric setting that methods differ in and in nothing else, with their means at each value.
 
     A method at a setting's default does not name it, so that value comes from `configs`, the methods of
-    the provenance. The frames have the columns method, value, n_datasets and one for each criterion.
+    the provenance. The frames have the columns method, value, n_datasets and one for each criterion, and
+    `caveats`, which is the same in every row.
     """
     if "variant" not in results:
         return
@@ -47,14 +48,18 @@ def swept_settings(
             continue
         rows = results[results["method"].isin(swept["stored"])]
         # The same folds for every point, so that the lines can be compared too.
-        comparison = compare(rows, ["method"], criteria)
+        # Nothing is ranked here, and a line's name has its rule for 0/0.
+        comparison = compare(
+            rows.drop(columns="zero_division"), ["method"], criteria, renamed=method_titles(results, renamed)
+        )
         if comparison.n_datasets:
             titles = method_titles(swept, renamed)
-            means = comparison.means.mean().unstack("criterion").loc[swept["stored"]]
+            means = pd.DataFrame({c.name: comparison.scores(c).mean() for c in criteria}).loc[swept["stored"]]
             table = means.assign(
                 method=pd.Categorical(swept["method"].map(titles), list(dict.fromkeys(titles.values()))),
                 value=values[swept["stored"]].astype(float),
                 n_datasets=comparison.n_datasets,
+                caveats=" ".join(comparison.caveats),
             )
             yield key, table.reset_index(drop=True).sort_values(["method", "value"]).astype({"method": str})
 

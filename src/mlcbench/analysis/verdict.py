@@ -3,12 +3,14 @@
 from collections.abc import Collection
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mlcbench.analysis.digits import decimals, mean_and_sd, number, p_clause, seconds
+from mlcbench.analysis.failures import failure_counts, failure_sentences
 from mlcbench.analysis.gaps import lacks_values
 from mlcbench.analysis.leaderboard import Leaderboard
-from mlcbench.analysis.names import Criterion, Renamed, counted, directions, key_criteria, leading, listing
+from mlcbench.analysis.names import Criterion, Renamed, directions, key_criteria, leading, listing
 
 MAX_NAMED = 3
 REMEDY = "Add datasets, compare fewer methods, or test only one against the rest with --baseline."
@@ -16,31 +18,38 @@ FEWER_CRITERIA = "Add datasets, or test fewer criteria with --criteria."
 
 
 def verdict(board: Leaderboard) -> str:
-    """The best method, its margin, and whether that is significant."""
+    """The best method, its margin, and whether that is significant; then what failed or counts once."""
+    return " ".join([_outcome(board), *board.comparison.caveats])
+
+
+def _outcome(board: Leaderboard) -> str:
     table, criterion, n = board.table, board.criterion, board.n_datasets
-    best, datasets = table.iloc[0], board.rows["dataset"].unique()
+    best, where = table.iloc[0], board.comparison.scope(criterion)
     digits = decimals(table["mean"])
-    where = f"over {n} datasets" if n > 1 else f"on {datasets[0]}"
     value = number(best["mean"], digits)
     if len(table) == 1:
         return f"{best['name']} has a mean {criterion.title} of {value} {where}, and no rival."
     leaders = table["name"][table["place"] == 1]
     if len(leaders) == len(table):
-        return f"No method leads: all {len(table)} tie on {criterion.title}, with a mean of {value} {where}."
+        mean = _mean(best["mean"], digits)
+        return f"No method leads: all {len(table)} tie on {criterion.title}{mean} {where}."
     rank = f", average rank {best['rank']:.2f}" if n > 1 else ""
     verb = "is the best" if len(leaders) == 1 else "tie as the best"
+    mean = f"mean {value} " if np.isfinite(best["mean"]) else ""
     start = (
         f"{listing(leaders, MAX_NAMED)} {verb} of {len(table)} methods on {criterion.title} "
-        f"(mean {value} {where}{rank})"
+        f"({mean}{where}{rank})"
     )
     # Only the baseline's pairs are tested, so a leader that is not the baseline is measured against it.
     rival, role = table.index[len(leaders)], "the runner-up"
     leader = board.reference if board.reference in leaders.index else table.index[0]
     if board.reference not in leaders.index:
         rival, role = board.reference, "the baseline"
-    margin = criterion.sign * (table["mean"][rival] - best["mean"])
-    size = number(abs(margin), digits + (abs(margin) < 0.5 * 10.0**-digits))
-    lead = f"{size} ahead of" if margin >= 0 else f"by rank, though its mean is {size} behind that of"
+    lead = "ahead of"
+    if np.isfinite([table["mean"][rival], best["mean"]]).all():
+        margin = criterion.sign * (table["mean"][rival] - best["mean"])
+        size = number(abs(margin), digits + (abs(margin) < 0.5 * 10.0**-digits))
+        lead = f"{size} ahead of" if margin >= 0 else f"by rank, though its mean is {size} behind that of"
     lead += f" {role}, {table['name'][rival]}"
     if not board.comparison.can_test(criterion):
         few = "one dataset is" if n == 1 else f"{n} datasets are"
@@ -49,9 +58,15 @@ def verdict(board: Leaderboard) -> str:
     return f"{start}, {lead}; {_significance(pair, board)}."
 
 
+def _mean(mean: float, digits: int) -> str:
+    """A method that failed on some dataset has no mean."""
+    return f", with a mean of {number(mean, digits)}" if np.isfinite(mean) else ""
+
+
 def _significance(pair: Any, board: Leaderboard) -> str:
     procedure = board.comparison.procedure
-    test = f"{procedure.title} test, adjusted {p_clause(pair['p_adjusted'])}"
+    adjusted = "adjusted " if board.comparison.gated else ""
+    test = f"{procedure.title} test, {adjusted}{p_clause(pair['p_adjusted'])}"
     level = f"at α = {procedure.alpha:g}"
     if pair["significant"]:
         favoured = "" if pair["decision"] > 0 else ", but in the other's favour"
@@ -71,8 +86,8 @@ def standings(board: Leaderboard, own: Collection[str] = ()) -> list[str]:
         is_baseline = comparison.procedure.against_baseline and method == board.reference
         yours = f"The best of your {len(mine)} methods" if len(mine) > 1 else "Your method"
         role = yours if method in mine[:1] else "The baseline" if is_baseline else ""
-        mean = number(table["mean"][method], decimals(table["mean"]))
-        said = [f"{role}, {name}, is in place {place} of {len(table)}, with a mean of {mean}."] * bool(role)
+        mean = _mean(table["mean"][method], decimals(table["mean"]))
+        said = [f"{role}, {name}, is in place {place} of {len(table)}{mean}."] if role else []
         pairs = comparison.seen_from(method, board.criterion)
         if comparison.can_test(board.criterion) and len(pairs) > 1:
             said.append(f"{'It' if role else name} {_tally(pairs)}.")
@@ -104,6 +119,7 @@ def limits(board: Leaderboard, titles: Renamed) -> list[str]:
     comparison, notes = board.comparison, []
     if names := [titles.get(method, method) for method in board.unranked["method"].unique()]:
         notes.append(f"Not ranked, for lack of results on too many datasets: {listing(names, MAX_NAMED)}.")
+        notes += failure_sentences(failure_counts(board.unranked), titles, ranked=False)
     gaps = comparison.left_out
     if len(short := gaps["dataset"][~lacks_values(gaps["reason"])].unique()):
         notes.append(
@@ -130,7 +146,7 @@ def times_note(board: Leaderboard) -> str:
 
 def shows_times(board: Leaderboard) -> bool:
     """Whether the short ranking has room for times, which it has where there are no ranks to average."""
-    return board.n_datasets == 1 and board.timed
+    return board.single and board.timed
 
 
 def short_ranking(
@@ -140,7 +156,7 @@ def short_ranking(
     comparison, table = board.comparison, board.table
     criteria = leading(board.criterion, key_criteria(comparison.criteria))[:3]
     titles = [criterion.title for criterion in criteria]
-    if len(table) == 1 < board.n_datasets:
+    if len(table) == 1 and not board.single:
         means, sds = (
             found.xs(table.index[0], axis=1, level=1) for found in (comparison.means, comparison.sds)
         )
@@ -149,10 +165,10 @@ def short_ranking(
             for name in means.index
         ]
         return f"Mean ± sd over folds. {directions(criteria)}", ["", "dataset", *titles], rows
-    single = board.n_datasets == 1
+    single = board.single
     columns = {"#": table["place"].astype(str), "method": table["name"]}
     for criterion in criteria:
-        means, sds = comparison.means[criterion.name].mean(), comparison.sds[criterion.name].mean()
+        means, sds = comparison.scores(criterion).mean(), comparison.sds[criterion.name].mean()
         digits = decimals(means)
         texts = [mean_and_sd(means[m], sds[m] if single else None, digits, "±") for m in table.index]
         columns[criterion.title] = pd.Series(texts, table.index)
@@ -161,7 +177,7 @@ def short_ranking(
     if shows_times(board):
         columns["fit, s"] = table["fit_seconds"].map(seconds)
     shown = pd.DataFrame(columns)[[i < most or method in own for i, method in enumerate(table.index)]]
-    caption = f"Means over {counted(board.n_datasets, 'dataset')}, in order of average rank."
+    caption = f"Means {comparison.scope(board.criterion)}, in order of average rank."
     if single:
         caption = "Mean ± sd over folds."
     if shows_times(board) and not board.timed_alone:

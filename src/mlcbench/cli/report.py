@@ -61,15 +61,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE.csv",
         help="means to set ours against: dataset, transformation, base, correction, metric, value",
     )
-    add(
-        "--higher-is-better",
-        type=_names,
-        nargs="?",
-        const=True,
-        default=False,
-        metavar="NAME[,NAME]",
-        help="for a CSV file: the criteria to maximise; all of them if none is named",
-    )
+    for end, verb in (("higher", "maximise"), ("lower", "minimise")):
+        add(
+            f"--{end}-is-better",
+            type=_names,
+            nargs="?",
+            const=True,
+            default=False,
+            metavar="NAME[,NAME]",
+            help=f"the criteria to {verb}, of a CSV file or your own; all the others if none is named",
+        )
     add(
         "--published-br",
         choices=["fixed", "scut"],
@@ -140,6 +141,7 @@ def run(args: argparse.Namespace) -> int:
         per_dataset=args.per_dataset,
         reference=args.reference,
         higher_is_better=args.higher_is_better,
+        lower_is_better=args.lower_is_better,
         br_threshold=args.published_br or PUBLISHED_BR_THRESHOLD,
         against=args.against,
         test=args.test,

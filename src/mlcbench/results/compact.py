@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from mlcbench.errors import InputError
 from mlcbench.files import read_json, write_json
 from mlcbench.hashing import digest
-from mlcbench.results.conflicts import aliases, conflicts, mixtures, unlike_protocols
+from mlcbench.results.conflicts import conflicts, mixtures, unlike_protocols
 from mlcbench.results.folds import damaged_folds, recorded_deals
 from mlcbench.results.schema import (
     EXTRA_TABLES,
@@ -77,11 +77,6 @@ def _joined(stores: Sequence[Store]) -> list[Row]:
         more = [f"and {len(found) - _MAX_CONFLICTS:,} more"] * (len(found) > _MAX_CONFLICTS)
         lines = "".join(f"\n  {text}" for text in found[:_MAX_CONFLICTS] + more)
         raise InputError(f"These results conflict, so nothing was written:{lines}")
-    for text in dict.fromkeys(aliases(folders)):
-        stores[0].say(
-            f"Warning: {text} are the same data on the same folds, and a report counts each as a dataset. "
-            "Leave one out with `mlcbench report --where dataset=...`."
-        )
     rows: dict[tuple[str, str, int, int], Row] = {}
     # Of equal rows, one of format 1 comes last: its times are fewer, and include compilation.
     for row in sorted(chain(*folders.values()), key=lambda row: row["alone_seconds"] is None):
@@ -129,7 +124,7 @@ def _copy_records(stores: Sequence[Store], rows: list[Row], copy: Path) -> None:
         owners = read_json(root / "datasets.json") | owners
         for name in {f"provenance/{row['run_id']}.json" for row in rows}:
             if record := read_json(root / name):
-                write_json(copy / name, scrub(record))
+                write_json(copy / name, scrub(_with_marked_folders(record)))
         damaged = damaged_folds(root)
         for folder, column in (("folds", "folds_hash"), ("samples", "data_hash")):
             for name in {f"{folder}/{row[column]}.parquet" for row in rows}:
@@ -137,6 +132,14 @@ def _copy_records(stores: Sequence[Store], rows: list[Row], copy: Path) -> None:
                     (copy / folder).mkdir(exist_ok=True)
                     shutil.copyfile(root / name, copy / name)
     write_json(copy / "datasets.json", owners)
+
+
+def _with_marked_folders(record: Row) -> Row:
+    """Put a hash in place of a dataset's absolute folder, so that a report can tell two `train.csv` apart."""
+    for options in (used["dataset"] for used in record.get("datasets", {}).values()):
+        if (path := Path(str(options.get("path")))).is_absolute():
+            options["path"] = f".../{digest(str(path.parent))[:8]}/{path.name}"
+    return record
 
 
 def scrub(value: Any) -> Any:

@@ -47,17 +47,6 @@ def unlike_protocols(
             yield f"{dataset} has {' and '.join(uses)}"
 
 
-def aliases(folders: Mapping[str, Sequence[Row]]) -> Iterator[str]:
-    """A sentence for each dataset that the folders hold on the same folds, under different names."""
-    names: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for folder, rows in folders.items():
-        for row in rows:
-            names[row["data_hash"], row["folds_hash"]][folder].add(row["dataset"])
-    for held in names.values():
-        if any(a.isdisjoint(b) for a, b in combinations(held.values(), 2)):
-            yield " and ".join(f"{min(own)!r} in {folder}" for folder, own in held.items())
-
-
 def mixtures(rows: Iterable[Row]) -> Iterator[str]:
     """A sentence for each dataset, deal of folds or piece of code that these rows have in several forms."""
     claims: dict[str, dict[str, str]] = defaultdict(dict)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from datetime import timedelta
+from pathlib import Path
 from typing import Protocol
 
 from rich import box
@@ -115,8 +116,8 @@ class Display:
             stop.set()
             self._running.clear()
 
-    def results(self, rows: Sequence[Row]) -> None:
+    def results(self, rows: Sequence[Row], folder: Path, failed: set[str]) -> None:
         """Print the short ranking that the report opens with."""
         from mlcbench.analysis.console import show_run  # late, as workers and `status` never need it
 
-        show_run(rows, self.say, self.table)
+        show_run(rows, folder, failed, self.say, self.table)

@@ -119,7 +119,7 @@ def _sum_up(
     """Show the results, and count those that failed or were overtaken."""
     stored = {row["key"]: row for row in store.metrics}
     if rows := [stored[entry.row["key"]] for entry in wanted if entry.row["key"] in stored]:
-        display.results(rows)
+        display.results(rows, store.root, failed)
         report = f"mlcbench report {shlex.quote(str(store.root))}"
         if "experiment=standard" in command and not any(w.cell.config["dataset"].get("path") for w in wanted):
             report += " --against standard"

@@ -112,8 +112,8 @@ def datasets_section(study: Study) -> Section:
 def method_section(study: Study) -> Section:
     """How the statistics are made, in the words of a paper's methods section."""
     paragraphs = {
-        "Scores.": "Each method's score on a dataset is its mean over folds and seeds. "
-        + directions(study.criteria),
+        "Scores.": "Each method's score on a dataset is its mean over folds and seeds. Datasets of one "
+        "source, such as samples of one file, count as one, by their mean. " + directions(study.criteria),
         "Tests.": (
             f"{tests_paragraph(study)} Nothing is adjusted across groups or views. Tests need {MIN_DATASETS} "
             "datasets. No significant difference does not mean equal."

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from mlcbench.analysis.comparison import Comparison
-from mlcbench.analysis.names import Criterion, levels_title
+from mlcbench.analysis.names import Criterion, counted, levels_title
 from mlcbench.analysis.page import pair_tables, tables
-from mlcbench.analysis.page.document import Part, Plot, Section, Text, tabs, view_tabs
+from mlcbench.analysis.page.document import Part, Plot, Section, Text, tabs, view_tabs, with_caveats
 from mlcbench.analysis.plots.ranks import MAX_OVERLAID, critical_differences, radar
 from mlcbench.analysis.study import Study
 
@@ -26,7 +26,8 @@ def overview(study: Study) -> Section:
         with_baseline = [comparison for comparison in several if study.baseline_of(comparison)]
         others = [comparison for comparison in several if comparison not in with_baseline]
         makers = ((pair_tables.changes_overview, with_baseline), (pair_tables.ranks_overview, others))
-        return [make(study, view, comparisons) for make, comparisons in makers if comparisons]
+        parts = [make(study, view, comparisons) for make, comparisons in makers if comparisons]
+        return with_caveats(parts, study.caveats)
 
     return _by_view(study, "At a glance", content)
 
@@ -43,7 +44,8 @@ def radars(study: Study) -> Section:
                 shared = levels_title(dict(list(c.group.items())[:1]), study.renamed) * (len(c.group) > 1)
                 title = shared if len(c.methods) <= MAX_OVERLAID and shared else c.title * bool(c.group)
                 together = len(c.methods) <= MAX_OVERLAID and not shared
-                galleries.setdefault("All groups" if together else title, []).extend(_radars(view, ranked))
+                plots = with_caveats(_radars(view, ranked), c.caveats)
+                galleries.setdefault("All groups" if together else title, []).extend(plots)
         if not galleries:
             return []
         panels = [Section(title, [Section("", plots, "gallery")]) for title, plots in galleries.items()]
@@ -72,7 +74,11 @@ def details(study: Study) -> Section:
     """Each comparison's tests, effect sizes, diagrams and means."""
 
     def content(view: str) -> list[Part]:
-        panels = [Section(c.title, _details(study, view, c)) for c in study.views[view] if c.n_datasets]
+        panels = [
+            Section(c.title, with_caveats(_details(study, view, c), c.caveats))
+            for c in study.views[view]
+            if c.n_datasets
+        ]
         return [tabs("group", panels)] if panels else []
 
     tested = any(comparison.testable for comparison in study.groups)
@@ -80,14 +86,14 @@ def details(study: Study) -> Section:
 
 
 def _details(study: Study, view: str, comparison: Comparison) -> list[Part]:
-    if comparison.n_datasets == 1:
+    if comparison.single:
         return [tables.single_dataset_table(view, comparison, study.ordered(comparison.criteria))]
     means = Section("Per dataset", [means_tabs(study, view, comparison)])
     if len(comparison.methods) == 1:
         return [means]
     effects = Section("Effect sizes", [pair_tables.effects_table(study, view, comparison)])
     if not any(map(comparison.can_test, comparison.criteria)):
-        few = f"{comparison.n_datasets} datasets are too few for a test, so these are means only."
+        few = f"With {counted(comparison.n_datasets, 'dataset')} there is no test, so these are means only."
         return [Text(few, style="aside"), tabs("show", [means, effects])]
     tests = Section("Tests", [pair_tables.tests_table(study, view, comparison)])
     return [tabs("show", [tests, diagrams(study, view, comparison), effects, means])]
@@ -104,9 +110,11 @@ def diagrams(study: Study, view: str, comparison: Comparison) -> Section:
     criteria = [c for c in study.ordered(comparison.criteria) if comparison.can_test(c)]
     place, procedure = tables.place(view, comparison), comparison.procedure
     tests = f"the Friedman test and the {procedure.title} test, both adjusted,"
-    reading = f"A bar joins neighbours that {tests} do not tell apart."
+    if not comparison.gated:
+        tests = f"the {procedure.title} test"
+    reading = f"A bar joins neighbours that {tests} cannot tell apart."
     if procedure.against_baseline:
-        reading = f"A star marks a method that {tests} tell from the baseline."
+        reading = f"A star marks a method that {tests} can tell from the baseline."
     if len(comparison.methods) > MAX_DRAWN and len(criteria) > 1:
         criteria, reading = criteria[:1], f"{reading} For another criterion, give --headline."
 

@@ -10,10 +10,11 @@ from mlcbench.analysis.names import AXES, Renamed, levels_title, rival_titles
 from mlcbench.analysis.page.document import Part, Plot, Section, Text, tabs
 from mlcbench.analysis.plots import diagnostics
 from mlcbench.analysis.results import read_table
+from mlcbench.analysis.sources import STORED_DATASET
 from mlcbench.analysis.study import Study
 
 MAX_GROUPS = 30  # each takes about a second to draw
-_RUN_ID = ["source", "method", "seed", "fold"]
+_RUN_ID = [STORED_DATASET, "method", "seed", "fold"]
 
 
 def diagnostics_section(study: Study, folder: Path) -> Section:
@@ -50,7 +51,7 @@ def diagnostics_section(study: Study, folder: Path) -> Section:
 
 
 def _saved(folder: Path, name: str) -> pd.DataFrame:
-    table = read_table(folder, name).rename(columns={"dataset": "source", "threshold": "value"})
+    table = read_table(folder, name).rename(columns={"dataset": STORED_DATASET, "threshold": "value"})
     return pd.DataFrame(columns=_RUN_ID) if table.empty else table
 
 

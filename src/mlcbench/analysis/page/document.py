@@ -131,6 +131,13 @@ def view_tabs(title: str, content: dict[str, list[Part]]) -> Section:
     return tabs("view", panels, title)
 
 
+def with_caveats(parts: Sequence[Part], caveats: Sequence[str]) -> list[Part]:
+    """The parts, with these sentences added to each caption, as a table or figure may travel alone."""
+    for exhibit in Section("", parts).exhibits:
+        exhibit.caption = " ".join([exhibit.caption.rstrip(), *dict.fromkeys(caveats)])
+    return list(parts)
+
+
 def label(text: object, *, first: bool = False, strong: bool = False) -> Entry:
     """A left-aligned cell; with `first`, the start of a block of rows."""
     return Entry(str(text), "text" + " first" * first + " strong" * strong + " long" * (len(str(text)) > 36))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from mlcbench.analysis import statistics
@@ -64,6 +65,8 @@ def cautions(study: Study) -> list[Text]:
             f"With {_span([c.n_datasets for c in weak])} datasets, {too_many_criteria(study.headline)} in: "
             f"{_titles(weak)}. {FEWER_CRITERIA}"
         )
+    if study.caveats:
+        notes.append(" ".join(study.caveats))
     return [Text(note, style="note") for note in notes]
 
 
@@ -98,7 +101,7 @@ def _tested(study: Study, batch: Sequence[Comparison], *, alone: bool) -> list[s
         sentences += [_leader(comparison, criterion, alone=alone) for criterion in criteria]
         if baseline := study.baseline_of(comparison):
             sentences[-len(criteria)] += _tally(comparison, study.headline, baseline)
-        if alone and len(criteria) < len(study.criteria):
+        if alone and comparison.gated and len(criteria) < len(study.criteria):
             n_tested = comparison.friedman["p"].count()
             differing = (comparison.friedman["p_holm"] < study.procedure.alpha).sum() or "none"
             sentences.append(f"The Friedman test finds a difference on {differing} of {n_tested} criteria.")
@@ -140,7 +143,8 @@ def _against_baseline(study: Study, batch: Sequence[Comparison], method: str, *,
             f"{_on_which(study, better)}, "
             f"and worse in {len(worse) or 'none'}{_on_which(study, worse)}."
         )
-    headline = pairs[pairs["criterion"] == study.headline.name].sort_values("median").to_dict("records")
+    sized = pairs[pairs["criterion"] == study.headline.name].dropna(subset="median")
+    headline = sized.sort_values("median").to_dict("records")
     if not headline:
         return text
     digits = decimals(batch[0].losses(study.headline))
@@ -191,15 +195,17 @@ def _leader(comparison: Comparison, criterion: Criterion, *, alone: bool) -> str
 def _best_mean(study: Study, comparison: Comparison, *, alone: bool) -> str:
     """What can be said with no test: who has the best mean, beside the baseline's."""
     title, titles = study.headline.title, comparison.titles
-    means, n = comparison.means[study.headline.name].mean(), len(comparison.losses(study.headline))
+    means, n = comparison.scores(study.headline).mean(), len(comparison.losses(study.headline))
     if not n:
         return f"{comparison.title}: no fold has the {title} of every method."
+    if np.isinf(means).all():
+        return f"{comparison.title}: every method failed somewhere, so none has a mean {title}."
     ranks = statistics.ranks([study.headline.sign * means])[0]
     best = list(means.index[ranks == ranks.min()])
     digits = decimals(means)
     digits += len({number(mean, digits) for mean in means}) < len(set(ranks))  # to tell near means apart
     value = number(means[best[0]], digits)
-    measure = f"mean {title} over {n} datasets" if n > 1 else title
+    measure = title if comparison.single else f"mean {title} {comparison.scope(study.headline)}"
     start = "The" if alone else f"With {_within(comparison)}, the"
     if len(best) == len(means):
         return f"{start} {measure} is {value}{' for every method' if len(means) > 1 else ''}."

@@ -1,8 +1,9 @@
-"""What the report leaves out: skipped datasets, unfinished work, and folds that some method lacks."""
+"""What the report leaves out: skipped datasets, failed and pending work, and folds that some method lacks."""
 
 import pandas as pd
 
 from mlcbench.analysis.against import Joined
+from mlcbench.analysis.failures import FAILURE, FAILURE_RULE, has_failed
 from mlcbench.analysis.gaps import lacks_values
 from mlcbench.analysis.names import counted, listing
 from mlcbench.analysis.page.document import Part, ReportTable, Section, Text, plain_table
@@ -27,6 +28,12 @@ def left_out(
         sentences.append(f"Skipped, as they could not be loaded: {listing(skipped['dataset'], MAX_NAMED)}.")
         data = skipped[["dataset", "reason"]].rename(columns=str.capitalize)
         parts.append(plain_table("skipped", "Datasets that could not be loaded.", data, [None, None]))
+    if (failed := has_failed(study.results)).any():
+        sentences.append(f"{counted(failed.sum(), 'fold result')} failed.")
+        rows = study.results[failed]
+        folds = rows.groupby([rows["method"].map(study.titles), "dataset", FAILURE]).size()
+        data = folds.reset_index().set_axis(["Method", "Dataset", "Error", "Folds"], axis="columns")
+        parts.append(plain_table("failed", f"Work that failed. {FAILURE_RULE}", data, [None, None, None, 0]))
     if not unfinished.empty:
         sentences.append(
             f"The run is unfinished: it lacks {counted(len(unfinished), 'planned fold result')}."
@@ -36,12 +43,14 @@ def left_out(
             for dataset, methods in unfinished.groupby("dataset")["method"]
         ]
         data = pd.DataFrame(records, columns=["Dataset", "Fold results", "Methods"])
-        parts.append(plain_table("unfinished", "Planned, but with no result yet.", data, [None, 0, None]))
+        parts.append(
+            plain_table("unfinished", "Pending: planned, and neither done nor failed.", data, [None, 0, None])
+        )
     if not (gaps := _gaps(study)).empty:
         if names := listing(gaps["Dataset"][~lacks_values(gaps["Reason"])].unique(), MAX_NAMED):
             sentences.append(f"Left out of some comparisons, in whole or in part: {names}.")
         if lacks_values(gaps["Reason"]).any():
-            holed = [c.title for c in study.criteria if study.results[c.name].isna().any()]
+            holed = [c.title for c in study.criteria if study.results[c.name][~failed].isna().any()]
             sentences.append(f"Some results have no value for {listing(holed, MAX_NAMED)}.")
         caption = (
             "Methods are compared only on the datasets and folds that all of them finished. These fell short."

@@ -9,8 +9,18 @@ from mlcbench.analysis.digits import decimals, mean_and_sd, number, p_value, sec
 from mlcbench.analysis.leaderboard import Leaderboard
 from mlcbench.analysis.names import SCORES
 from mlcbench.analysis.page import comparisons, tables
-from mlcbench.analysis.page.document import Entry, Part, Plot, ReportTable, Section, Text, label, tabs
-from mlcbench.analysis.page.pair_tables import marked
+from mlcbench.analysis.page.document import (
+    Entry,
+    Part,
+    Plot,
+    ReportTable,
+    Section,
+    Text,
+    label,
+    tabs,
+    with_caveats,
+)
+from mlcbench.analysis.page.pair_tables import marked, p_title
 from mlcbench.analysis.plots.tradeoffs import MAX_SERIES, costs, quality_against_cost
 from mlcbench.analysis.study import Study
 
@@ -63,7 +73,7 @@ def _board(study: Study, board: Leaderboard, notes: Sequence[Text], machines: st
         )
         draw = partial(quality_against_cost, board.table, board.criterion, place, study.own)
         parts.append(Plot(f"cost {place} {board.criterion.title}", caption, draw))
-    return parts
+    return with_caveats(parts, board.comparison.caveats)
 
 
 def _table(study: Study, board: Leaderboard, times: str) -> ReportTable:
@@ -76,10 +86,9 @@ def _table(study: Study, board: Leaderboard, times: str) -> ReportTable:
             Entry(mean_and_sd(mean, sd, digits), order=mean) for mean, sd in table[["mean", "sd"]].to_numpy()
         ],
     }
-    over = (
-        f"over {board.n_datasets} datasets" if board.n_datasets > 1 else f"on {board.rows['dataset'].iloc[0]}"
+    caption = (
+        f"{comparison.title} by {criterion.title} ({criterion.direction}), {comparison.scope(criterion)}."
     )
-    caption = f"{comparison.title} by {criterion.title} ({criterion.direction}), {over}."
     data = table.reset_index().rename(columns={"name": "title", "rank": "average_rank"})
     data = data.assign(criterion=criterion.key, n_datasets=board.n_datasets)
     if ranked:
@@ -93,13 +102,17 @@ def _table(study: Study, board: Leaderboard, times: str) -> ReportTable:
     if ranked and comparison.can_test(criterion):
         pairs = comparison.seen_from(board.reference, criterion)
         cells = {p.a: marked(p_value(p.p_adjusted), p, -1, order=p.p_adjusted) for p in pairs.itertuples()}
-        columns[Entry("Adjusted p")] = [cells.get(method, Entry()) for method in table.index]
+        columns[Entry(p_title(comparison))] = [cells.get(method, Entry()) for method in table.index]
         data = data.assign(tested_against=board.reference, p_adjusted=data["method"].map(pairs["p_adjusted"]))
         caption += (
             f" The {comparison.procedure.title} test is against {table['name'][board.reference]}: ✓ "
-            "significantly better, ✗ worse, † not confirmed by the Friedman test. Its p-values are adjusted "
-            f"over {'these' if comparison.procedure.against_baseline else 'all'} pairs."
+            "significantly better, ✗ worse"
         )
+        if comparison.gated:
+            pairs_counted = "these" if comparison.procedure.against_baseline else "all"
+            caption += ", † not confirmed by the Friedman test"
+            caption += f". Its p-values are adjusted over {pairs_counted} pairs"
+        caption += "."
     for name, title in (("fit_seconds", "Fit, s"), ("predict_seconds", "Predict, s")):
         if table[name].notna().any():
             columns[Entry(title)] = [Entry(seconds(value), order=value) for value in table[name]]
@@ -116,12 +129,13 @@ def all_methods_section(study: Study) -> Section:
         comparison = board.comparison
         table = tables.criteria_table(comparison, study.ordered(study.criteria), study.own)
         more = []
-        if comparison.n_datasets > 1 and len(comparison.methods) > 1 and not study.repeats_a_group(board):
+        if not comparison.single and len(comparison.methods) > 1 and not study.repeats_a_group(board):
             more = [
                 Section("Per dataset", [comparisons.means_tabs(study, "", comparison)]),
                 comparisons.diagrams(study, "", comparison),
             ]
             for exhibit in Section("", more).exhibits:
                 exhibit.name = f"leaderboard {exhibit.name}"
-        panels.append(Section(comparison.title, [tabs("all", [Section("By criterion", [table]), *more])]))
+        content = tabs("all", [Section("By criterion", [table]), *more])
+        panels.append(Section(comparison.title, with_caveats([content], comparison.caveats)))
     return tabs("board", panels, "All criteria")

@@ -11,7 +11,6 @@ from mlcbench.analysis.comparison import Comparison
 from mlcbench.analysis.digits import decimals, number, p_value
 from mlcbench.analysis.names import Criterion, counted, directions
 from mlcbench.analysis.page.document import Entry, ReportTable, Row, block, label
-from mlcbench.analysis.page.protocol import adjustment
 from mlcbench.analysis.page.tables import place
 from mlcbench.analysis.study import Study
 
@@ -19,12 +18,31 @@ MAX_COLUMNS = 9  # what fits a journal's line
 MAX_PAIRED = 12  # of more methods, the page shows only one method's pairs
 
 
-def _marks(comparison: Comparison) -> str:
-    procedure = comparison.procedure
+def _marks(*comparisons: Comparison) -> str:
+    procedure = comparisons[0].procedure
+    bold = f"Bold: significant at α = {procedure.alpha:g}."
+    if not any(comparison.gated for comparison in comparisons):
+        return bold
     return (
-        f"Bold: significant at α = {procedure.alpha:g}. †: the {procedure.title} test is significant but the "
-        "Friedman test is not, so the result does not count."
+        f"{bold} †: the {procedure.title} test is significant but the Friedman test is not, so the result "
+        "does not count."
     )
+
+
+def p_title(comparison: Comparison) -> str:
+    """The head of a column of pairwise p-values. A single pair has nothing to be adjusted over."""
+    return "Adjusted p" if comparison.gated else "p"
+
+
+def _adjustment(comparison: Comparison) -> str:
+    """What the p-values allow for."""
+    if not comparison.gated:
+        return "They are not adjusted over the criteria."
+    procedure = comparison.procedure
+    pairs = "the comparisons with the baseline" if procedure.against_baseline else "all pairs"
+    if procedure.test == "wilcoxon":
+        return f"Holm's method adjusts them over {pairs}, and Friedman's over the criteria."
+    return f"They allow for {pairs}; Holm's method adjusts Friedman's over the criteria."
 
 
 def _p_cell(pair: Any) -> Entry:
@@ -54,7 +72,7 @@ def _friedman_cell(comparison: Comparison, criterion: Criterion, span: int = 1) 
 
 def _keyed(comparison: Comparison, data: pd.DataFrame) -> pd.DataFrame:
     """A frame for a CSV file, with users' criteria under their own names."""
-    n_datasets = data["criterion"].map((comparison.counts > 0).sum())
+    n_datasets = data["criterion"].map({c.name: len(comparison.scores(c)) for c in comparison.criteria})
     keys = {criterion.name: criterion.key for criterion in comparison.criteria}
     return data.assign(criterion=data["criterion"].map(keys), n_datasets=n_datasets)
 
@@ -92,20 +110,18 @@ def _narrowed(table: ReportTable, comparison: Comparison, focus: str | None) -> 
 def tests_table(study: Study, view: str, comparison: Comparison) -> ReportTable:
     """Adjusted p-values: of all pairs with the ranks, laid out as in the paper, or of one method's."""
     criteria, focus = study.ordered(comparison.criteria), _focus(study, comparison)
-    test = comparison.procedure.title
+    test = f"{'adjusted ' if comparison.gated else ''}{comparison.procedure.title}"
     if focus is None:
         header, rows = _all_pairs(comparison, criteria)
-        content = f"Rank 1 is best. Below the ranks are the adjusted {test} p-values of the numbered methods."
+        content = f"Rank 1 is best. Below the ranks are the {test} p-values of the numbered methods."
         last = f"{len(comparison.methods)} is {comparison.titles[comparison.methods[-1]]}"
         content += f" Method {last}."
     else:
         header, rows = _against_one(comparison, criteria, focus)
-        content = (
-            f"Adjusted {test} p-values of each method against {comparison.titles[focus]}: ✓ better, ✗ worse."
-        )
+        content = f"The {test} p-values of each method against {comparison.titles[focus]}: ✓ better, ✗ worse."
     caption = (
         f"{place(view, comparison)}: tests over {counted(comparison.n_datasets, 'dataset')}. {content} "
-        f"{adjustment(comparison.procedure)} {_marks(comparison)}"
+        f"{_adjustment(comparison)} {_marks(comparison)}"
     )
     pairs, ranks = comparison.pairs, comparison.ranks.stack()
     ranked = {
@@ -137,6 +153,8 @@ def _all_pairs(comparison: Comparison, criteria: Sequence[Criterion]) -> tuple[R
             for i, a in enumerate(methods):
                 tested = [_p_cell(pairs[criterion.name, a, b]) for b in methods[i + 1 :]]
                 band[3 + i] += [Entry(style="edge"), *[Entry()] * i, *tested]
+        if not comparison.gated:
+            del band[1]
         spare = k * (per_band + 1 - len(band[0]))
         rows += [row + [Entry()] * spare for row in band[:-1]]
     numbers = [Entry(str(j + 1), "edge" * (j == 0)) for _ in range(per_band) for j in range(k)]
@@ -152,7 +170,9 @@ def _against_one(comparison: Comparison, criteria: Sequence[Criterion], focus: s
         ]
         for c in criteria
     ]
-    rows: list[Row] = [[label("Adj. Friedman p"), *(_friedman_cell(comparison, c) for c in criteria)]]
+    rows: list[Row] = []
+    if comparison.gated:
+        rows.append([label("Adj. Friedman p"), *(_friedman_cell(comparison, c) for c in criteria)])
     for i, (method, *cells) in enumerate(zip(others, *columns, strict=True)):
         rows.append([label(comparison.titles[method], first=not i), *cells])
     return [label("Method"), *(Entry(criterion.title) for criterion in criteria)], rows
@@ -161,7 +181,8 @@ def _against_one(comparison: Comparison, criteria: Sequence[Criterion], focus: s
 def effects_table(study: Study, view: str, comparison: Comparison) -> ReportTable:
     """Wins, ties and losses and the median difference, for every criterion and pair."""
     header = [label("Pair"), Entry("Win / tie / loss"), Entry("Median difference")]
-    header += [Entry("95% interval"), Entry(f"Adjusted {comparison.procedure.title} p")] * comparison.testable
+    if comparison.testable:
+        header += [Entry("95% interval"), Entry(f"{p_title(comparison)} ({comparison.procedure.title})")]
     focus, titles = _focus(study, comparison), comparison.titles
     rows = []
     for criterion in study.ordered(comparison.criteria):
@@ -206,7 +227,7 @@ def changes_overview(study: Study, view: str, comparisons: Sequence[Comparison])
     versus = f"the baseline ({baselines.pop()})" if len(baselines) == 1 else "each group's baseline"
     caption = f"Median change from {versus} over datasets{view and ', '}{view}. {directions(study.criteria)}"
     if tested := [comparison for comparison in comparisons if comparison.testable]:
-        caption += f" ✓ better, ✗ worse. {_marks(tested[0])}"
+        caption += f" ✓ better, ✗ worse. {_marks(*tested)}"
     return _overview(study, f"changes {view}", caption, rows, frames)
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from mlcbench.analysis.gaps import lacks_values
 from mlcbench.analysis.names import counted, listing
-from mlcbench.analysis.pairs import Procedure
+from mlcbench.analysis.page.method_settings import method_sentences, settings_text
 from mlcbench.analysis.study import Study
 
 Run = Mapping[str, Any]
@@ -17,39 +18,48 @@ _STRATEGIES = {
     "iterative": "the iteratively stratified folds of scikit-multilearn",
     "stratified": "iteratively stratified folds (Sechidis et al., 2011)",
 }
-
-
-def adjustment(procedure: Procedure) -> str:
-    """What the adjusted p-values allow for."""
-    pairs = "the comparisons with the baseline" if procedure.against_baseline else "all pairs"
-    if procedure.test == "wilcoxon":
-        return f"Holm's method adjusts them over {pairs}, and Friedman's over the criteria."
-    return f"They allow for {pairs}; Holm's method adjusts Friedman's over the criteria."
+_MULAN = "0/0 was taken as 1 where nothing was true or predicted, and otherwise as 0"
+_ZERO_RULES = {
+    "mulan": _MULAN,
+    "skip": f"macro means left out the labels with no positive test row, and any other {_MULAN}",
+}
+# A dataset's keys that only say what it is or how its file is written. The folds' sentence has `groups`.
+_NOT_OPTIONS = {
+    *("name", "match", "files", "credit", "licence", "homepage", "path", "test_path", "test_labels"),
+    *("format", "encoding", "delimiter", "decimal", "header_line", "tag_separator", "labels_in", "groups"),
+}
 
 
 def tests_paragraph(study: Study) -> str:
     """The ranks and tests."""
     procedure = study.procedure
     comparisons = [*study.groups, *(board.comparison for board in study.boards)]
-    n = max((int(c.friedman["p"].count()) for c in comparisons), default=0) or len(study.criteria)
-    over = f"the {counted(n, 'criterion', 'criteria')}"
-    if any(len(comparison.families) > 1 for comparison in comparisons):
-        over = "the 11 criteria of Trajdos & Majak (2018), and separately over the others"
-    who = "The baseline and each other method" if procedure.against_baseline else "All pairs of methods"
-    pairs = "those comparisons only" if procedure.against_baseline else "the pairs"
+    gated = [comparison for comparison in comparisons if comparison.gated]
+    test = f"the {procedure.title} test of their average ranks"
     if procedure.test == "wilcoxon":
-        test = (
-            f"a two-sided Wilcoxon signed-rank test without their tied datasets, Holm-adjusted over {pairs}"
+        test = "a two-sided Wilcoxon signed-rank test, in which the ranks of tied datasets are split evenly"
+    sentences = ["Methods are ranked on each dataset, and ties share a rank (Demšar, 2006)."]
+    if gated:
+        n = max(int(c.friedman["p"].count()) for c in gated) or len(study.criteria)
+        over = f"the {counted(n, 'criterion', 'criteria')}"
+        if any(len(comparison.families) > 1 for comparison in gated):
+            over = "the 11 criteria of Trajdos & Majak (2018), and separately over the others"
+        who = "The baseline and each other method" if procedure.against_baseline else "All pairs of methods"
+        pairs = "those comparisons only" if procedure.against_baseline else "the pairs"
+        adjusted = f"{'Holm-adjusted' if procedure.test == 'wilcoxon' else 'adjusted'} over {pairs}"
+        if procedure.against_baseline and not all(c.procedure.against_baseline for c in gated):
+            adjusted += "; a comparison that does not hold the baseline exactly once tests all its pairs"
+        sentences.append(
+            f"A tie-corrected Friedman test is run for each criterion, and Holm-adjusted over {over}. {who} "
+            f"are compared by {test}; its p-values are {adjusted}. A difference is significant when both "
+            f"adjusted p-values are below {procedure.alpha:g}."
         )
-    else:
-        test = f"the {procedure.title} test of their average ranks, which is adjusted over {pairs}"
-    if procedure.against_baseline and not all(c.procedure.against_baseline for c in comparisons):
-        test += "; a comparison that does not hold the baseline exactly once tests all its pairs"
-    return (
-        "Methods are ranked on each dataset, and ties share a rank (Demšar, 2006). A tie-corrected Friedman "
-        f"test is run for each criterion, and Holm-adjusted over {over}. {who} are compared by {test}. A "
-        f"difference is significant when both adjusted p-values are below {procedure.alpha:g}."
-    )
+    if any(len(comparison.methods) == 2 for comparison in comparisons):
+        start = "A comparison of just two methods has that pairwise test alone"
+        if not gated:
+            start = f"The two methods of a comparison are compared by {test}"
+        sentences.append(f"{start}, at α = {procedure.alpha:g} and with no adjustment over the criteria.")
+    return " ".join(sentences)
 
 
 def strategies(runs: Iterable[Run]) -> dict[str, str]:
@@ -62,26 +72,25 @@ def strategies(runs: Iterable[Run]) -> dict[str, str]:
     }
 
 
-def protocol(study: Study, runs: Sequence[Run]) -> str:
-    """A paragraph on the data, folds, tuning and tests. It says only what was recorded."""
+def protocol(study: Study, runs: Sequence[Run], n_pending: int) -> str:
+    """A paragraph on the data, folds, methods, failures and tests. It says only what was recorded."""
     results = study.results
     versions = listing(sorted({run["packages"]["mlcbench"] for run in runs if "mlcbench" in run["packages"]}))
     sentences = [
         f"We evaluated {counted(len(set(study.titles.values())), 'method')} on "
-        f"{counted(results['dataset'].nunique(), 'dataset')} with mlcbench{versions and ' '}{versions}.",
+        f"{counted(results['source'].nunique(), 'dataset')} with mlcbench{versions and ' '}{versions}.",
+        *_data(results, runs),
         *_splits(results, strategies(runs)),
         "Methods were compared on the same folds, and a method's value on a dataset is its mean over them.",
-        "No test label was used for scaling, feature selection, tuning or thresholds.",
-        *_tuning(results, runs),
+        *study.caveats,
+        *_missing_folds(study, n_pending),
+        "Missing values were replaced by the training rows' mean. No test label was used for scaling, "
+        "feature selection, tuning or thresholds.",
+        *method_sentences(study, runs),
     ]
-    if len(capped := results.loc[results["match"] == "capped", "dataset"].unique()):
-        sentences.append(f"We used only a sample of the rows of {listing(sorted(capped), 8)}.")
-    rules = [
-        "1 where nothing was true or predicted, and otherwise as 0" if rule == "mulan" else rule
-        for rule in results["zero_division"].unique()
-    ]
+    rules = [_ZERO_RULES.get(rule, f"0/0 was taken as {rule}") for rule in results["zero_division"].unique()]
     sentences.append(
-        f"In precision, recall and F1, 0/0 was taken as {'; in other comparisons, as '.join(rules)}."
+        f"In precision, recall, F1 and Jaccard's index, {'; in other comparisons, '.join(rules)}."
     )
     if any(c.testable and len(c.methods) > 1 for c in (*study.groups, *(b.comparison for b in study.boards))):
         sentences.append(tests_paragraph(study))
@@ -114,20 +123,47 @@ def _splits(results: pd.DataFrame, dealt: Mapping[str, str]) -> list[str]:
     return [f"On {listing(names, 8)} we used {kind}." for kind, names in kinds.items()]
 
 
-def _tuning(results: pd.DataFrame, runs: Sequence[Run]) -> list[str]:
-    configs = {name: config for run in runs for name, config in run["methods"].items()}
-    kinds: dict[str, set[str]] = {}
-    for method, variant in results[["method", "variant"]].drop_duplicates().to_numpy():
-        if search := json.loads(variant).get("tuning"):
-            config = configs.get(method, {})
-            kind = f"{search} search"
-            if tuning := config.get("tuning"):
-                kind += (
-                    f" of at most {tuning['budget']} candidates, by {tuning['criterion']} on "
-                    f"{config['inner_folds']} inner folds"
-                )
-            kinds.setdefault(kind, set()).add(method)
-    return [
-        f"Settings of {counted(len(names), 'method')} were chosen by a {kind}."
-        for kind, names in kinds.items()
-    ]
+def _data(results: pd.DataFrame, runs: Sequence[Run]) -> list[str]:
+    """How the datasets were made from their files, sampled and scored."""
+    recorded = {found["data_hash"]: found["dataset"] for run in runs for found in run["datasets"].values()}
+    kinds: dict[str, list[str]] = {}
+    for row in results.drop_duplicates("dataset").sort_values("dataset").to_dict("records"):
+        steps = []
+        if options := _options(recorded.get(row["data_hash"], {})):
+            steps.append(f"read the data with {settings_text(options)}")
+        if row["match"] == "capped":
+            steps.append(f"used only a random sample of {row['n_rows']:,.0f} rows")
+        if group := json.loads(row["variant"]).get("target_group"):
+            steps.append(f"scored only the labels of the group {group}")
+        if steps:
+            kinds.setdefault(listing(steps), []).append(row["dataset"])
+    return [f"For {listing(names)} we {steps}." for steps, names in kinds.items()]
+
+
+def _options(dataset: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that are in effect."""
+    options = {key: value for key, value in dataset.items() if value and key not in _NOT_OPTIONS}
+    if options.get("missing_labels") == "error":
+        del options["missing_labels"]
+    if options.get("bags") != "medoids":
+        options.pop("n_medoids", None)
+    return options
+
+
+def _missing_folds(study: Study, n_pending: int) -> list[str]:
+    """Where the ranking of all methods has fewer folds than were planned, or fewer methods."""
+    sentences = []
+    if n_pending:
+        sentences.append(f"The run is unfinished, with {counted(n_pending, 'fold result')} still pending.")
+    for board in study.boards:
+        gaps = board.comparison.left_out
+        short = gaps[~lacks_values(gaps["reason"])]
+        if used := [f"{counted(n, 'fold')} on {dataset} ({why})" for dataset, n, why in short.to_numpy()]:
+            sentences.append(
+                f"The ranking counts only the folds that no method lacks, which leaves {listing(used, 8)}."
+            )
+        if names := [study.titles[method] for method in board.unranked["method"].unique()]:
+            sentences.append(
+                f"The ranking leaves out {listing(names, 8)}, for lack of results on too many datasets."
+            )
+    return sentences

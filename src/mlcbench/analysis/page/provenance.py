@@ -7,6 +7,7 @@ import pandas as pd
 
 from mlcbench.analysis import citations
 from mlcbench.analysis.against import STANDARD_TITLE
+from mlcbench.analysis.failures import has_failed
 from mlcbench.analysis.names import listing
 from mlcbench.analysis.page.document import Listing, Part, ReportTable, Section, Text, plain_table, tabs
 from mlcbench.analysis.page.export import latex_text
@@ -16,19 +17,23 @@ from mlcbench.analysis.study import Study
 HASH_LETTERS = 12
 
 
-def provenance_section(study: Study, by_folder: Mapping[str, Sequence[Run]], command: str) -> Section:
+def provenance_section(
+    study: Study, by_folder: Mapping[str, Sequence[Run]], command: str, n_pending: int
+) -> Section:
     """The protocol, the runs of each folder, the data and folds, and the references."""
     asked = [Text(command, "This report:", "aside")] * bool(command)
     if not study.from_runner:
         return Section("Provenance", asked)
     runs = [run for found in by_folder.values() for run in found]
-    text = protocol(study, runs)
+    text = protocol(study, runs, n_pending)
     if study.own and by_folder.get(STANDARD_TITLE):
         text += " The baselines' results are the stored ones of mlcbench's standard experiment."
     parts: list[Part] = [
         Listing("protocol.tex", "The protocol, for a paper.", "LaTeX", latex_text(text) + "\n", text)
     ]
-    if lost := set(study.results.get("run_id", [""])) - {run["run_id"] for run in runs}:
+    if lost := set(study.results[~has_failed(study.results)].get("run_id", [""])) - {
+        run["run_id"] for run in runs
+    }:
         which = "some of these results" if runs else "these results"
         parts.append(
             Text(f"provenance/ has no record of the run{'s' * (len(lost) > 1)} behind {which}.", style="note")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from mlcbench.analysis.digits import decimals, number
@@ -21,8 +22,9 @@ def sensitivity_section(study: Study, runs: Sequence[Run]) -> Section:
     for setting, means in swept_settings(study.results, study.criteria, configs, study.renamed):
         over = f"means over {counted(means['n_datasets'].iloc[0], 'dataset')}"
         caption = (
-            f"{setting}: {over}. These are test results, so a value picked from them is judged too kindly."
-        )
+            f"{setting}: {over}. These are test results, so a value picked from them is judged too kindly. "
+            f"{means['caveats'].iloc[0]}"
+        ).rstrip()
         batches = [rows for _, rows in means.groupby(pd.factorize(means["method"])[0] // MAX_SERIES)]
         shown = []
         for c in leading(study.headline, key_criteria(study.criteria)):
@@ -30,7 +32,7 @@ def sensitivity_section(study: Study, runs: Sequence[Run]) -> Section:
             plots: list[Part] = [
                 Plot(name, caption, partial(sensitivity, rows, setting, c)) for rows in batches
             ]
-            shown.append(Section(c.title, plots if means[c.name].notna().any() else []))
+            shown.append(Section(c.title, plots if np.isfinite(means[c.name]).any() else []))
         shown.append(Section("Table of all criteria", [_sweep_table(study, setting, means, caption)]))
         panels.append(Section(setting, [tabs("sweep-of", shown)]))
     return tabs("setting", panels, "Sensitivity")

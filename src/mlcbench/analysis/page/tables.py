@@ -37,17 +37,17 @@ def _mean_cells(
 
 
 def _mean_data(comparison: Comparison, criteria: Sequence[Criterion]) -> pd.DataFrame:
-    k = len(comparison.methods)
+    n, k = len(comparison.means), len(comparison.methods)
     frames = [
         pd.DataFrame(
             {
                 "dataset": comparison.means.index.repeat(k),
-                "method": comparison.methods * comparison.n_datasets,
+                "method": comparison.methods * n,
                 "criterion": criterion.key,
                 "value": comparison.means[criterion.name].to_numpy().ravel(),
                 "sd": comparison.sds[criterion.name].to_numpy().ravel(),
                 "n_folds": comparison.counts[criterion.name].to_numpy().repeat(k),
-                "title": list(comparison.titles.values()) * comparison.n_datasets,
+                "title": list(comparison.titles.values()) * n,
             }
         )
         for criterion in criteria
@@ -106,8 +106,8 @@ def criteria_table(
     """Means over datasets, with a row per method, the best on the first criterion first."""
     methods = list(comparison.standing(criteria[0]).index)
     shown = [criterion for criterion in criteria if criterion in comparison.criteria]
-    means = pd.DataFrame({c.key: comparison.means[c.name].mean() for c in shown}).loc[methods]
-    single = comparison.n_datasets == 1
+    means = pd.DataFrame({c.key: comparison.scores(c).mean() for c in shown}).loc[methods]
+    single = comparison.single
     columns = []
     for criterion in shown:
         sds = comparison.sds[criterion.name][methods].to_numpy()[:1] * (1 if single else np.nan)
@@ -116,7 +116,11 @@ def criteria_table(
         [label(comparison.titles[method], strong=method in own), *cells]
         for method, *cells in zip(methods, *columns, strict=True)
     ]
-    over = f"on {comparison.means.index[0]}" if single else f"means over {comparison.n_datasets} datasets"
+    over = (
+        f"on {comparison.means.index[0]}"
+        if single
+        else f"means over {counted(comparison.n_datasets, 'dataset')}"
+    )
     caption = (
         f"{comparison.title}: {over}. {_spread(comparison) * single}The best of each column, before "
         f"rounding, is bold, whether or not its lead is significant. {directions(shown)}"

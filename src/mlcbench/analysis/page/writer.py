@@ -3,17 +3,22 @@
 import base64
 import gzip
 import re
+import shutil
+import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
 
 from mlcbench import __version__
+from mlcbench.analysis.page import swap
 from mlcbench.analysis.page.document import Exhibit, Listing, Plot, ReportTable, Section, is_block
 from mlcbench.analysis.page.export import file_keys, to_csv
 from mlcbench.analysis.page.latex import latex_document, to_latex
 from mlcbench.analysis.plots.style import render
 from mlcbench.errors import InputError
+from mlcbench.files import locked
 
 # Lists what a report wrote, so that the next one removes that and nothing of the user's.
 MANIFEST = ".mlcbench-report"
@@ -101,15 +106,25 @@ def _image(svg: bytes) -> dict[str, str | int]:
 
 
 def _replace_files(folder: Path, files: dict[str, bytes]) -> None:
-    manifest = folder / MANIFEST
-    earlier = set(manifest.read_text(encoding="utf-8").split()) if manifest.exists() else set()
-    if taken := [name for name in files if name not in earlier and (folder / name).exists()]:
-        raise _foreign(folder / taken[0])
-    for path in folder.glob("*/*"):
-        if path.relative_to(folder).as_posix() in earlier:
-            path.unlink()
-    folder.mkdir(parents=True, exist_ok=True)
-    manifest.write_text("\n".join(files) + "\n", encoding="utf-8")
-    for name, content in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_bytes(content)
+    """Write every file aside first, so that a kill or a full disk leaves the earlier report as it is."""
+    manifest, staged = folder / MANIFEST, folder / f"{MANIFEST}.partial"
+    with locked(folder / f"{MANIFEST}.lock"):
+        earlier = set(manifest.read_text(encoding="utf-8").split()) if manifest.exists() else set()
+        if taken := [name for name in files if name not in earlier and (folder / name).exists()]:
+            raise _foreign(folder / taken[0])
+        present = {path.relative_to(folder).as_posix() for path in folder.glob("*/*")}
+        shutil.rmtree(staged, ignore_errors=True)  # what a killed report left
+        try:
+            for name, content in ({MANIFEST: "\n".join([*files, ""]).encode()} | files).items():
+                (staged / name).parent.mkdir(parents=True, exist_ok=True)
+                (staged / name).write_bytes(content)
+        except BaseException:
+            shutil.rmtree(staged, ignore_errors=True)
+            raise
+        outdated = (earlier & present) - files.keys()
+        # No call moves many files at once. A process in a session of its own finishes even if we are killed.
+        command = [sys.executable, "-I", "-S", swap.__file__, str(staged), str(folder), *outdated]
+        mover = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+        _, complaint = mover.communicate()
+        if mover.returncode:
+            raise OSError(complaint.strip().rpartition("\n")[2])

@@ -30,6 +30,7 @@ from mlcbench.analysis.page.document import (
     sentence_case,
     tabs,
     view_tabs,
+    with_caveats,
 )
 from mlcbench.analysis.paper.published import (
     CORRECTIONS,
@@ -71,9 +72,12 @@ def paper_section(study: Study, by_view: dict[str, pd.DataFrame]) -> Section:
         "Tables 3 to 10 of Trajdos & Majak (2018) hold 264 pairwise Wilcoxon tests over 28 or 29 "
         "datasets. A decision agrees if neither study finds a difference at α = 0.05, or both find the "
         "same method better. As in those tables, the Friedman test is not asked. Only the paper's datasets "
-        "and unchanged methods count, and the options for tests and names do not apply here."
+        "and unchanged methods count, with zero_division=mulan. Tied datasets are dropped from these tests "
+        "alone, and the options for tests and names do not apply here."
     )
-    return Section("Against the paper", [intro, view_tabs("", content)] if by_view else [])
+    return Section(
+        "Against the paper", with_caveats([intro, view_tabs("", content)], study.caveats) if by_view else []
+    )
 
 
 def _count_table(view: str, groups: dict[str, pd.DataFrame]) -> ReportTable:

@@ -18,6 +18,7 @@ from mlcbench.analysis.page.document import (
     label,
     sentence_case,
     tabs,
+    with_caveats,
 )
 from mlcbench.analysis.paper.views import AS_PUBLISHED, LIKE_FOR_LIKE
 from mlcbench.analysis.plots.study import gain_bars
@@ -87,7 +88,7 @@ def gain_section(study: Study, gains: pd.DataFrame) -> Section:
         ]
         numbers = Section("Table of all criteria", [_gain_table(study, shown, rows, axes)])
         panels.append(Section(shown, [tabs("gain-of", [*plots, numbers])]))
-    return Section(title, [intro, tabs("gain", panels)])
+    return Section(title, with_caveats([intro, tabs("gain", panels)], study.caveats))
 
 
 def _gain_table(study: Study, transformation: str, gains: pd.DataFrame, axes: list[str]) -> ReportTable:

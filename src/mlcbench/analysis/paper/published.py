@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 
 from mlcbench.analysis.comparison import Comparison, compare_groups
+from mlcbench.analysis.failures import has_failed
 from mlcbench.analysis.names import BUILT_IN, LOSSES
+from mlcbench.analysis.pairs import Procedure
 from mlcbench.analysis.paper.views import PUBLISHED_BR_THRESHOLD, select_view
 from mlcbench.analysis.scores import read_values
 from mlcbench.analysis.statistics import ALPHA
@@ -59,7 +61,10 @@ def paper_tables() -> pd.DataFrame:
 def paper_comparisons(
     results: pd.DataFrame, view: str, br_threshold: str = PUBLISHED_BR_THRESHOLD
 ) -> list[Comparison]:
-    """The comparisons of a view that the paper has a table for: its datasets and unchanged methods."""
+    """The comparisons of a view that the paper has a table for: its datasets and unchanged methods.
+
+    As in the paper, 0/0 follows Mulan's rule, and Wilcoxon's test drops the tied datasets.
+    """
     rows = results[
         results["dataset"].isin(paper_datasets())
         & results["transformation"].isin(["br", "lpw"])
@@ -67,8 +72,9 @@ def paper_comparisons(
         & results["correction"].isin(CORRECTIONS)
         & (results["rules"] == "none")
         & (results["settings"] == "default")
+        & (results["zero_division"] == "mulan")
     ]
-    comparisons = compare_groups(select_view(rows, view, br_threshold))
+    comparisons = compare_groups(select_view(rows, view, br_threshold), procedure=Procedure(drop_ties=True))
     return [comparison for comparison in comparisons if tuple(comparison.methods) == CORRECTIONS]
 
 
@@ -105,6 +111,8 @@ def against_reference(results: pd.DataFrame, reference: pd.DataFrame) -> pd.Data
     the paper's, and `n_folds` how many folds our mean has.
     """
     rows = results[(results["rules"] == "none") & (results["settings"] == "default")]
+    # A mean over only the folds that a method survived is not comparable.
+    rows = rows[~has_failed(rows).groupby([rows["dataset"], rows["method"]]).transform("any")]
     keys = [*_REFERENCE_KEYS[:-1], "threshold", "match"]
     groups = rows.assign(match=rows.get("match", "")).groupby(keys, dropna=False)
     means = groups[[c.name for c in BUILT_IN if c.name in rows]].mean().assign(n_folds=groups.size())

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from mlcbench.analysis.comparison import compare_groups
@@ -55,7 +56,8 @@ def split_gain(results: pd.DataFrame, criteria: Sequence[Criterion] = LOSSES) ->
     DataFrame
         A row per group, correction and criterion. `thresholds` is the fall in loss that S-Cut gives the
         uncorrected classifier, `corrected` is the further fall from the correction, and `total` is their
-        sum. They are means over `n_datasets` datasets, because medians would not add up.
+        sum. They are means, because medians would not add up, over the `n_datasets` datasets where none of
+        the three methods failed.
     """
     start, middle = "none / fixed", "none / scut"
     rule = results["threshold"]
@@ -66,7 +68,8 @@ def split_gain(results: pd.DataFrame, criteria: Sequence[Criterion] = LOSSES) ->
             continue
         for method in (method for method in comparison.methods if method not in (start, middle)):
             for criterion in criteria:
-                means = criterion.sign * comparison.means[criterion.name].dropna()
+                means = criterion.sign * comparison.scores(criterion)[[start, middle, method]]
+                means = means[np.isfinite(means).all(axis="columns")]  # a failure has no size
                 if means.empty:
                     continue
                 thresholds = differences(means[middle], means[start]).mean()

@@ -159,13 +159,16 @@ def _notes(comparison: Comparison, criterion: Criterion) -> list[str]:
     procedure, n_datasets = comparison.procedure, len(comparison.losses(criterion))
     p = comparison.friedman.loc[criterion.name, "p_holm"]
     pairwise = f"{procedure.title} test at α = {procedure.alpha:g}"
-    if procedure.test == "wilcoxon":
-        pairwise += ", Holm-adjusted"
-    else:
+    if procedure.test == "nemenyi":
         pairwise += f", CD = {procedure.critical_difference(n_datasets, len(comparison.methods)):.2f}"
-    return [
-        f"Average ranks over {n_datasets} datasets",
-        f"Friedman test, adjusted {p_clause(p)}{'' if p < procedure.alpha else ', not significant'}",
-        pairwise,
-        *["* differs from the baseline, which is in blue"] * procedure.against_baseline,
-    ]
+    elif comparison.gated:
+        pairwise += ", Holm-adjusted"
+    notes = [f"Average ranks over {n_datasets} datasets"]
+    if comparison.gated:
+        notes.append(
+            f"Friedman test, adjusted {p_clause(p)}{'' if p < procedure.alpha else ', not significant'}"
+        )
+    notes.append(pairwise)
+    if procedure.against_baseline:
+        notes.append("* differs from the baseline, which is in blue")
+    return notes

@@ -15,9 +15,9 @@ MAX_SERIES = 10
 
 
 def costs(table: pd.DataFrame) -> pd.Series:
-    """Seconds to fit and predict, for the methods of a leaderboard that have a time."""
+    """Seconds to fit and predict, for the methods of a leaderboard that have a time and a mean."""
     total = table["fit_seconds"] + table["predict_seconds"].fillna(0)
-    return total[total > 0]
+    return total[(total > 0) & np.isfinite(table["mean"])]
 
 
 def unbeaten(seconds: pd.Series, losses: pd.Series) -> list[str]:

@@ -1,0 +1,130 @@
+"""The protocol's sentences on the settings of the methods, from the configs that their runs recorded."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from mlcbench.analysis.failures import flattened, has_failed
+from mlcbench.analysis.names import counted, level_title, listing
+from mlcbench.analysis.study import Study
+from mlcbench.results.schema import CHOICES
+
+Node = Mapping[str, Any]
+
+_SCALINGS = {"standard": "standardised", "minmax": "scaled to [0, 1]", "none": "not scaled"}
+_F1 = {"micro": "micro F1", "macro": "macro F1", "example": "example-based F1"}
+# The keys that move no number, or that have words of their own.
+_NOT_LISTED = {"name", "needs", "search", "scaling", "select_features", "retune", "undersample", "scope"}
+
+
+def settings_text(settings: Node) -> str:
+    """Settings as `a=1 and b=[2, 3]`."""
+    return listing(
+        f"{key}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for key, value in settings.items()
+    )
+
+
+def method_sentences(study: Study, runs: Sequence[Node]) -> list[str]:
+    """What each part of the methods did. Methods are named only where they differ in it."""
+    configs = {(run["run_id"], name): config for run in runs for name, config in run["methods"].items()}
+    columns = ["run_id", "method", "parts", *CHOICES]
+    rows = study.results[~has_failed(study.results)].reindex(columns=columns, fill_value="{}")
+    said: dict[str, dict[str, dict[str, None]]] = {}  # the titles of the methods, by subject and predicate
+    unrecorded: dict[str, None] = {}
+    for row in rows.drop_duplicates(["run_id", "method"]).to_dict("records"):
+        title = study.titles[row["method"]]
+        config = configs.get((row["run_id"], re.sub(r" \[from .*\]$", "", row["method"])))
+        if config is None:
+            unrecorded[title] = None
+            continue
+        names = {axis: level_title(axis, row[axis], study.renamed) for axis in CHOICES}
+        for subject, predicate in _statements(config, names, json.loads(row["parts"])):
+            said.setdefault(subject, {}).setdefault(predicate, {})[title] = None
+    sentences = []
+    for subject, predicates in sorted(said.items(), key=lambda item: item[0].partition(" ")[0] != "The"):
+        for predicate, titles in predicates.items():
+            where = f" (in {listing(titles, 8)})" if len(predicates) > 1 else ""
+            sentences.append(f"{subject} {predicate}{where}.")
+    if unrecorded:
+        sentences.append(f"The settings of {listing(unrecorded, 8)} were not recorded.")
+    return sentences
+
+
+def _statements(config: Node, names: Mapping[str, str], parts: Node) -> Iterator[tuple[str, str]]:
+    """The subject and the predicate of a sentence on each part of one method."""
+    inner = f"{counted(config['inner_folds'], 'inner fold')} of the training rows"
+    for axis in ("transformation", "base"):
+        if clauses := list(_fitting(config[axis], is_tuned="tuning" in config)):
+            yield f"The {axis.replace('base', 'base classifier')} {names[axis]}", ", and ".join(clauses)
+    if tuning := config.get("tuning"):
+        space = {
+            key: values for axis in CHOICES[:2] for key, values in config[axis].get("search", {}).items()
+        }
+        tuned = listing(names[axis] for axis in CHOICES[:2] if config[axis].get("search"))
+        yield (
+            f"Where {tuned} was tuned,",
+            f"its settings were chosen by a {tuning['name']} search of at most {tuning['budget']} candidates "
+            f"from {settings_text(space)}, by {tuning['criterion']} on {inner}",
+        )
+    correction, threshold, rules = config["correction"], config["threshold"], config["rules"]
+    objective = _F1[threshold["objective"]] if "objective" in threshold else _F1["micro"]
+    if correction["name"] != "none":
+        yield (
+            f"The correction {names['correction']}",
+            f"had {settings_text(_arguments(correction))}, learnt from {config['validation_folds']} "
+            f"validation folds of the training rows, and took the β with the best {objective} on {inner}",
+        )
+    yield f"Under the threshold rule {names['threshold']},", _decision(threshold, objective, inner, parts)
+    if rules["name"] != "none":
+        mined = "the training labels"
+        if config.get("target_group"):
+            within = rules.get("scope") == "within"
+            mined += " within the scored group" if within else ", from the other groups to the scored one"
+        yield (
+            f"The rules of {names['rules']}",
+            f"were mined from {mined}, with {settings_text(_arguments(rules))}",
+        )
+
+
+def _arguments(node: Node) -> dict[str, Any]:
+    """A part's settings, and those of the object that it builds. Only other people's classes are named."""
+    arguments = {}
+    for key, value in flattened({key: value for key, value in node.items() if key not in _NOT_LISTED}):
+        is_ours = key.endswith("_target_") and value.startswith("mlcbench.")
+        if not is_ours and (value is not None or "." in key):
+            arguments[re.sub(r"^(estimator|method)\.", "", key).replace("_target_", "class")] = value
+    return arguments
+
+
+def _fitting(node: Node, is_tuned: bool) -> Iterator[str]:
+    """The clauses on a transformation or a base classifier. A setting that is searched has no one value."""
+    searched = node.get("search", {}) if is_tuned else {}
+    if fixed := {key: value for key, value in _arguments(node).items() if key not in searched}:
+        yield f"had {settings_text(fixed)}"
+    if "scaling" in node:
+        yield f"got features that were {_SCALINGS.get(node['scaling'], node['scaling'])}"
+    if node.get("select_features"):
+        when = "in every fit" if node.get("retune") else "once in each outer fold"
+        yield f"had them chosen by correlation-based selection {when}"
+    elif node.get("retune"):
+        yield "was tuned anew in every fit"
+    if node.get("undersample"):
+        yield f"saw at most {node['undersample']} majority rows per minority row"
+
+
+def _decision(threshold: Node, objective: str, inner: str, parts: Node) -> str:
+    match threshold["name"]:
+        case "scut":
+            return f"each label's threshold was chosen to maximise {objective} on {inner}"
+        case "fixed":
+            return f"a label was predicted from a score of {threshold.get('value', 0.5)} up"
+        case "lca":
+            rows = f"the out-of-fold scores from {inner}"
+            if threshold.get("batch") or parts.get("version/lca") == "1":
+                rows = "the scores of the whole test batch"
+            return f"one threshold was set so that {rows} gave the training rows' mean number of labels"
+        case "own":
+            return "a method made its own decisions, or decided at 0.5 if it has none or was corrected"
+    return f"the settings were {settings_text(threshold)}"
