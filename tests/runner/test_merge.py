@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from mlcbench.analysis.results import load_results
+
 SAVE = "save_predictions=true"
 
 
@@ -79,14 +81,11 @@ def test_a_conflict_stops_the_merge_and_is_named(project, make, cause):
     assert not Path("both").exists()
 
 
-def test_one_dataset_under_two_names_is_merged_with_a_warning(project):
+def test_one_dataset_under_two_names_is_merged_and_counts_once(project):
     project.run()
-    project.run("seed=1", "output=a")
     project.run("dataset.name=tunes", "output=b")
-    assert "Warning" not in project.cli("merge", "out", "a", "-o", "seeds").out
-    assert (
-        "'songs' in out and 'tunes' in b are the same" in project.cli("merge", "out", "b", "-o", "both").out
-    )
+    assert project.cli("merge", "out", "b", "-o", "both").code == 0
+    assert load_results("both")[["dataset", "source"]].nunique().tolist() == [2, 1]
 
 
 def test_copying_one_compact_folder_over_another_loses_nothing_in_silence(project):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlcbench.analysis import statistics
-from mlcbench.analysis.failures import failure_counts, failure_sentences
+from mlcbench.analysis.failures import failure_counts, failure_sentences, has_failed
 from mlcbench.analysis.gaps import missing_folds, missing_values
 from mlcbench.analysis.names import (
     AXES,
@@ -353,6 +353,9 @@ def default_axes(results: pd.DataFrame) -> list[str]:
     """What to compare along when the user does not say: the first axis on which most methods have a rival."""
     if "correction" not in results:
         return ["method"]
+    # A mistyped method that never gave a result must not regroup the others.
+    if not (failed := has_failed(results)).all():
+        results = results[~failed]
     if scorings(results):
         results = results[results["zero_division"] == results["zero_division"].iloc[0]]
     methods = results[list(AXES)].drop_duplicates()
