@@ -25,7 +25,9 @@ cv:
 
 max_rows: null  # use a random sample of any larger dataset
 target_group: null  # score only this group of labels
-zero_division: mulan  # 0/0 in precision, recall, F1 and Jaccard's index; or 0 or 1, as in scikit-learn
+# skip leaves a label with no positive test row out of the macro means, and mulan counts it as perfect
+# unless it is predicted. 0 and 1 are as in scikit-learn.
+zero_division: skip
 criteria: {}  # your own losses: +criteria.my_loss=my_module.my_loss
 save_predictions: false
 save_diagnostics: false

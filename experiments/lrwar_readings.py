@@ -73,7 +73,9 @@ def main(small):
         table[reading] = {"dropped": len(set(rules.consequents))}
         for name, (scores, threshold) in baselines.items():
             predicted = predict(rules, scores, threshold)
-            table[reading][name] = " ".join(f"{f1(Y_test, predicted, average):.3f}" for average in AVERAGES)
+            table[reading][name] = " ".join(
+                f"{f1(Y_test, predicted, average, 'mulan'):.3f}" for average in AVERAGES
+            )
     print("Micro, example and macro F1")
     print(pd.DataFrame(table).T.to_string())
 

@@ -2,6 +2,7 @@
 # The variants among which scm_adaptive's settings were chosen, on the first, third, fifth... datasets of
 # the study in alphabetical order. The other datasets are kept for experiment=improve.
 output: results/design
+zero_division: mulan
 cv:
   strategy: shuffle
   folds: 3

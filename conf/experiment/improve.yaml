@@ -1,6 +1,7 @@
 # @package _global_
 # scm_adaptive on the datasets that experiment=design did not see, with a random forest as a yardstick.
 output: results/improve
+zero_division: mulan
 cv:
   strategy: shuffle
   folds: 10

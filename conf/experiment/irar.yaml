@@ -2,6 +2,7 @@
 # The comparison of Benites & Sapozhnikova (2015), on each dataset's own train/test split.
 output: results/irar
 save_diagnostics: true
+zero_division: mulan
 cv:
   strategy: split
 grids:

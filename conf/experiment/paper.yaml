@@ -1,6 +1,7 @@
 # @package _global_
 # The study of Trajdos & Majak (2018), with both threshold rules for every method.
 output: results/paper
+zero_division: mulan
 cv:
   strategy: shuffle
   folds: 10

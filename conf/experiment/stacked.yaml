@@ -1,6 +1,7 @@
 # @package _global_
 # IRAR on top of tuned thresholds, BMC and SCM, on the datasets and folds of experiment=paper.
 output: results/stacked
+zero_division: mulan
 cv:
   strategy: shuffle
   folds: 10

@@ -1,6 +1,7 @@
 # @package _global_
 # The usual baselines, each with S-Cut, on real datasets of up to about 4,000 rows.
 output: results/standard_run
+zero_division: mulan  # as in the stored results
 cv:
   strategy: stratified
   folds: 5

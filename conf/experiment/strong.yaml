@@ -1,6 +1,7 @@
 # @package _global_
 # Each correction on weak and on strong models, on the datasets and folds of experiment=standard.
 output: results/strong
+zero_division: mulan  # as in the stored results
 cv:
   strategy: stratified
   folds: 5

@@ -1,6 +1,7 @@
 # @package _global_
 # The study's BR half with the majority class undersampled, on the datasets and folds of experiment=paper.
 output: results/undersampled
+zero_division: mulan
 cv:
   strategy: shuffle
   folds: 10

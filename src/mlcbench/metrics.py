@@ -11,7 +11,7 @@ from mlcbench.errors import InputError, check_choice
 from mlcbench.ranking import Ranking
 
 AVERAGES = {"example": 1, "macro": 0, "micro": None}  # the axis that each one counts along
-ZERO_DIVISIONS = ("mulan", 0, 1)
+ZERO_DIVISIONS = ("skip", "mulan", 0, 1)
 
 
 def _dense(values: Any) -> np.ndarray:
@@ -43,7 +43,7 @@ def confusion_counts(Y: Any, predicted: Any, axis: int | None) -> tuple[np.ndarr
 class _Evaluation:
     """One batch of predictions, with what several criteria share."""
 
-    def __init__(self, Y: Any, predicted: Any, scores: Any = None, zero_division: Any = "mulan") -> None:
+    def __init__(self, Y: Any, predicted: Any, scores: Any = None, zero_division: Any = "skip") -> None:
         check_choice("zero_division", zero_division, ZERO_DIVISIONS)
         self.Y, self.predicted = as_indicators(Y, "the labels"), as_indicators(predicted, "the predictions")
         self.scores = None if scores is None else _dense(scores)
@@ -62,9 +62,14 @@ class _Evaluation:
         if average not in self._counts:
             self._counts[average] = confusion_counts(self.Y, self.predicted, AVERAGES[average])
         tp, fp, fn = self._counts[average]
+        if average == "macro" and self.zero_division == "skip":
+            has_positive = tp + fn > 0
+            if not has_positive.any():
+                return np.nan
+            tp, fp, fn = tp[has_positive], fp[has_positive], fn[has_positive]
         total = tp_weight * tp + fp_weight * fp + fn_weight * fn
         # To Mulan, 0/0 is 1 where there was nothing to find and nothing was claimed, and 0 elsewhere.
-        undefined = tp + fp + fn == 0 if self.zero_division == "mulan" else self.zero_division
+        undefined = tp + fp + fn == 0 if self.zero_division in ("skip", "mulan") else self.zero_division
         return float(np.mean(np.where(total == 0, undefined, tp_weight * tp / np.maximum(total, 1))))
 
     def _ranking(self, arrange: Callable[[np.ndarray], np.ndarray]) -> Ranking:
@@ -136,9 +141,9 @@ TABLE = {criterion.name: criterion for criterion in (*_PAPER, *_FURTHER)}
 CRITERIA = tuple(criterion.name for criterion in _PAPER)  # the eleven of Trajdos & Majak
 
 
-def f1(Y: Any, predicted: Any, average: str) -> float:
-    """The example, macro or micro F1 of (n, L) predictions."""
-    return _Evaluation(Y, predicted).ratio(average, *_F1)
+def f1(Y: Any, predicted: Any, average: str, zero_division: str | int = "skip") -> float:
+    """The example, macro or micro F1 of (n, L) predictions. `zero_division` is as for `criteria`."""
+    return _Evaluation(Y, predicted, zero_division=zero_division).ratio(average, *_F1)
 
 
 def criteria(
@@ -147,7 +152,7 @@ def criteria(
     scores: Any = None,
     *,
     names: Iterable[str] | None = None,
-    zero_division: str | int = "mulan",
+    zero_division: str | int = "skip",
 ) -> dict[str, float]:
     """The losses of a method's predictions. One that these rows leave undefined is NaN.
 
@@ -159,8 +164,10 @@ def criteria(
         Higher for a likelier label.
     names : list of str, optional
         Keys of `TABLE`. By default all of them; or with no scores, the eleven of `CRITERIA`.
-    zero_division : {"mulan", 0, 1}, default="mulan"
-        What 0/0 is in precision, recall, F1 and Jaccard's index. The numbers are as in scikit-learn.
+    zero_division : {"skip", "mulan", 0, 1}, default="skip"
+        What 0/0 is in precision, recall, F1 and Jaccard's index. To "mulan" it is 1 where there is nothing to
+        find and nothing is claimed, and 0 elsewhere. "skip" is the same, but its macro means leave out the
+        labels with no positive row. The numbers are as in scikit-learn.
 
     Examples
     --------

@@ -87,6 +87,8 @@ def make_cell(
     ours, theirs = _method_settings(config), _method_settings(defaults)
     ours |= {"tuning": choices["tuning"]} if is_tuned else {}
     variant = _variant(ours, theirs)
+    if config["zero_division"] == "mulan":  # a study's methods have their plain names, as under the default
+        del variant["zero_division"]
     name = "/".join(choices[axis] for axis in METHOD_AXES).removesuffix(
         "/none" * (choices["rules"] == "none")
     )
@@ -131,6 +133,21 @@ def tell_datasets_apart(jobs: list[list[Cell]]) -> list[list[Cell]]:
             if any(repr(other.get(key, REMOVED)) != repr(value) for other in others)
         }
         return replace(cell, data_suffix=suffix(differing)) if differing else cell
+
+    return [[named(cell) for cell in job] for job in jobs]
+
+
+def tell_rules_apart(jobs: list[list[Cell]]) -> list[list[Cell]]:
+    """Where a sweep scores by both `skip` and `mulan`, name the second, or it would supersede the first."""
+    skipping = {
+        cell.config["output"] for job in jobs for cell in job if cell.config["zero_division"] == "skip"
+    }
+
+    def named(cell: Cell) -> Cell:
+        if cell.config["zero_division"] != "mulan" or cell.config["output"] not in skipping:
+            return cell
+        rule = {"zero_division": "mulan"}
+        return replace(cell, name=cell.name + suffix(rule), variant=cell.variant | rule)
 
     return [[named(cell) for cell in job] for job in jobs]
 
@@ -195,7 +212,7 @@ def _check(config: Node, defaults: Node) -> None:
     require(
         "timeout", limit is None or (type(limit) in (int, float) and limit > 0), "null or seconds above 0"
     )
-    require("zero_division", repr(rule) in ("'mulan'", "0", "1"), "mulan, 0 or 1")
+    require("zero_division", repr(rule) in ("'skip'", "'mulan'", "0", "1"), "skip, mulan, 0 or 1")
     require(
         "criteria", all(isinstance(path, str) for path in paths), "given as +criteria.NAME=my_module.my_loss"
     )

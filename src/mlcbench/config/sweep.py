@@ -8,7 +8,7 @@ from typing import Any, cast
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from mlcbench.config.cells import Cell, make_cell, tell_datasets_apart
+from mlcbench.config.cells import Cell, make_cell, tell_datasets_apart, tell_rules_apart
 from mlcbench.config.choices import AXES, GROUPS, Choices, one_line
 from mlcbench.config.implied import declared
 from mlcbench.config.overrides import Node, Override, apply, flatten, listing, parse
@@ -46,7 +46,7 @@ def expand(arguments: Sequence[str], choices: Choices, multirun: bool = False) -
         expansion.require_used(options)
     tuning_named = any(o.key == "tuning" and o.value != "none" for options in alternatives for o in options)
     require_tuned(set_keys, [cell.config for job in jobs for cell in job], tuning_named)
-    return tell_datasets_apart([job for job in jobs if job])
+    return tell_rules_apart(tell_datasets_apart([job for job in jobs if job]))
 
 
 def single_cell(arguments: Sequence[str], choices: Choices) -> Cell:

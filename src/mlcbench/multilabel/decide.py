@@ -186,7 +186,7 @@ def choose(
     def judge(rule: Threshold, setting: Setting | None, follows_model: bool) -> tuple[Array, float]:
         thresholds = rule.thresholds(pooled[setting], Y)
         predicted = own[setting] if follows_model and setting in own else pooled[setting] >= thresholds
-        merit = f1(Y, predicted, rule.objective)
+        merit = f1(Y, predicted, rule.objective, "mulan")  # one rule, so that all can share a choice
         watch.lap((rule, setting))
         return thresholds, merit
 

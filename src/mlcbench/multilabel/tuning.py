@@ -33,7 +33,7 @@ class Tuning:
     budget : int, default=20
         The most candidates. A larger grid is sampled, alike in every fit.
     criterion : str, default="micro_f1_loss"
-    zero_division : {"mulan", 0, 1}, default="mulan"
+    zero_division : {"skip", "mulan", 0, 1}, default="skip"
     make_estimator : callable, optional
         Builds the base from keywords, for the names that it has no `set_params` for.
     """
@@ -42,7 +42,7 @@ class Tuning:
     strategy: str = "grid"
     budget: int = 20
     criterion: str = "micro_f1_loss"
-    zero_division: Any = "mulan"
+    zero_division: Any = "skip"
     make_estimator: Callable[..., Any] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:

@@ -31,10 +31,12 @@ def label_counts(labels: Array, Y_train: Array, Y: Array, predicted: Array) -> p
     )
 
 
-def threshold_curves(Y: Array, predict_at: Callable[[float], Array]) -> pd.DataFrame:
+def threshold_curves(
+    Y: Array, predict_at: Callable[[float], Array], zero_division: str | int
+) -> pd.DataFrame:
     """Test F1 had one threshold served every label. For pictures only: nothing is chosen from it."""
     curve = []
     for threshold in np.arange(1, 20) / 20:
         predicted = predict_at(threshold)
-        curve.append((threshold, f1(Y, predicted, "micro"), f1(Y, predicted, "macro")))
+        curve.append((threshold, *(f1(Y, predicted, mean, zero_division) for mean in ("micro", "macro"))))
     return pd.DataFrame(curve, columns=["threshold", "micro_f1", "macro_f1"])

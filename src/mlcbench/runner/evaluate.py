@@ -44,6 +44,7 @@ def _tables(
     outputs: Outputs,
     predicted: Array,
     tables: Collection[str],
+    zero_division: str | int,
 ) -> dict[str, pd.DataFrame]:
     scored, extra = model.scored, {}
     truth, labels = data.Y[test][:, scored], np.array(data.label_names)[scored]
@@ -54,7 +55,7 @@ def _tables(
     if "diagnostics" in tables:
         extra["label_counts"] = diagnostics.label_counts(labels, model.Y[:, scored], truth, predicted)
         extra["threshold_curves"] = diagnostics.threshold_curves(
-            truth, lambda at: model.predict(outputs.scores, at)[:, scored]
+            truth, lambda at: model.predict(outputs.scores, at)[:, scored], zero_division
         )
         if model.rule_set is not None and (curve := model.rule_set.score_curve()) is not None:
             extra["rule_scores"] = curve
@@ -124,7 +125,8 @@ def evaluate_fold(
         truth = data.Y[test][:, model.scored]  # nothing before this has seen a test label
         own_values, fault = own_criteria.measure(own or {}, truth, predicted, scores)
         chosen = model.chosen and json.dumps(plain(model.chosen), ensure_ascii=False)
-        values = criteria(truth, predicted, scores, zero_division=method.get("zero_division", "mulan")) | {
+        zero_division = method.get("zero_division", "mulan")
+        values = criteria(truth, predicted, scores, zero_division=zero_division) | {
             **own_values,
             "beta": np.nan if model.beta is None else model.beta,
             **({"chosen": chosen} if chosen else {}),
@@ -133,6 +135,6 @@ def evaluate_fold(
             "predict_seconds": preparing_test + scoring + deciding,
             "alone_seconds": preparing + model.seconds + preparing_test + scoring + deciding,
         }
-        extra = _tables(data, test, model, outputs, predicted, tables)
+        extra = _tables(data, test, model, outputs, predicted, tables, zero_division)
         results.append(FoldResult(values, extra, respond.all_cached, fault))
     return results

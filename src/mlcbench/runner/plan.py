@@ -104,4 +104,6 @@ def _parts(cell: Cell, codes: dict[str, dict[str, str]], versions: dict[str, int
     parts |= cell.files
     parts |= {f"code/{name}": value for found in codes.values() for name, value in found.items()}
     parts |= libraries(cell.method)
+    if cell.config["zero_division"] == "skip":  # `variant` tells 0 and 1 from mulan
+        parts["zero_division"] = "skip"
     return json.dumps(parts | ({"nominal": nominal} if nominal else {}))

@@ -2,6 +2,7 @@
 # Every kind of method, on dense, nominal and sparse data. Add each new part here.
 max_rows: 80
 save_predictions: true
+zero_division: mulan
 cv:
   strategy: iterative
   folds: 2

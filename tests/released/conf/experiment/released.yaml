@@ -3,6 +3,7 @@
 max_rows: 60
 save_predictions: true
 save_diagnostics: true
+zero_division: mulan
 cv:
   folds: 2
 grids:
