@@ -1,4 +1,4 @@
-# Logistic regression with an L2 penalty, solved as scikit-learn does. For its other options, use base=sklearn.
+# Logistic regression with an L2 penalty, solved to its optimum. For scikit-learn's other options, use base=sklearn.
 name: logistic
 estimator:
   _target_: mlcbench.learners.logistic.LogisticClassifier

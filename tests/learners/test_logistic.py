@@ -5,9 +5,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.estimator_checks import check_estimator
 
+from mlcbench import ClassifierChain, EnsembleOfChains
 from mlcbench.errors import InputError
-from mlcbench.learners.lbfgs import pose
 from mlcbench.learners.logistic import Logistic, LogisticClassifier
+from mlcbench.learners.newton import make_problem
 from mlcbench.learners.table import Table
 
 
@@ -17,15 +18,39 @@ def problem(seed, n_rows=131, scale=1.0):
     return X * scale, (X[:, 0] - X[:, 1] + rng.normal(size=n_rows) > 1).astype(np.int8)
 
 
+def optimum(C=1.0):
+    return LogisticRegression(C=C, solver="newton-cholesky", tol=1e-12, max_iter=1000)
+
+
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("C", [0.001, 1, 1000])
-@pytest.mark.parametrize("scale", [0.01, 1, 30])  # the first step is too short, about right, and too long
-def test_it_takes_the_steps_of_scikit_learn(form, C, scale):
+@pytest.mark.parametrize("scale", [0.01, 1, 30, np.logspace(-2, 5, 9)], ids=["0.01", "1", "30", "mixed"])
+def test_it_finds_the_optimum(form, C, scale):
     for seed in range(3):
         X, y = problem(seed, scale=scale)
-        ours, theirs = LogisticClassifier(C).fit(form(X), y), LogisticRegression(C=C, max_iter=1000).fit(X, y)
-        assert ours.n_iter_ == theirs.n_iter_
+        ours, theirs = LogisticClassifier(C).fit(form(X), y), optimum(C).fit(X, y)
         np.testing.assert_allclose(ours.predict_proba(form(X)), theirs.predict_proba(X), atol=1e-6)
+
+
+@pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("n_features", [40, 150])
+@pytest.mark.parametrize("is_binary", [False, True])
+def test_separable_rows_under_a_weak_penalty_give_the_optimum_on_new_rows(form, n_features, is_binary):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(160, 5)) @ rng.normal(size=(5, n_features)) + rng.normal(size=(160, n_features)) / 5
+    X, y = 3.0 * (X > 1) if is_binary else X, rng.random(160) < 0.2
+    ours, theirs = LogisticClassifier(1000).fit(form(X[:60]), y[:60]), optimum(1000).fit(X[:60], y[:60])
+    np.testing.assert_allclose(ours.predict_proba(form(X[60:])), theirs.predict_proba(X[60:]), atol=1e-5)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("chain", [ClassifierChain, EnsembleOfChains])
+def test_a_link_of_a_chain_sees_only_the_labels_before_it(form, chain):
+    X, y = problem(0)
+    Y = np.column_stack([y, X[:, 0] > 0.3, (X[:, 2] > 0) & (y == 0)])
+    ours, theirs = (chain(base).fit(form(X), Y) for base in (LogisticClassifier(), optimum()))
+    np.testing.assert_allclose(ours.predict_proba(form(X)), theirs.predict_proba(form(X)), atol=1e-6)
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
@@ -39,16 +64,17 @@ def test_rows_of_a_table_give_the_fit_on_a_copy_of_them(form):
 def test_features_with_one_value_give_the_same_fit_without_their_values():
     X, y = problem(1)
     X = (X > 0.3) * np.arange(-4.0, 5)
-    assert len(pose(Table(sparse.csr_array(X)).by_row, np.arange(131), 2.0 * y - 1, 1.0).data.values) == 0
-    ours, theirs = LogisticClassifier().fit(sparse.csr_array(X), y), LogisticRegression().fit(X, y)
+    posed = make_problem(Table(sparse.csr_array(X)).by_row, np.arange(131), 2.0 * y - 1, 1.0)
+    assert len(posed.data.values) == 0
+    ours, theirs = LogisticClassifier(tol=1e-10).fit(sparse.csr_array(X), y), optimum().fit(X, y)
     np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-9)
 
 
 def test_more_classes_are_multinomial():
     X, y = problem(0)
     y = np.array(list("abc"))[y + (X[:, 2] > 0)]
-    expected = LogisticRegression(C=3).fit(X, y).predict_proba(X)
-    np.testing.assert_allclose(LogisticClassifier(3).fit(X, y).predict_proba(X), expected, atol=1e-12)
+    expected = optimum(3).fit(X, y).predict_proba(X)
+    np.testing.assert_allclose(LogisticClassifier(3).fit(X, y).predict_proba(X), expected, atol=1e-6)
 
 
 def test_too_few_steps_are_reported():

@@ -25,7 +25,7 @@ class Tree:
     nodes: Nodes
 
     def support(self, table: Table, rows: Array) -> Array:
-        return _leaf_shares(self.nodes, table.by_row, rows)
+        return _leaf_shares(self.nodes, table.shared_rows, rows)
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class C45(Learner):
 
     def _build(self, table: Table, rows: Array, y: Array, n_classes: int) -> Nodes:
         nodes, rows, y, first_row = grow(table.bins, rows, y.astype(np.int64), n_classes, self.min_leaf)
-        _prune(nodes, table.by_row, rows, y, first_row, n_classes, self.confidence, self._z)
+        _prune(nodes, table.shared_rows, rows, y, first_row, n_classes, self.confidence, self._z)
         return nodes
 
     def fit(self, table: Table, rows: Array, y: Array) -> Tree:
@@ -66,7 +66,7 @@ class C45(Learner):
 
 
 def _leaves(nodes: Nodes, table: Table, rows: Array) -> Array:
-    return _find_leaves(nodes, 0, table.by_row, rows, np.zeros(table.by_row.n_features))
+    return _find_leaves(nodes, 0, table.shared_rows, rows, np.zeros(table.shared_rows.n_features))
 
 
 @compiled()

@@ -1,4 +1,4 @@
-"""Logistic regression with an L2 penalty, as scikit-learn defines and solves it, on the rows of a table."""
+"""Logistic regression with an L2 penalty, as scikit-learn defines it, solved to its optimum."""
 
 import warnings
 from dataclasses import dataclass
@@ -12,11 +12,17 @@ from sklearn.utils import Tags
 
 from mlcbench.errors import check_number
 from mlcbench.learners.adapter import EstimatorLearner
-from mlcbench.learners.lbfgs import margins, minimise, pose
+from mlcbench.learners.newton import make_problem, minimise
 from mlcbench.learners.protocol import ClassModel, Learner
+from mlcbench.learners.row_products import margins
 from mlcbench.learners.table import Table
 from mlcbench.learners.table_classifier import TableClassifier, training_data
+from mlcbench.margins import in_margin_order
 from mlcbench.numerics import Array
+
+
+def _probabilities(margins: Array) -> Array:
+    return in_margin_order(expit(margins), margins)
 
 
 @dataclass(frozen=True)
@@ -25,24 +31,29 @@ class Hyperplane:
     n_iter: int
 
     def support(self, table: Table, rows: Array) -> Array:
-        return expit(margins(table.by_row, rows, self.weights))
+        return _probabilities(margins(table.by_row, rows, self.weights))
 
 
 @dataclass(frozen=True)
 class Logistic(Learner):
     C: float = 1.0
     max_iter: int = 1000
-    tol: float = 1e-4
+    tol: float = 1e-6
 
     def __post_init__(self) -> None:
         check_number("C", self.C, 0, open_low=True)
         check_number("max_iter", self.max_iter, 1, whole=True)
         check_number("tol", self.tol, 0)
 
+    @property
+    def longest_gradient(self) -> float:
+        """Of the summed loss. The penalty then keeps the weights within `tol` of the optimum."""
+        return self.tol / max(self.C, 1.0)
+
     def fit(self, table: Table, rows: Array, y: Array) -> Hyperplane:
         order = np.argsort(rows, kind="stable")  # memory is read faster in order
-        problem = pose(table.by_row, rows[order], 2.0 * y[order] - 1, 1 / (self.C * len(rows)))
-        weights, n_iter, converged = minimise(problem, int(self.max_iter), float(self.tol))
+        problem = make_problem(table.by_row, rows[order], 2.0 * y[order] - 1, float(self.C))
+        weights, n_iter, converged = minimise(problem, int(self.max_iter), self.longest_gradient)
         if not converged:
             warnings.warn(
                 "logistic regression did not converge; scale the features, lower C or raise max_iter",
@@ -57,17 +68,19 @@ class Logistic(Learner):
 
 
 class LogisticClassifier(TableClassifier):
-    """scikit-learn's ``LogisticRegression`` with its default penalty and solver, compiled for two classes.
+    """The optimum of scikit-learn's ``LogisticRegression`` with its default penalty.
 
-    It takes the same steps and stops by the same rule. With more classes it calls scikit-learn.
+    That class stops well short of it by default. Two classes have a compiled solver, and more use its
+    "newton-cg".
 
     Parameters
     ----------
     C : float, default=1.0
         The inverse strength of the L2 penalty, which spares the intercept.
     max_iter : int, default=1000
-    tol : float, default=1e-4
-        The solver stops when no component of the mean loss's gradient exceeds it.
+        The most steps of Newton's method, which usually takes under 30.
+    tol : float, default=1e-6
+        About how far the weights may be from the optimum.
 
     Attributes
     ----------
@@ -77,7 +90,7 @@ class LogisticClassifier(TableClassifier):
     n_iter_ : ndarray of shape (1,)
     """
 
-    def __init__(self, C: float = 1.0, *, max_iter: int = 1000, tol: float = 1e-4) -> None:
+    def __init__(self, C: float = 1.0, *, max_iter: int = 1000, tol: float = 1e-6) -> None:
         self.C = C
         self.max_iter = max_iter
         self.tol = tol
@@ -94,13 +107,18 @@ class LogisticClassifier(TableClassifier):
             self.coef_, self.intercept_ = model.weights[None, :-1], model.weights[-1:]
             self.n_iter_ = np.array([model.n_iter])
         else:
-            theirs = LogisticRegression(C=self.C, max_iter=self.max_iter, tol=self.tol).fit(table.X, y)
+            # Its tolerance is on the mean loss, and its line search fails on rounding below this floor.
+            tol = max(learner.longest_gradient / len(y), 1e-10)
+            theirs = LogisticRegression(C=self.C, solver="newton-cg", max_iter=self.max_iter, tol=tol)
+            theirs.fit(table.X, y)
             self.coef_, self.intercept_, self.n_iter_ = theirs.coef_, theirs.intercept_, theirs.n_iter_
         return self
 
     def _shares(self, table: Table) -> Array:
         scores = table.X @ self.coef_.T + self.intercept_
-        return expit(np.hstack([-scores, scores])) if len(self.classes_) == 2 else softmax(scores, axis=1)
+        if len(self.classes_) == 2:
+            return _probabilities(np.hstack([-scores, scores]))
+        return softmax(scores, axis=1)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

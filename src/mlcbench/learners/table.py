@@ -61,6 +61,11 @@ class Table:
             )
         return Rows(True, self.n_features, X.ravel(), np.empty(0, np.uint32), np.empty(0, np.int64))
 
+    @property
+    def shared_rows(self) -> Rows:
+        """`by_row`, perhaps with further columns. It spares a copy where a model names its features."""
+        return self.by_row
+
     @cached_property
     def bins(self) -> Bins:
         return bin_features(self.by_column, (self.levels[0] + self.levels[1]) / 2)
@@ -113,9 +118,9 @@ class TableWithLabels(Table):
     def take(self, rows: Array) -> Matrix:
         return _beside(self.table.take(rows), self.labels[rows])
 
-    @cached_property
-    def by_row(self) -> Rows:
-        return super().by_row if self.wider is None else self.wider.by_row
+    @property
+    def shared_rows(self) -> Rows:
+        return self.by_row if self.wider is None else self.wider.by_row
 
     @cached_property
     def bins(self) -> Bins:
