@@ -25,6 +25,7 @@ cv:
 
 max_rows: null  # use a random sample of any larger dataset
 target_group: null  # score only this group of labels
+scale_terms: false  # whether scaling also applies to the tf-idf weights of free text
 # skip leaves a label with no positive test row out of the macro means, and mulan counts it as perfect
 # unless it is predicted. 0 and 1 are as in scikit-learn.
 zero_division: skip

@@ -24,7 +24,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import mlcbench as mb
 from mlcbench.errors import InputError
 from mlcbench.multilabel.preparation import Preparation
-from mlcbench.multilabel.thresholds import SCut
+from mlcbench.multilabel.thresholds import LCA, SCut
 
 X, Y = make_multilabel_classification(n_samples=60, n_features=8, n_classes=3, random_state=0)
 BINARY = [
@@ -150,9 +150,25 @@ def test_retuning_is_a_pipeline_that_selects_in_every_fit():
     assert not np.allclose(retuned.set_params(retune=False).fit(X, Y).predict_proba(X), expected)
 
 
-def test_lca_gives_a_batch_the_training_cardinality():
-    model = mb.BinaryRelevance(LogisticRegression(), threshold="lca").fit(X[:40] / 16, Y[:40])
-    assert model.predict(X[20:] / 16).sum() == Y[:40].sum()
+def test_lca_gives_its_scores_the_training_cardinality():
+    scores = np.random.default_rng(0).random(Y.shape)
+    assert (scores >= LCA().thresholds(scores, Y)).sum() == Y.sum()
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        "threshold=lca",
+        "threshold=lca rules=irar correction=scm_adaptive",
+        "threshold=lca rules=lcs transformation=lpw correction=bmc",
+        "threshold=scut rules=lrwar transformation=chain",
+        "threshold=own transformation=clr",
+    ],
+)
+def test_a_rows_labels_do_not_depend_on_the_other_rows(overrides):
+    model = mb.make_estimator("base=logistic", *overrides.split()).fit(X[:40], Y[:40])
+    one_by_one = np.vstack([model.predict(X[[row]]) for row in range(40, len(Y))])
+    np.testing.assert_array_equal(one_by_one, model.predict(X[40:]))
 
 
 def test_labels_that_are_not_binary_are_refused():

@@ -30,16 +30,25 @@ def test_a_worked_case():
         "micro_f1_loss": 1 / 2,
     }
     assert tuple(expected) == CRITERIA
-    assert criteria(Y, predicted) == pytest.approx(expected)
+    assert criteria(Y, predicted, zero_division="mulan") == pytest.approx(expected)
+    of_two_labels = {"macro_fdr": 1 / 4, "macro_fnr": 1 / 2, "macro_f1_loss": 1 - (1 / 2 + 2 / 3) / 2}
+    assert criteria(Y, predicted) == pytest.approx(expected | of_two_labels)
+
+
+def test_macro_means_are_undefined_where_no_label_has_a_positive_row():
+    losses = criteria(np.zeros((3, 2)), np.ones((3, 2)))
+    assert [name for name, loss in losses.items() if np.isnan(loss)] == list(CRITERIA[5:8])
 
 
 def test_nothing_to_find_and_nothing_claimed_is_perfect():
-    assert set(criteria(np.zeros((3, 2)), np.zeros((3, 2))).values()) == {0}
+    assert set(criteria(np.zeros((3, 2)), np.zeros((3, 2)), zero_division="mulan").values()) == {0}
 
 
 @pytest.mark.parametrize("truth", [0, 1])
 def test_any_other_zero_over_zero_is_the_worst(truth):
-    assert set(criteria(np.full((3, 2), truth), np.full((3, 2), 1 - truth)).values()) == {1}
+    assert set(
+        criteria(np.full((3, 2), truth), np.full((3, 2), 1 - truth), zero_division="mulan").values()
+    ) == {1}
 
 
 @pytest.mark.parametrize(("ours", "theirs"), [("example", "samples"), ("macro", "macro"), ("micro", "micro")])

@@ -3,7 +3,7 @@ name: linear_svm
 estimator:
   _target_: mlcbench.learners.linear_svm.LinearSVM
   C: 1.0
-  score_map: clip  # (margin + 1) / 2 cut to [0, 1], or logistic
+  score_map: logistic  # or clip: (margin + 1) / 2 cut to [0, 1]
   max_iter: 1000
 scaling: minmax
 select_features: false

@@ -12,7 +12,9 @@ grids:
     base: [linear_svm]
     threshold: [fixed]
     rules: [none, lcs, lrwar, lrwar_fill, irar]
-    overrides: [threshold.value=0.45]
+    overrides:
+      - threshold.value=0.45
+      - &clip base.estimator.score_map=clip  # the map with which IRAR gives the published figures
   - dataset: [yeast_meka]
     transformation: [mlknn]
     threshold: [fixed]
@@ -23,7 +25,7 @@ grids:
     transformation: [br, chain, mlknn]
     base: [linear_svm]
     threshold: [lca]
-    overrides: [transformation.scaling=none]
+    overrides: [*clip, transformation.scaling=none]
 
   # The paper's Reuters data cannot be had. Three datasets stand in, all with its Reuters settings.
   - dataset: [rcv1v2_subset1_500]
@@ -32,6 +34,7 @@ grids:
     threshold: [fixed]
     rules: [none, lcs, lrwar, lrwar_fill, irar]
     overrides:
+      - *clip
       - threshold.value=0.3
       - rules.method.min_confidence=0.8
       - transformation.scaling=none
@@ -39,7 +42,7 @@ grids:
     transformation: [br, chain, mlknn]
     base: [linear_svm]
     threshold: [lca]
-    overrides: [transformation.scaling=none]
+    overrides: [*clip, transformation.scaling=none]
 
   # Two ontologies, with BR only. Each is corrected from within and from the other, on one set of fits.
   - dataset: [reuters21578]
@@ -48,13 +51,15 @@ grids:
     rules: [none, lcs, lrwar, lrwar_fill, irar]
     overrides:
       - target_group=topics,places
+      - scale_terms=true  # the paper scales every feature
       - rules.scope=within,across
+      - *clip
       - threshold.value=0.3
       - rules.method.min_confidence=0.8
   - dataset: [reuters21578]
     base: [linear_svm]
     threshold: [lca]
-    overrides: ["target_group=topics,places"]
+    overrides: [*clip, "target_group=topics,places", scale_terms=true]
   - dataset: [eisen_funcat_go]
     base: [linear_svm]
     threshold: [fixed]
@@ -62,9 +67,10 @@ grids:
     overrides:
       - target_group=funcat,go
       - rules.scope=within,across
+      - *clip
       - threshold.value=0.3
       - rules.method.min_confidence=0.8
   - dataset: [eisen_funcat_go]
     base: [linear_svm]
     threshold: [lca]
-    overrides: ["target_group=funcat,go"]
+    overrides: [*clip, "target_group=funcat,go"]

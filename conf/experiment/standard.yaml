@@ -15,8 +15,6 @@ grids:
   - dataset: *datasets
     base: [linear_svm]
     tuning: [grid]
-    overrides:
-      - base.estimator.score_map=logistic  # clip ties the margins beyond 1, which the ranking criteria punish
   - dataset: *datasets
     base: [lightgbm]
   - dataset: *datasets

@@ -1,4 +1,3 @@
-# One threshold that gives the test rows the training rows' mean number of labels.
-# It reads the scores of the whole test batch, but no test label.
+# One threshold for all labels, at which the inner folds predict as many labels as they have.
 name: lca
 objective: micro  # the F1 that beta maximises

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit, softmax
+from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
 
 from mlcbench.errors import InputError
+from mlcbench.margins import at_the_ends, in_margin_order, logistic_scores
 
 SCORING_METHODS = ("predict_proba", "decision_function", "predict")
 _ROUNDING = 1e-6  # of a sum of probabilities in single precision
@@ -95,7 +96,7 @@ def read_scores(
     estimator: Any,
     X: Any,
     shape: tuple[int, ...],
-    from_margin: Callable[[np.ndarray], np.ndarray] = expit,
+    from_margin: Callable[[np.ndarray], np.ndarray] = logistic_scores,
     constants: np.ndarray | None = None,
 ) -> np.ndarray:
     """Scores in [0, 1] from the first of `SCORING_METHODS` that the estimator has.
@@ -115,7 +116,24 @@ def read_scores(
         scores = _from_list(output, classes, constants, shape, source)
     else:
         scores = _checked(output, shape, source)
-    return from_margin(scores) if name == "decision_function" else _within_range(scores, source)
+    if name == "decision_function":
+        return from_margin(scores)
+    scores = _within_range(scores, source)
+    # The probability of a label that was constant is no function of a margin.
+    varies = True if constants is None else np.isnan(constants)
+    if (at_the_ends(scores) & varies).any() and (margins := _margins_beside(estimator, X, shape)) is not None:
+        return np.where(varies, in_margin_order(scores, margins), scores)
+    return scores
+
+
+def _margins_beside(estimator: Any, X: Any, shape: tuple[int, ...]) -> np.ndarray | None:
+    """The margins of an estimator that gives probabilities; None unless it has one for each of them."""
+    if not hasattr(estimator, "decision_function"):
+        return None
+    try:
+        return _checked(estimator.decision_function(X), shape, "decision_function")
+    except (InputError, NotImplementedError):
+        return None
 
 
 def read_shares(estimator: Any, X: Any, shape: tuple[int, int]) -> np.ndarray:

@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.datasets import make_classification
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -20,10 +21,10 @@ def test_scikit_learn_checks(estimator, check):
 def test_scores_are_the_two_maps_of_liblinears_margin():
     margin = LinearSVC(C=0.3).fit(X, y).decision_function(X)
     assert margin.min() < -1 and margin.max() > 1
-    clipped = LinearSVM(0.3).fit(X, y)
+    clipped = LinearSVM(0.3, score_map="clip").fit(X, y)
     assert_allclose(clipped.predict_proba(X)[:, 1], np.interp(margin, [-1, 1], [0, 1]))
     assert np.array_equal(clipped.predict(X), margin > 0)
-    logistic = LinearSVM(0.3, score_map="logistic").fit(X, y)
+    logistic = LinearSVM(0.3).fit(X, y)
     assert_allclose(logistic.predict_proba(X)[:, 1], 1 / (1 + np.exp(-margin)))
 
 
@@ -55,3 +56,16 @@ def test_liblinear_takes_over_where_the_gram_matrix_has_lost_its_precision():
     wide, y = np.tile(1e9 * np.random.default_rng(0).random((3, 9)), (2, 1)), np.arange(6) % 2
     expected = LinearSVC(random_state=0).fit(wide, y).coef_
     assert (LinearSVM(random_state=0).fit(wide, y).svm_.coef_ == expected).all()
+
+
+@pytest.mark.filterwarnings("error")
+def test_sparse_rows_on_which_liblinear_runs_out_of_passes_get_the_optimum():
+    rng = np.random.default_rng(0)
+    wide, y = np.tile(rng.random((20, 90)) < 0.15, (2, 1)) * 10.0, rng.integers(2, size=40)
+    with pytest.warns(ConvergenceWarning):
+        LinearSVC(C=10, random_state=0).fit(wide, y)
+    svm = LinearSVM(10, random_state=0).fit(sparse.csr_array(wide), y).svm_
+    # At the optimum of |w|² / 2 + C Σ slack², the weights are 2C Σ slack y x.
+    signs = 2 * y - 1
+    pulls = 2 * 10 * np.maximum(1 - signs * svm.decision_function(wide), 0) * signs
+    assert_allclose(np.r_[svm.coef_[0], svm.intercept_], np.r_[pulls @ wide, pulls.sum()], atol=1e-6)

@@ -64,6 +64,7 @@ class Cell:
         rule, tuning = self.config["zero_division"], self.config["tuning"]
         return {axis: self.config[axis] for axis in METHOD_AXES} | {
             **({} if rule == "mulan" else {"zero_division": rule}),
+            **({"scale_terms": True} if self.config["scale_terms"] else {}),
             **({} if tuning["name"] == "none" else {"tuning": tuning}),
             "inner_folds": self.config["cv"]["inner_folds"],
             "validation_folds": self.config["cv"]["validation_folds"],
@@ -178,7 +179,7 @@ def _short(key: str, uses: Counter[str], known: Node) -> str:
 
 def _method_settings(config: Node) -> Node:
     cv = {key: config["cv"][key] for key in ("inner_folds", "validation_folds")}
-    keys = (*METHOD_AXES, "tuning", "target_group", "zero_division")
+    keys = (*METHOD_AXES, "tuning", "target_group", "zero_division", "scale_terms")
     settings = flatten({key: config[key] for key in keys} | {"cv": cv})
     return {key: value for key, value in settings.items() if value or not key.endswith(".search")}
 
@@ -204,7 +205,7 @@ def _check(config: Node, defaults: Node) -> None:
 
     for key in ("cv.folds", "cv.inner_folds", "cv.validation_folds"):
         require(key, is_whole(key, 2), "a whole number of at least 2")
-    for key in ("save_predictions", "save_diagnostics", "dry_run", "require_datasets"):
+    for key in ("scale_terms", "save_predictions", "save_diagnostics", "dry_run", "require_datasets"):
         require(key, isinstance(given[key], bool), "true or false")
     size, limit, rule = given["cache.size_gb"], given["timeout"], given["zero_division"]
     paths = given["criteria"].values() if isinstance(given["criteria"], dict) else [None]

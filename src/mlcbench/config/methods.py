@@ -1,6 +1,5 @@
 """From a method's resolved config to its estimator: the one place where a method is assembled."""
 
-import inspect
 import sys
 import warnings
 from collections.abc import Collection, Iterator
@@ -12,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from hydra.errors import InstantiationException
-from hydra.utils import get_object, instantiate
+from hydra.utils import instantiate
 
 from mlcbench.config.choices import Choices
 from mlcbench.config.implied import declared
@@ -23,6 +22,7 @@ from mlcbench.config.sweep import single_cell
 from mlcbench.datasets import Dataset
 from mlcbench.errors import InputError, check_choice
 from mlcbench.hashing import fold_seed
+from mlcbench.learners.lightgbm_settings import IgnoredSetting
 from mlcbench.multilabel.base import NEEDS, UnfitBase, make_base
 from mlcbench.multilabel.decide import Decider
 from mlcbench.multilabel.model import Method
@@ -80,7 +80,7 @@ def build_estimator(method: Node, seed: int, data: Dataset | None = None) -> Mul
             options["estimator"] = _base_estimator(method["base"])
             check_choice("scaling", options.setdefault("scaling", "standard"), SCALINGS)
     columns: Node = {} if data is None else {"term_counts": data.term_counts, "nominal": data.nominal}
-    preparation = Preparation(options.pop("scaling"), **columns)
+    preparation = Preparation(options.pop("scaling"), scale_terms=method.get("scale_terms", False), **columns)
     decider = _decider(method)
     source, target = (None, None) if data is None else rule_columns(method, data)
     return MultiLabelMethod(
@@ -132,25 +132,7 @@ def check_method(method: Node, data: Dataset | None = None, seed: int = 0) -> Mu
                 "numeric. Its numbers will differ from WEKA's.",
                 stacklevel=1,
             )
-        if estimator.transformation.needs != "none" and (names := _unchecked_arguments(method["base"])):
-            warnings.warn(
-                f"{chosen}: check the spelling of {', '.join(names)}. LightGBM takes any name, and ignores "
-                "one that it does not know.",
-                stacklevel=1,
-            )
     return estimator
-
-
-def _unchecked_arguments(base: Node) -> list[str]:
-    """Those of a LightGBM base that neither its class nor our own file names."""
-    node = base["estimator"]
-    if not node["_target_"].startswith("lightgbm."):
-        return []
-    known = {
-        *inspect.signature(get_object(node["_target_"])).parameters,
-        *Choices().node("base", "lightgbm")["estimator"],
-    }
-    return [name for name in node if name not in known and not name.startswith("_")]
 
 
 def check_training_part(method: Node, data: Dataset, train: Array, seed: int) -> list[str]:
@@ -295,17 +277,22 @@ def _created_within(values: Any) -> Any:
 
 
 def _check_search(method: Method) -> None:
-    """Refuse a search none of whose candidates can even be built, as under a mistyped name."""
+    """Refuse a search none of whose candidates can even be built, as under a mistyped name.
+
+    So is one with a setting that would be ignored: skipping its candidates would leave it unsearched.
+    """
     if (tuning := method.tuning) is None:
         return
-    faults = []
-    for candidate in tuning.candidates(method.seed):
+    faults, candidates = [], tuning.candidates(method.seed)
+    for candidate in candidates:
         try:
             method.under(candidate)
-            return
+        except IgnoredSetting:
+            raise
         except Exception as error:  # of a user's constructor, say
             faults.append(f"{describe(candidate)}: {error}")
-    raise InputError(f"no candidate of the search can be built. {faults[0]}")
+    if len(faults) == len(candidates):
+        raise InputError(f"no candidate of the search can be built. {faults[0]}")
 
 
 def _rules(node: Node) -> Any:

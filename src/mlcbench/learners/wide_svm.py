@@ -1,4 +1,4 @@
-"""LIBLINEAR's problem, solved exactly from the Gram matrix, for dense rows with more features than rows.
+"""LIBLINEAR's problem, solved exactly from the Gram matrix, for rows with more features than rows.
 
 There scikit-learn turns to coordinate descent on the dual. Dense features that are not centred make all rows
 point one way, and it then needs hundreds of passes over them.
@@ -7,19 +7,19 @@ point one way, and it then needs hundreds of passes over them.
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
-from mlcbench.numerics import Array
+from mlcbench.numerics import Array, Matrix, dense
 
 SLACK = 1e-9  # by which a margin may miss 1, to rounding
 PATIENCE = 3
 
 
-def solve_wide(X: Array, signs: Array, C: float, max_iter: int) -> tuple[Array, int] | None:
+def solve_wide(X: Matrix, signs: Array, C: float, max_iter: int) -> tuple[Array, int] | None:
     """The (problems, features + 1) weights, the intercept last, and the most steps that a problem took.
 
     `signs` is (problems, rows), of -1 and 1. The loss is the squared hinge, and the penalty includes the
     intercept. None if rounding or `max_iter` stands in the way.
     """
-    gram = X @ X.T + 1
+    gram = dense(X @ X.T) + 1
     gram[np.diag_indices_from(gram)] += 1 / (2 * C)
     shares, n_iter = np.zeros(signs.shape), 0
     for problem, y in enumerate(signs):

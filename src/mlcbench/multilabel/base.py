@@ -15,6 +15,7 @@ from mlcbench.foreign import SCORING_METHODS, innermost, seeded, tags_of
 from mlcbench.learners.adapter import EstimatorLearner
 from mlcbench.learners.cfs import select_features
 from mlcbench.learners.estimators import CFSSelector, as_learner
+from mlcbench.learners.lightgbm_settings import check_lightgbm_settings
 from mlcbench.learners.protocol import ClassModel, Learner, Model, has_both_classes
 from mlcbench.learners.table import Table
 from mlcbench.numerics import Array
@@ -146,6 +147,7 @@ def make_base(
         raise UnfitBase(f"select_features works on binary problems, and {NEEDS[needs]} one is to be solved")
     if undersample is not None and needs != "binary":
         raise InputError(f"undersample works on binary problems, and {NEEDS[needs]} one is to be solved")
+    check_lightgbm_settings(estimator)
     base = Base(seeded(estimator, seed), select_features, retune, undersample, seed)
     _ = base.learner  # checks the settings of our own
     return base

@@ -121,8 +121,7 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
             )
         self._fit_model(X, Y, method, group_codes(groups, len(Y)))
         self.classes_, self.beta_ = self._targets.classes, self.model_.beta
-        varies = isinstance(rule, LCA) or self.model_.follows_model
-        self.thresholds_ = None if varies else self.model_.thresholds(Y)
+        self.thresholds_ = None if self.model_.follows_model else self.model_.thresholds(Y)
         return self
 
     def _fit_model(self, X: Any, Y: Array, method: Method, groups: Array | None) -> None:

@@ -53,8 +53,8 @@ class BinaryRelevance(_OverBinaryBase):
         Or an object such as ``mlcbench.corrections.BMC(variant="printed")``. The fields of a dataclass are
         nested parameters, such as ``correction__epsilon``.
     threshold : {"scut", "fixed", "lca", "own"} or float, default="scut"
-        One per label, learnt on the inner folds; 0.5; the training rows' mean number of labels, imposed on
-        each batch given to `predict`; the method's own decision, here 0.5; or the given number.
+        One per label, learnt on the inner folds; 0.5; one for all labels, which gives the inner folds their
+        mean number of labels; the method's own decision, here 0.5; or the given number.
     objective : {"micro", "macro", "example"}, default="micro"
         The F1 for which beta and the S-Cut thresholds are chosen.
     beta : float or sequence of float, default=(2, 2.9, ..., 11)
@@ -81,8 +81,7 @@ class BinaryRelevance(_OverBinaryBase):
     ----------
     beta_ : float or None
     thresholds_ : ndarray of shape (n_labels,) or None
-        Infinite for a label that is never predicted. None under "lca", where it depends on the batch, and
-        where the method's own decision is taken.
+        Infinite for a label that is never predicted. None where the method's own decision is taken.
 
     References
     ----------

@@ -46,14 +46,6 @@ def _deviations(X: Matrix, means: Array) -> Array:
     return np.sqrt((squares + (n - np.bincount(X.indices, minlength=d)) * means**2) / n)
 
 
-def squeezed_columns(X: Matrix) -> Array:
-    """The dense columns whose outliers leave the other values all but equal once scaled."""
-    if sparse.issparse(X):
-        return np.empty(0, np.int64)
-    low, first, third, high = np.quantile(X, [0, 0.25, 0.75, 1], axis=0)
-    return np.flatnonzero((first < third) & (third - first < 1e-5 * (high - low)))
-
-
 class Preparation(TransformerMixin, BaseEstimator):
     """Fill missing values with the training mean, and scale. A scaled column that was constant becomes 0.
 
@@ -68,6 +60,8 @@ class Preparation(TransformerMixin, BaseEstimator):
     term_counts : bool or range, default=False
         The columns that are raw counts of terms; True for all. The most frequent terms of the training rows
         are kept and weighted by tf-idf. They follow the other columns in the output.
+    scale_terms : bool, default=False
+        Whether `scaling` applies to the terms too. It would give a rare word the weight of a telling one.
     nominal : array-like of bool, shape (n_features,), optional
         The two-valued nominal columns. They are prepared like the others.
 
@@ -78,10 +72,16 @@ class Preparation(TransformerMixin, BaseEstimator):
     """
 
     def __init__(
-        self, scaling: str = "standard", *, term_counts: bool | range = False, nominal: Any = None
+        self,
+        scaling: str = "standard",
+        *,
+        term_counts: bool | range = False,
+        scale_terms: bool = False,
+        nominal: Any = None,
     ) -> None:
         self.scaling = scaling
         self.term_counts = term_counts
+        self.scale_terms = scale_terms
         self.nominal = nominal
 
     @np.errstate(over="ignore", invalid="ignore")
@@ -100,6 +100,8 @@ class Preparation(TransformerMixin, BaseEstimator):
         X = self._stored(X)
         self.means_ = _known_means(X)
         self.shift_, self.factor_ = _scale(as_matrix(_impute(X, self.means_)), self.means_, self.scaling)
+        if self.term_counts and not self.scale_terms:
+            self.shift_[len(self.others_) :], self.factor_[len(self.others_) :] = 0, 1
         return self
 
     @np.errstate(over="ignore", invalid="ignore")
@@ -162,7 +164,7 @@ def _scale(X: Matrix, means: Array, scaling: str) -> tuple[Array, Array]:
     if scaling == "standard":
         if ((factor > _LARGEST) | ((factor > 0) & (factor < 1 / _LARGEST))).any():
             raise InputError("a feature's range is beyond 1e±150, which cannot be standardised; rescale it")
-        shift, factor = means, np.divide(1.0, _deviations(X, means), out=factor, where=factor > 0)
+        shift, factor = means.copy(), np.divide(1.0, _deviations(X, means), out=factor, where=factor > 0)
     if scaling != "none":  # a constant column's difference could overflow, and infinity times 0 is NaN
         shift = np.where(factor > 0, shift, 0)
     if sparse.issparse(X):

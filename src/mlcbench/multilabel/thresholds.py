@@ -38,14 +38,16 @@ class Fixed(Threshold):
 
 @dataclass(frozen=True)
 class LCA(Threshold):
-    """Label cardinality adjustment: the one threshold at which a batch has the training mean of labels."""
+    """Label cardinality adjustment: one threshold, which gives the inner folds their number of labels."""
+
+    learns: ClassVar[bool] = True
 
     def thresholds(self, scores: Array, Y: Array) -> Array:
         values, counts = np.unique(scores, return_counts=True)
-        # With each value, and then infinity, as the threshold.
-        n_predicted = np.append(counts[::-1].cumsum()[::-1], 0)
-        error = np.abs(n_predicted * len(Y) - int(Y.sum()) * len(scores))
-        return np.full(Y.shape[1], np.append(values, np.inf)[len(values) - error[::-1].argmin()])
+        n_predicted = np.append(0, counts[::-1].cumsum())  # with none of the values, the highest, and so on
+        n_values = int(np.abs(n_predicted - int(Y.sum())).argmin())
+        threshold = _cut_after(values[::-1].copy(), n_values) if n_values else np.inf
+        return np.full(Y.shape[1], threshold)
 
 
 @dataclass(frozen=True)

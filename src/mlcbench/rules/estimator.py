@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from mlcbench.errors import InputError
 from mlcbench.estimator_base import DataclassParams, label_classes
 from mlcbench.foreign import count_rows, innermost, read_scores
+from mlcbench.margins import in_margin_order
 from mlcbench.rules.irar import IRAR
 from mlcbench.rules.lcs import LCS
 from mlcbench.rules.lrwar import LRwAR
@@ -29,7 +30,8 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, DataclassPara
     ----------
     estimator : multi-label classifier
         It receives X as given. Its scores are `predict_proba`, as one matrix or one array per label; failing
-        that, `decision_function` as (margin + 1) / 2 cut to [0, 1].
+        that, `decision_function` as (margin + 1) / 2 cut to [0, 1]. Scores at the ends move by up to 1e-9, to
+        keep the margins' order.
     rules : IRAR, LCS or LRwAR, default IRAR()
         The method. Its settings are nested parameters, such as ``rules__ratio``.
     threshold : float or array-like of shape (n_labels,), optional
@@ -124,7 +126,7 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, DataclassPara
         if self._lone_constant is not None:  # it may have been read as a target of one class
             return np.full((n_rows, 1), self._lone_constant)
         shape = n_rows, len(self.label_names_)
-        return read_scores(self.estimator_, X, shape, lambda margin: np.clip((margin + 1) / 2, 0, 1))
+        return read_scores(self.estimator_, X, shape, _clipped)
 
     @property
     def n_features_in_(self) -> int:
@@ -147,6 +149,11 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, DataclassPara
         tags.classifier_tags.multi_class = False
         tags.classifier_tags.multi_label = True
         return tags
+
+
+def _clipped(margins: np.ndarray) -> np.ndarray:
+    """The map that IRAR's ratio test is meant for."""
+    return in_margin_order(np.clip((margins + 1) / 2, 0, 1), margins)
 
 
 def _dense_labels(y: Any) -> np.ndarray:

@@ -1,7 +1,6 @@
 """One outer fold, for all the methods that share its base classifiers."""
 
 import json
-import warnings
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -18,7 +17,6 @@ from mlcbench.metrics import criteria
 from mlcbench.multilabel.decide import Outputs, accounts_of, label_outputs
 from mlcbench.multilabel.fitting import fit_models
 from mlcbench.multilabel.model import MultiLabelModel
-from mlcbench.multilabel.preparation import squeezed_columns
 from mlcbench.multilabel.tuning import plain
 from mlcbench.numerics import Array
 from mlcbench.runner import diagnostics, own_criteria
@@ -79,16 +77,6 @@ def _test_outputs(models: list[MultiLabelModel], train: Table, test: Table) -> l
     return [found[id(model)] for model in models]
 
 
-def _warn_of_outliers(data: Dataset, table: Table) -> None:
-    if len(squeezed := squeezed_columns(table.X)) and not data.term_counts:
-        names = ", ".join(data.feature_names[column] for column in squeezed[:5])
-        warnings.warn(
-            f"{data.name}: outliers leave the other values of {names} almost equal once scaled, so the "
-            "methods barely see them. Is a number such as 999999 a code for a missing value?",
-            stacklevel=1,
-        )
-
-
 def evaluate_fold(
     data: Dataset,
     train: Array,
@@ -111,7 +99,6 @@ def evaluate_fold(
     preparing = watch.lap("training rows")
     queries = estimators[0]._prepared(data.X[test])
     preparing_test = watch.lap("test rows")
-    _warn_of_outliers(data, table)
     respond = Responder(table, Y, queries, cache)
     models = fit_models(steps, table, Y, respond)
     tested = _test_outputs(models, table, queries)

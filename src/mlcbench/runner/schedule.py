@@ -39,7 +39,8 @@ def make_tasks(missing: Sequence[Wanted]) -> list[Task]:
 def _fit_settings(method: Node) -> list[object]:
     """What the base fits depend on, besides the transformation: a task and its cache must agree on it."""
     candidates = [method.get("tuning", {}).get(key) for key in ("name", "budget")]
-    return [method["base"], method["inner_folds"], method["validation_folds"], *candidates]
+    folds = [method["inner_folds"], method["validation_folds"]]
+    return [method["base"], method.get("scale_terms"), *folds, *candidates]
 
 
 def _task(group: list[Wanted], package: str) -> Task:

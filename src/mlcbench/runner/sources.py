@@ -108,6 +108,8 @@ def _load(cells: list[Cell], say: Callable[[str], None]) -> Source:
     data_hash = digest(data.content_hash, data.label_names) if path else data.content_hash
     if (abs(data.X) > _OVERFLOWED).sum():
         data_hash = digest(data_hash, "huge")
+    if data.term_counts:  # no result is reused from a release that scaled the terms
+        data_hash = digest(data_hash, "terms")
     return Source(data, cells, config["cv"]["strategy"], summary, origin, name, data_hash)
 
 

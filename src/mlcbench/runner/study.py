@@ -4,6 +4,7 @@ The checks, the schedule and the computing need scikit-learn and numba. They are
 used, so that a run with nothing to compute does not wait for them.
 """
 
+import json
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -14,7 +15,7 @@ from mlcbench.config.cells import Cell
 from mlcbench.config.loading import working_directory_importable
 from mlcbench.errors import InputError
 from mlcbench.results.folds import write_folds, write_sample
-from mlcbench.results.schema import Row
+from mlcbench.results.schema import Row, identity
 from mlcbench.results.store import Store, outdated_by
 from mlcbench.runner import imports, own_criteria
 from mlcbench.runner.backends import check_backend
@@ -79,6 +80,7 @@ def _run_study(cells: Sequence[Cell], command: Sequence[str], display: Display, 
             # Another run has planned other data while we were loading, and may have seen the later file.
             if any(is_outdated(row) for row in store.plan() if row["key"] not in known):
                 continue
+            n_rescored = _count_rescored(store, wanted)
             superseded, restored = store.adopt([w.row for w in wanted], is_outdated)
             store.list_skipped(skipped, [source.cells[0].choices["dataset"] for source in sources])
             _store_folds(store, sources, wanted)
@@ -88,6 +90,10 @@ def _run_study(cells: Sequence[Cell], command: Sequence[str], display: Display, 
         break
     if superseded:
         display.say(f"{superseded:,} stored results no longer hold, and move to {store.root / 'superseded'}.")
+    if n_rescored:
+        display.say(
+            f"{n_rescored:,} of them were scored by another rule. zero_division=mulan asks for that one."
+        )
     if restored:
         display.say(f"{restored:,} superseded results hold again, and move back.")
     failed: set[str] = set()
@@ -102,6 +108,13 @@ def _run_study(cells: Sequence[Cell], command: Sequence[str], display: Display, 
     else:
         display.say(_count(wanted, missing, 0))
     return _sum_up(store, wanted, failed, command, display) + _report_skipped(skipped, required, display)
+
+
+def _count_rescored(store: Store, wanted: Sequence[Wanted]) -> int:
+    """The stored rows that are asked for again under zero_division=skip."""
+    skipping = {identity(entry.row) for entry in wanted if entry.cell.config["zero_division"] == "skip"}
+    stored = (row for row in store.metrics if identity(row) in skipping)
+    return sum("zero_division" not in json.loads(row["parts"]) for row in stored)
 
 
 def _store_folds(store: Store, sources: Sequence[Source], wanted: Sequence[Wanted]) -> None:
