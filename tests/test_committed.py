@@ -51,15 +51,16 @@ def test_every_committed_study_is_checked():
 
 
 @each_study
-def test_a_study_is_whole_and_from_one_command(name, capsys):
+def test_a_study_is_whole_and_from_its_experiment(name, capsys):
     folder, n_datasets, _ = STUDIES[name]
     assert main(["status", str(folder)]) == 0
     assert " done, 0 failed, 0 pending" in capsys.readouterr().out
     rows = metrics(folder)
     assert rows.index.levshape[0] == n_datasets
     assert len(rows) == n_datasets * rows.index.levshape[1] * rows["n_folds"].max()
-    (record,) = (json.loads(path.read_text("utf-8")) for path in folder.glob("provenance/*"))
-    assert f"experiment={name}" in record["command"] and not record["git"]["dirty"]
+    for run_id in rows["run_id"].unique():
+        record = json.loads((folder / "provenance" / f"{run_id}.json").read_text("utf-8"))
+        assert f"experiment={name}" in record["command"] and not record["git"]["dirty"]
 
 
 @each_study

@@ -102,6 +102,8 @@ def test_terms_keep_their_tf_idf_weights(project):
     scores = project.table("predictions").query("fold == 0").groupby("method")["score"]
     np.testing.assert_allclose(scores.get_group("br/logistic/none/fixed"), expected, atol=1e-6)
     assert not np.allclose(scores.get_group("br/logistic/none/fixed [scale_terms=true]"), expected, atol=0.05)
+    assert project.cli("report", "out", "--where", "settings=default").code == 0
+    assert "tf-idf weights of free text were not scaled" in Path("out/report/index.html").read_text("utf-8")
 
 
 @pytest.fixture

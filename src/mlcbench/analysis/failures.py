@@ -42,18 +42,9 @@ def with_failures(metrics: pd.DataFrame, folder: Path, keys: Collection[str] | N
         record = records[row["key"]]
         config = record["methods"][row["method"]]
         parts = known.get(row["method"]) or _parts_by_name(row["method"], config)
-        # A method's name need not show its rule for 0/0, and its config has any rule but Mulan's.
-        variant = {
-            key: value for key, value in json.loads(parts["variant"]).items() if key != "zero_division"
-        }
-        if "zero_division" in config:
-            variant["zero_division"] = config["zero_division"]
         error = scrub(record["error"].strip().rpartition("\n")[2])
         rows.append(
-            row
-            | parts
-            | {"variant": json.dumps(variant), "n_folds": n_folds[row["folds_hash"]]}
-            | {"run_id": record["run_id"], FAILURE: error}
+            row | parts | {"n_folds": n_folds[row["folds_hash"]], "run_id": record["run_id"], FAILURE: error}
         )
     return pd.concat([metrics, pd.DataFrame(rows)], ignore_index=True)
 

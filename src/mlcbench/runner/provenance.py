@@ -27,6 +27,7 @@ def record_run(root: Path, command: Sequence[str], wanted: Sequence[Wanted]) -> 
     for entry in {(w.row["dataset"], w.row["seed"]): w for w in wanted}.values():
         row, source = entry.row, entry.source
         described = entry.cell.data_settings | {"strategy": source.strategy, "data_hash": row["data_hash"]}
+        described["has_text"] = bool(source.data.term_counts)
         datasets.setdefault(row["dataset"], described | {"folds_hash_by_seed": {}})
         datasets[row["dataset"]]["folds_hash_by_seed"][row["seed"]] = row["folds_hash"]
     record = {

@@ -29,6 +29,7 @@ def settings_text(settings: Node) -> str:
 def method_sentences(study: Study, runs: Sequence[Node]) -> list[str]:
     """What each part of the methods did. Methods are named only where they differ in it."""
     configs = {(run["run_id"], name): config for run in runs for name, config in run["methods"].items()}
+    with_text = {run["run_id"] for run in runs if any(d.get("has_text") for d in run["datasets"].values())}
     columns = ["run_id", "method", "parts", *CHOICES]
     rows = study.results[~has_failed(study.results)].reindex(columns=columns, fill_value="{}")
     said: dict[str, dict[str, dict[str, None]]] = {}  # the titles of the methods, by subject and predicate
@@ -42,6 +43,9 @@ def method_sentences(study: Study, runs: Sequence[Node]) -> list[str]:
         names = {axis: level_title(axis, row[axis], study.renamed) for axis in CHOICES}
         for subject, predicate in _statements(config, names, json.loads(row["parts"])):
             said.setdefault(subject, {}).setdefault(predicate, {})[title] = None
+        if row["run_id"] in with_text:
+            kept = "were scaled like the other features" if config.get("scale_terms") else "were not scaled"
+            said.setdefault("The tf-idf weights of free text", {}).setdefault(kept, {})[title] = None
     sentences = []
     for subject, predicates in sorted(said.items(), key=lambda item: item[0].partition(" ")[0] != "The"):
         for predicate, titles in predicates.items():
@@ -122,7 +126,7 @@ def _decision(threshold: Node, objective: str, inner: str, parts: Node) -> str:
             return f"a label was predicted from a score of {threshold.get('value', 0.5)} up"
         case "lca":
             rows = f"the out-of-fold scores from {inner}"
-            if threshold.get("batch") or parts.get("version/lca") == "1":
+            if parts.get("version/lca") == "1":
                 rows = "the scores of the whole test batch"
             return f"one threshold was set so that {rows} gave the training rows' mean number of labels"
         case "own":

@@ -18,8 +18,9 @@ def label_results(counts: pd.DataFrame) -> pd.DataFrame:
     """True positives and F1 per method and label over all folds, with `position` 1 for the largest label."""
     sizes = counts.groupby("label")["n_train_positive"].mean().sort_values(ascending=False, kind="stable")
     totals = counts.groupby(["method", "label"], as_index=False)[["tp", "fp", "fn"]].sum()
-    # A label that is neither present nor predicted has F1 = 1, as in the criteria.
-    f1 = (2 * totals["tp"] / (2 * totals["tp"] + totals["fp"] + totals["fn"])).fillna(1.0)
+    f1 = (2 * totals["tp"] / (2 * totals["tp"] + totals["fp"] + totals["fn"])).where(
+        totals["tp"] + totals["fn"] > 0
+    )
     positions = pd.Series(np.arange(1, len(sizes) + 1), index=sizes.index)
     return totals.assign(f1=f1, position=totals["label"].map(positions))
 
