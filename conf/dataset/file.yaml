@@ -10,6 +10,7 @@ missing_labels: error   # or drop, which leaves such rows out, or zero
 tag_separator: null     # the default is whichever one of ; , | the tags use
 label_groups: null      # ontologies, such as {mood: [happy, sad], genre: genre_*}
 drop: []                # columns to leave out
+keep: []                # columns to use as features although they look like a leak; * turns off every check
 nominal: []             # columns whose values are categories, whatever they look like
 text: []                # columns of free text, which become tf-idf terms inside each fold
 groups: null            # a column, such as patient, whose rows stay in one fold; it is not a feature

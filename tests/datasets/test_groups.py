@@ -1,4 +1,3 @@
-import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +11,8 @@ PATIENT = np.random.default_rng(0).permutation(np.repeat(np.arange(30), 4))
 LABELS = np.random.default_rng(1).integers(0, 2, (120, 3))
 
 
-def visits(values, name="who", same_labels=False):
-    labels = pd.DataFrame(LABELS[PATIENT] if same_labels else LABELS, columns=list("abc"))
+def visits(values, name="who"):
+    labels = pd.DataFrame(LABELS, columns=list("abc"))
     return pd.DataFrame({"x": np.arange(120) + 0.5}).join(labels).assign(**{name: values})
 
 
@@ -66,24 +65,3 @@ def test_spellings_of_one_id_are_one_group(load):
 def test_unusable_groups(values, groups, message, load):
     with pytest.raises(InputError, match=message):
         load(visits(values).to_csv(index=False), labels=["a", "b"], groups=groups)
-
-
-@pytest.mark.parametrize(
-    ("frame", "options", "warns"),
-    [
-        (visits(PATIENT, "patient"), {"drop": "patient"}, True),
-        (visits(PATIENT, "user_id"), {}, True),
-        (visits([f"P{k:03}" for k in PATIENT]), {}, True),
-        (visits(PATIENT, same_labels=True), {"nominal": "who"}, True),
-        (visits(PATIENT, same_labels=True), {"drop": "who"}, True),
-        (visits(PATIENT, "patient"), {"groups": "patient"}, False),
-        (visits(PATIENT + 20, "age"), {"drop": "age"}, False),
-        (visits(np.arange(120), "id"), {"drop": "id"}, False),
-        (visits([f"zone{k % 6}" for k in PATIENT]), {}, False),
-    ],
-)
-def test_a_repeated_id_gives_a_warning(frame, options, warns, load):
-    for _ in ("parsed", "cached"):
-        with warnings.catch_warnings(record=True, action="always") as caught:
-            load(frame.to_csv(index=False), labels=["a", "b", "c"], **options)
-        assert ["30 values in 120 rows" in str(warning.message) for warning in caught] == [True] * warns

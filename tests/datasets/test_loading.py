@@ -85,12 +85,6 @@ def test_bad_options(options, message, load):
         load(SONGS, **{"labels": -3} | options)
 
 
-def test_a_numeric_id_is_not_used_in_silence(load):
-    for _ in ("parsed", "cached"):
-        with pytest.warns(UserWarning, match="'song_id' looks like an ID"):
-            load(SONGS.replace("tempo", "song_id"), labels=-3, drop="name")
-
-
 def test_a_test_file_is_matched_by_column_name_and_level_text(load, write):
     train = "key,tempo,tags\nb,1,pop;rock\nc,2,pop\n"
     dataset = load(train, labels="tags", test_path=write("tempo,tags,key\n3,jazz,a\n4,rock,c\n"))
@@ -224,15 +218,3 @@ def test_a_category_is_one_feature_where_only_one_file_reads_it_as_a_number(part
 
 def test_three_letters_are_not_yes_and_no(load):
     assert load("c,p,q\nT,0,1\nF,1,0\nN,1,1\n", labels=-2).feature_names == ["c=F", "c=N", "c=T"]
-
-
-def test_categories_that_are_one_number_give_a_warning(load):
-    with pytest.warns(UserWarning, match=r"'1\.1', '1\.10' .* one category"):
-        load("c,p,q\n1.1,0,1\n1.10,1,0\n2,1,1\n", labels=-2, nominal="c")
-
-
-def test_json_categories_that_are_one_number_give_the_same_warning(load):
-    rows = '{"c":"1.1","p":0,"q":1}\n{"c":"1.10","p":1,"q":0}\n{"c":"2","p":1,"q":1}\n{"p":0,"q":0}\n'
-    with pytest.warns(UserWarning, match=r"'1\.1', '1\.10' .* one category"):
-        load(rows, "songs.jsonl", labels=-2, nominal="c")
-    assert not load(rows, "songs.jsonl", labels=-2).notes

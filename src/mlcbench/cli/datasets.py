@@ -13,8 +13,9 @@ from rich.console import Console
 from rich.table import Table
 
 from mlcbench.datasets import catalogue
-from mlcbench.datasets.dataset import summarise
+from mlcbench.datasets.dataset import Dataset, summarise
 from mlcbench.datasets.download import DatasetUnavailable, data_folders, fetch
+from mlcbench.datasets.leaks.guard import EVERYTHING, Leak
 from mlcbench.datasets.loading import load_dataset
 from mlcbench.datasets.text import listed
 from mlcbench.errors import InputError
@@ -100,10 +101,19 @@ def _option(argument: str) -> tuple[str, Any]:
 
 
 def _describe(source: str, options: dict[str, Any], console: Console) -> None:
-    with warnings.catch_warnings(record=True) as caught:
-        dataset = load_dataset(source, **options)
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            dataset = load_dataset(source, **options)
+    except Leak:  # how the file was read helps to choose among the options that the error names
+        with warnings.catch_warnings(action="ignore"):
+            _print_facts(source, load_dataset(source, **options | {"keep": EVERYTHING}), console)
+        raise
     for warning in caught:
         print(f"Warning: {warning.message}", file=sys.stderr)
+    _print_facts(source, dataset, console)
+
+
+def _print_facts(source: str, dataset: Dataset, console: Console) -> None:
     facts: dict[str, object] = {"name": dataset.name}
     for key, value in summarise(dataset).items():
         facts[_TITLES.get(key, key.replace("_", " "))] = f"{value:.3f}" if isinstance(value, float) else value

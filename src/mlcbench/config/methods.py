@@ -20,6 +20,7 @@ from mlcbench.config.overrides import Node
 from mlcbench.config.searches import SEARCHED, without_search
 from mlcbench.config.sweep import single_cell
 from mlcbench.datasets import Dataset
+from mlcbench.datasets.groups import GroupFinder
 from mlcbench.errors import InputError, check_choice
 from mlcbench.hashing import fold_seed
 from mlcbench.learners.lightgbm_settings import IgnoredSetting
@@ -65,7 +66,10 @@ def make_estimator(
     if data is None and any(text.startswith("dataset=") for text in overrides):
         data = load_data(cell.config)
     with working_directory_importable():
-        return check_method(cell.method, data, fold_seed(cell.config["seed"], fold))
+        estimator = check_method(cell.method, data, fold_seed(cell.config["seed"], fold))
+    if data is not None and data.groups is not None:  # such as copies, which the caller may not know of
+        estimator.find_groups = GroupFinder(data)
+    return estimator
 
 
 def build_estimator(method: Node, seed: int, data: Dataset | None = None) -> MultiLabelMethod:

@@ -10,8 +10,9 @@ from mlcbench.datasets.binary import MISSING
 from mlcbench.datasets.dataset import Dataset
 from mlcbench.datasets.features import read_features
 from mlcbench.datasets.formats import read_pairs, read_table
-from mlcbench.datasets.groups import group_column, read_groups, repeated_ids
+from mlcbench.datasets.groups import group_column, read_groups
 from mlcbench.datasets.labels import label_columns, read_labels
+from mlcbench.datasets.leaks.guard import guard
 from mlcbench.datasets.names import matching, select
 from mlcbench.datasets.options import Options
 from mlcbench.datasets.readers.clus import read_funcat_go
@@ -20,9 +21,9 @@ from mlcbench.datasets.readers.proteins import read_protein_mat, read_protein_te
 from mlcbench.datasets.sheet import Sheet
 from mlcbench.datasets.synthetic import generate
 from mlcbench.datasets.text import listed
-from mlcbench.errors import InputError
+from mlcbench.errors import InputError, check_number
 
-_COLUMN_KEYS = ("labels", "drop", "nominal", "text", "groups", "bags")
+_COLUMN_KEYS = ("labels", "drop", "keep", "nominal", "text", "groups", "bags")
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Files:
     data: Sequence[Path]
     xml: Path | None = None
     labels: Sequence[Path] = ()
-    is_own: bool = False  # a catalogue entry states its split itself, and needs no advice on its columns
+    is_own: bool = False  # a catalogue entry states its split itself, and keeps its published protocol
 
 
 def read_files(name: str, files: Files, options: Options) -> Dataset:
@@ -41,15 +42,15 @@ def read_files(name: str, files: Files, options: Options) -> Dataset:
     if has_no_table and (given := [key for key in _COLUMN_KEYS if getattr(options, key)]):
         raise InputError(f"{name} has fixed columns; leave dataset.{given[0]} unset.")
     if options.generator is not None:
-        return generate(name, options.generator, options.seed)
+        return _split(generate(name, options.generator, options.seed), options)
     label_table = None
     match options.format:
         case "reuters":
             from mlcbench.datasets.readers.reuters import read_reuters  # scikit-learn is slow to import
 
-            return read_reuters(name, [path for path in files.data if path.suffix == ".sgm"])
+            return _split(read_reuters(name, [path for path in files.data if path.suffix == ".sgm"]), options)
         case "funcat_go":
-            return read_funcat_go(name, files.data)
+            return _split(read_funcat_go(name, files.data), options)
         case "mldr":
             table = read_mldr(*files.data)
         case "protein_text":
@@ -68,6 +69,7 @@ def _dataset(name: str, table: Sheet, label_table: Sheet | None, files: Files, o
         raise InputError(f"{table.path} has no relational attribute; leave dataset.bags unset.")
     table.blank_out(options.missing)
     select(table.names + (label_table.names if label_table else []), options.drop, "dataset.drop", table.path)
+    select(table.names, options.keep, "dataset.keep", table.path)
     dropped, grouping = _dropped(table, options), group_column(table, options)
     notes = list(table.notes)
     if label_table is None:
@@ -93,13 +95,30 @@ def _dataset(name: str, table: Sheet, label_table: Sheet | None, files: Files, o
     if test_rows is not None and len(test_rows) in (0, len(rows)):
         raise InputError(f"{name}: no labelled row is left in the training or in the test part.")
 
-    coded = read_features(table, features, options)
-    groups = read_groups(table, grouping[0], options) if grouping else None
-    if files.is_own and not grouping:
-        nominal = [j for j in features if table.columns[j].name in coded.categories]
-        notes += repeated_ids(table, dropped + nominal, Y)
-    dataset = Dataset(name, Y=Y, label_names=label_names, test_rows=test_rows, **coded._asdict())
-    return replace(dataset, groups=groups, source_rows=source_rows, notes=notes)
+    coded = read_features(table, features, options)._asdict()
+    origins = coded.pop("origins")
+    dataset = Dataset(
+        name, Y=Y, label_names=label_names, test_rows=test_rows, source_rows=source_rows, notes=notes, **coded
+    )
+    if grouping:
+        groups = read_groups(table, grouping[0], options)
+        dataset = replace(dataset, groups=groups, grouped_by=[table.names[grouping[0]]])
+    dataset = _split(dataset, options)
+    if files.is_own and len(label_names) > 1:  # the recipe refuses fewer labels
+        return guard(dataset, table, origins, dropped, options)
+    return dataset
+
+
+def _split(dataset: Dataset, options: Options) -> Dataset:
+    """Apply `dataset.train_rows`."""
+    if options.train_rows is None:
+        return dataset
+    if dataset.test_rows is not None:
+        raise InputError(f"{dataset.name} already has a test part; leave dataset.train_rows unset.")
+    # It counts the file's rows, also those that were dropped for a missing label.
+    rows = np.arange(len(dataset.Y)) if dataset.source_rows is None else dataset.source_rows
+    check_number("dataset.train_rows", options.train_rows, int(rows[0]) + 1, int(rows[-1]), whole=True)
+    return replace(dataset, test_rows=np.flatnonzero(rows >= options.train_rows))
 
 
 def _dropped(table: Sheet, options: Options) -> list[int]:

@@ -21,8 +21,8 @@ from mlcbench.datasets.text import files_of
 from mlcbench.files import read_arrays, write_arrays
 from mlcbench.paths import cache_dir
 
-READERS_VERSION = 6  # raise it when the same files and options come to give another dataset
-_NAMES = ("name", "feature_names", "label_names", "label_groups", "notes")
+READERS_VERSION = 7  # raise it when the same files and options come to give another dataset
+_NAMES = ("name", "feature_names", "label_names", "label_groups", "notes", "grouped_by")
 _CODING = ("term_counts", "categories", "text", "vectors")
 _ROW_ARRAYS = ("test_rows", "groups", "source_rows")
 

@@ -44,7 +44,9 @@ def read_new_rows(path: Path, data: Dataset, config: dict[str, Any]) -> Matrix:
     options = for_another_file(path, parse_options(config))
     # A code such as 01 stays text, even if the new rows happen to hold only digits.
     coded = [column for column, levels in data.categories.items() if not all(map(is_number, levels))]
-    options = replace(options, text=(*data.text, *coded), arrays=(), labels=None)
+    options = replace(
+        options, text=(*data.text, *coded), nominal=tuple(data.categories), arrays=(), labels=None
+    )
     table, position = _table(path, options, [*columns, *data.text], data)
     blocks = [
         sparse.csc_array(
@@ -120,7 +122,7 @@ def _coded(table: Sheet, j: int, known: list[str] | None, options: Options) -> A
             )
         return values[codes, None]
     recoded = np.full(len(levels) + 1, -1)
-    recoded[used] = _among(known, [levels[code] for code in used])
+    recoded[used] = _among(known, [levels[code] for code in used], table.columns[j].kind == "numeric")
     if unseen := [levels[code] for code in used if recoded[code] == len(known)]:
         meaning = "none of the known categories" if len(known) > 2 else "a missing value"
         column = f"{table.path}, column {quoted(table.columns[j].name)}"
@@ -130,12 +132,19 @@ def _coded(table: Sheet, j: int, known: list[str] | None, options: Options) -> A
     return indicators(table.columns[j].name, known, recoded[codes])[0]
 
 
-def _among(known: list[str], levels: list[str]) -> list[int]:
-    """Each level's position, or `len(known)`. Two files may write one value differently, as 1 and 1.0."""
+def _among(known: list[str], levels: list[str], are_numbers: bool) -> list[int]:
+    """Each level's position, or `len(known)`. Two files may write one value differently, as 1 and 1.0.
+
+    1.1 is not 1.10, unless the new file holds typed numbers, which have no spelling.
+    """
     is_yes_no = len(known) == 2 and set(map(truth, known)) == {0, 1}
 
     def meaning(level: str) -> object:
-        return truth(level) if is_yes_no else number(level) if is_number(level) else spelling(level)
+        if is_yes_no:
+            return truth(level)
+        if is_number(level) and (are_numbers or number(level).is_integer()):
+            return number(level)
+        return spelling(level)
 
     exact = {level: code for code, level in enumerate(known)}
     alike = {meaning(level): code for code, level in enumerate(known)}

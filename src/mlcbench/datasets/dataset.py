@@ -38,7 +38,8 @@ class Dataset:
     categories : dict of str to list of str
         The levels of each nominal column of the file, by which further rows are coded alike.
     groups : ndarray of shape (n_rows,) or None
-        A code for each row. Rows with the same code, such as one patient's, belong in the same fold.
+        A code for each row. Rows with the same code, such as one patient's or the copies of one row, belong
+        in the same fold.
     source_rows : ndarray of shape (n_rows,) or None
         Each row's position, from 0, among the data rows of the file; a test file continues the count.
         None if no row was left out.
@@ -48,6 +49,8 @@ class Dataset:
         The file's columns of free text, whose words are the `term_counts`.
     vectors : dict of str to int
         The file's columns that hold a list of numbers in each row, with its length.
+    grouped_by : list of str
+        What the rows of a group share: the names of columns, and "features" if copies are kept together.
     """
 
     name: str
@@ -65,6 +68,7 @@ class Dataset:
     notes: list[str] = field(default_factory=list)
     text: list[str] = field(default_factory=list)
     vectors: dict[str, int] = field(default_factory=dict)
+    grouped_by: list[str] = field(default_factory=list)
 
     def __repr__(self) -> str:
         n_rows, n_features = self.X.shape

@@ -10,11 +10,11 @@ from mlcbench.datasets import bags
 from mlcbench.datasets.binary import truth
 from mlcbench.datasets.dataset import Matrix, canonical
 from mlcbench.datasets.limits import check_limit
-from mlcbench.datasets.names import matching, one_form, select, spelling_twins
+from mlcbench.datasets.names import as_option, matching, one_form, select, spelling_twins
 from mlcbench.datasets.options import Options
 from mlcbench.datasets.sheet import Sheet, interleave
 from mlcbench.datasets.terms import count_terms, texts_of, words
-from mlcbench.datasets.text import is_number, listed, quoted
+from mlcbench.datasets.text import is_number, listed, number, quoted
 from mlcbench.datasets.vectors import read_vectors, vector_names
 from mlcbench.errors import InputError
 
@@ -23,12 +23,13 @@ _NUMBER_LIKE = re.compile(r"\W{0,3}\d|[+-]?inf(inity)?$|#[A-Z/0]+[!?]$", re.IGNO
 
 
 class Features(NamedTuple):
-    """The fields of a Dataset that describe its features."""
+    """The fields of a Dataset that describe its features, and the column of each that is not a word."""
 
     X: Matrix
     feature_names: list[str]
     categories: dict[str, list[str]]
     vectors: dict[str, int]
+    origins: list[int]
     text: list[str]
     term_counts: bool | range = False
 
@@ -45,6 +46,7 @@ def read_features(table: Sheet, chosen: list[int], options: Options) -> Features
     kept: list[int] = []
     blocks: dict[int, Any] = {}
     names: list[str] = []
+    origins: list[int] = []
     categories: dict[str, list[str]] = {}
     vectors: dict[str, int] = {}
     block: Any
@@ -62,6 +64,7 @@ def read_features(table: Sheet, chosen: list[int], options: Options) -> Features
         if already_coded or (column.kind == "numeric" and j not in nominal):
             kept.append(j)
             names.append(column.name)
+            origins.append(j)
             continue
         if column.kind == "bag":
             block, block_names = bags.flatten(table, j, options)
@@ -73,6 +76,7 @@ def read_features(table: Sheet, chosen: list[int], options: Options) -> Features
             block, block_names = indicators(column.name, categories[column.name], codes)
         blocks[j] = sparse.csc_array(block) if is_sparse else block
         names += block_names
+        origins += [j] * len(block_names)
         n_stored += blocks[j].nnz if is_sparse else n_rows * len(block_names)
         check_limit("columns", len(names), table.path)
         check_limit("stored values", n_stored, table.path)
@@ -83,12 +87,16 @@ def read_features(table: Sheet, chosen: list[int], options: Options) -> Features
         counts, terms = _terms(table, texts, options)
         X = canonical(sparse.hstack([sparse.csr_array(X), counts], format="csr"))
         columns = [table.columns[j].name for j in texts]
-        return Features(X, names + terms, categories, vectors, columns, range(len(names), X.shape[1]))
+        return Features(
+            X, names + terms, categories, vectors, origins, columns, range(len(names), X.shape[1])
+        )
     if not is_sparse:
-        return Features(np.ascontiguousarray(X), names, categories, vectors, [])
+        return Features(np.ascontiguousarray(X), names, categories, vectors, origins, [])
     X = canonical(X)
     # Some files use the sparse syntax for data that is not sparse.
-    return Features(X.toarray() if 2 * X.nnz > n_rows * len(names) else X, names, categories, vectors, [])
+    return Features(
+        X.toarray() if 2 * X.nnz > n_rows * len(names) else X, names, categories, vectors, origins, []
+    )
 
 
 def _terms(table: Sheet, chosen: list[int], options: Options) -> tuple[sparse.csr_array, list[str]]:
@@ -106,6 +114,9 @@ def _levels(table: Sheet, j: int, options: Options, confirmed: bool) -> tuple[li
         levels = one_form(levels)
         occurring = {levels[code] for code in np.unique(codes[codes >= 0])}
         known = sorted(level for level in occurring if level.lower() not in options.missing)
+        if table.columns[j].is_spelled:
+            marks = {number(mark) for mark in options.missing if is_number(mark)}
+            known = sorted((level for level in known if number(level) not in marks), key=number)
         position = {level: code for code, level in enumerate(known)}
         levels, codes = known, np.array([*(position.get(level, -1) for level in levels), -1])[codes]
         meanings = list(map(truth, levels))
@@ -125,15 +136,11 @@ def _levels(table: Sheet, j: int, options: Options, confirmed: bool) -> tuple[li
 
 
 def _doubt(table: Sheet, j: int, rows: np.ndarray, problem: str) -> InputError:
-    name = _as_option(table.columns[j].name)
+    name = as_option(table.columns[j].name)
     return InputError(
         f"{table.where(int(rows.argmax()), j)}: {problem}, leave the column out with "
         f"'dataset.drop=[{name}]', or use its values as categories with 'dataset.nominal=[{name}]'."
     )
-
-
-def _as_option(name: str) -> str:
-    return name if name.isidentifier() and name.isascii() else f'"{name}"'
 
 
 def _is_prose(levels: list[str]) -> bool:
@@ -145,7 +152,7 @@ def _is_prose(levels: list[str]) -> bool:
 def _prose(table: Sheet, j: int, levels: list[str], codes: np.ndarray) -> InputError:
     problem = (
         f"{quoted(levels[codes[np.argmax(codes >= 0)]])} looks like free text. Use its words as features "
-        f"with 'dataset.text=[{_as_option(table.columns[j].name)}]'"
+        f"with 'dataset.text=[{as_option(table.columns[j].name)}]'"
     )
     return _doubt(table, j, codes >= 0, problem)
 

@@ -1,24 +1,18 @@
-"""Rows that belong together, such as one patient's: the column that says so, or that seems to."""
+"""Rows that belong together, such as one patient's: the column that says so."""
 
-import re
-from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from mlcbench.datasets.dataset import in_order_of_appearance
+from mlcbench.datasets.dataset import Dataset, in_order_of_appearance
 from mlcbench.datasets.names import select, spelling
 from mlcbench.datasets.options import Options
+from mlcbench.datasets.row_hashes import row_hashes
 from mlcbench.datasets.sheet import Sheet
-from mlcbench.datasets.text import is_number, listed, quoted
+from mlcbench.datasets.text import is_number, listed
 from mlcbench.errors import InputError
-
-ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|row)|.*[a-z]I[Dd]")
-_SUBJECT = re.compile(
-    r"(patient|subject|participant|person|user|author|speaker|customer|session)[\W_]?(id|no|nr|number|name)?",
-    re.IGNORECASE,
-)
-_CODE = re.compile(r"[^\W\d]+[-_ ]?\d+|[0-9a-fA-F-]{16,}")  # P017, or a hash
 
 
 def group_column(table: Sheet, options: Options) -> list[int]:
@@ -54,35 +48,17 @@ def read_groups(table: Sheet, j: int, options: Options) -> np.ndarray:
     return in_order_of_appearance(groups)
 
 
-def repeated_ids(table: Sheet, unmeasured: Iterable[int], Y: np.ndarray) -> Iterator[str]:
-    """A warning for each column that looks like a repeated ID.
+class GroupFinder:
+    """Gives any rows of a dataset their groups, by their features. Any other row is a group of its own."""
 
-    `unmeasured` are the dropped and the nominal columns. Any other is suspect only by its name.
-    """
-    named = {j for j, name in enumerate(table.names) if ID_NAME.fullmatch(name) or _SUBJECT.fullmatch(name)}
-    for j in sorted(named.union(unmeasured)):
-        column = table.columns[j]
-        if column.kind in ("bag", "vector") or (column.kind == "nominal" and len(column.levels) < 5):
-            continue
-        if column.kind == "numeric" and (table.column(j) % 1 > 0).any():
-            continue
-        levels, codes = table.as_levels(j)
-        rows = np.flatnonzero(np.array([*map(bool, levels), False])[codes])
-        used = np.unique(codes[rows])
-        if not 5 <= len(used) <= 0.9 * len(rows):
-            continue
-        is_coded = all(_CODE.fullmatch(levels[code]) for code in used)
-        if j in named or (len(used) > 20 and (is_coded or _fixes_labels(codes[rows], Y[rows]))):
-            yield (
-                f"{quoted(column.name)} looks like a repeated ID: {len(used):,} values in {len(rows):,} "
-                "rows. If rows with one value belong together, name the column in dataset.groups, or "
-                "folds will split them and the scores will be too good."
-            )
+    def __init__(self, data: Dataset) -> None:
+        assert data.groups is not None
+        pairs = np.unique(np.c_[row_hashes(data.X), data.groups.astype(np.uint64)], axis=0)
+        _, first, counts = np.unique(pairs[:, 0], return_index=True, return_counts=True)
+        self.hashes, self.groups = pairs[first[counts == 1]].T  # equal rows of two groups tell nothing
 
-
-def _fixes_labels(codes: np.ndarray, Y: np.ndarray) -> bool:
-    """Whether rows with one value differ in less than half as many labels as any two rows do."""
-    order = np.argsort(codes, kind="stable")
-    pairs = np.flatnonzero(np.diff(codes[order]) == 0)
-    shares = Y.mean(axis=0)
-    return bool(np.mean(Y[order[pairs]] != Y[order[pairs + 1]]) < np.mean(shares * (1 - shares)))
+    def __call__(self, X: Any) -> np.ndarray:
+        hashes = row_hashes(X if sparse.issparse(X) else np.asarray(X, float))[:, 0]
+        groups, is_known = -1 - np.arange(len(hashes)), np.isin(hashes, self.hashes)
+        groups[is_known] = self.groups[np.searchsorted(self.hashes, hashes[is_known])]
+        return groups

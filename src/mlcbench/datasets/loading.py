@@ -6,21 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from scipy import sparse
-
 from mlcbench.datasets import catalogue
 from mlcbench.datasets.assembly import Files, read_files
 from mlcbench.datasets.cache import cached
 from mlcbench.datasets.dataset import Dataset
 from mlcbench.datasets.download import fetch, file_hash
 from mlcbench.datasets.formats import ARRAY_FORMATS, format_of
-from mlcbench.datasets.groups import ID_NAME
 from mlcbench.datasets.labels import is_xml, xml_beside
 from mlcbench.datasets.limits import check_limit
 from mlcbench.datasets.options import OPTION_KEYS, Options, parse_options
 from mlcbench.datasets.recipes import apply_recipe
-from mlcbench.datasets.text import files_of, quoted, unpacked_name
+from mlcbench.datasets.text import files_of, unpacked_name
 from mlcbench.errors import InputError
 
 _FILE_KEYS = ("name", "path", "test_path", "test_labels")
@@ -41,7 +37,7 @@ def load_dataset(name_or_path: str | os.PathLike[str], **options: Any) -> Datase
     DatasetUnavailable
         If a named dataset's files are missing and cannot be downloaded.
     InputError
-        If a file or an option cannot be used.
+        If a file or an option cannot be used, or a file has a leak that `keep` does not allow.
 
     Examples
     --------
@@ -97,9 +93,7 @@ def _load_file(config: dict[str, Any], options: Options) -> Dataset:
     name = config.get("name")
     name = unpacked_name(Path(os.path.abspath(paths[0]))).stem if name in (None, "file") else str(name)
     files = Files(paths, xml, _label_files(paths, config.get("test_labels"), options), is_own=True)
-    dataset = _load(name, files, options)
-    _warn_of_numeric_ids(dataset)
-    return dataset
+    return _load(name, files, options)
 
 
 def _label_files(paths: list[Path], test_labels: object, options: Options) -> list[Path]:
@@ -147,14 +141,3 @@ def _load(name: str, files: Files, options: Options) -> Dataset:
     for note in dataset.notes:
         warnings.warn(f"{name}: {note}", stacklevel=2)
     return dataset
-
-
-def _warn_of_numeric_ids(dataset: Dataset) -> None:
-    """Only a warning, since distinct whole numbers can be a true feature."""
-    terms = dataset.term_counts
-    for j, name in enumerate(dataset.feature_names[: terms.start if isinstance(terms, range) else None]):
-        if ID_NAME.fullmatch(name):
-            values = dataset.X[:, [j]].toarray() if sparse.issparse(dataset.X) else dataset.X[:, j]
-            if len(np.unique(values)) == len(values) and (values % 1 == 0).all():
-                message = f"{dataset.name}: {quoted(name)} looks like an ID but is used as a feature"
-                warnings.warn(f"{message}; dataset.drop leaves it out.", stacklevel=2)

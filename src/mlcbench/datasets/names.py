@@ -14,6 +14,13 @@ def spelling(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".\0")
 
 
+def as_option(name: str) -> str:
+    """A name as an override must spell it."""
+    if name.isidentifier() and name.isascii() and name.lower() not in ("true", "false", "null", "inf", "nan"):
+        return name
+    return '"' + name.replace('"', '\\"') + '"'
+
+
 def spelling_twins(names: list[str]) -> list[str]:
     """Two names that differ only in case, spacing, the width of letters or a final full stop, or none."""
     seen: dict[str, str] = {}

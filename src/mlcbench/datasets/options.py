@@ -40,6 +40,7 @@ class Options:
     tag_separator: str | None = None
     label_groups: dict[str, tuple[str, ...]] | None = None
     drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
     nominal: tuple[str, ...] = ()
     text: tuple[str, ...] = ()
     groups: str | None = None
@@ -125,7 +126,7 @@ def _checked(key: str, value: Any) -> Any:
                 raise InputError(f"{name} is {value!r}; give a text encoding, such as cp1252") from error
         case "labels" if type(value) is int:
             return value
-        case "labels" | "drop" | "nominal" | "text":
+        case "labels" | "drop" | "keep" | "nominal" | "text":
             return _names(name, value)
         case "groups":
             if len(names := _names(name, value)) != 1:

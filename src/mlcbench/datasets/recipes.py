@@ -1,4 +1,4 @@
-"""The steps after reading: the split, label groups, label and feature filters, and the sample."""
+"""The steps after reading: label groups, label and feature filters, and the sample."""
 
 from dataclasses import replace
 
@@ -9,18 +9,11 @@ from mlcbench.datasets.dataset import Dataset, canonical, subsample, take_rows
 from mlcbench.datasets.names import select
 from mlcbench.datasets.options import Options
 from mlcbench.datasets.text import listed
-from mlcbench.errors import InputError, check_number
+from mlcbench.errors import InputError
 
 
 def apply_recipe(dataset: Dataset, options: Options) -> Dataset:
     n_rows = len(dataset.Y)
-    if options.train_rows is not None:
-        if dataset.test_rows is not None:
-            raise InputError(f"{dataset.name} already has a test part; leave dataset.train_rows unset.")
-        # It counts the file's rows, also those that were dropped for a missing label.
-        rows = np.arange(n_rows) if dataset.source_rows is None else dataset.source_rows
-        check_number("dataset.train_rows", options.train_rows, int(rows[0]) + 1, int(rows[-1]), whole=True)
-        dataset = replace(dataset, test_rows=np.flatnonzero(rows >= options.train_rows))
     if options.label_groups:
         dataset = _grouped(dataset, options.label_groups)
     if options.min_label_share is not None:

@@ -1,5 +1,6 @@
 """What every reader returns: typed columns, before labels are told from features."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -32,6 +33,7 @@ class Column:
     parts: Sequence[str] = ()  # a bag's features, or the entries of a class hierarchy
     is_index: bool = False  # it names the rows, and is no feature
     is_string: bool = False  # the file declares it to be text, even if it holds digits
+    is_spelled: bool = False  # its levels are numbers that name categories, as the file writes them
 
 
 @dataclass
@@ -130,6 +132,18 @@ def text_column(name: str, cells: Sequence[str | None]) -> tuple[Column, np.ndar
     return Column(name, "text", levels), np.array([position.get(cell, np.nan) for cell in cells], float)
 
 
+def spelled_column(name: str, cells: Sequence[str], values: np.ndarray) -> tuple[Column, np.ndarray]:
+    """Categories that look like the numbers `values`. The sections 1.1 and 1.10 are two, 7 and 7.0 one."""
+    spellings = {
+        cell: re.sub(r"(?<=\d)\.0*$", "", cell.replace(",", ".").replace("−", "-")) for cell in set(cells)
+    }
+    known = ~np.isnan(values)
+    column, codes = text_column(
+        name, [spellings[c] if k else None for c, k in zip(cells, known, strict=True)]
+    )
+    return replace(column, is_spelled=True), codes
+
+
 def vector_column(name: str, cells: Sequence[np.ndarray | None]) -> tuple[Column, np.ndarray]:
     known = np.array([cell is not None for cell in cells])
     levels = [cell for cell in cells if cell is not None]
@@ -186,11 +200,14 @@ def _merged(train: Sheet, test: Sheet, j: int) -> tuple[Column, np.ndarray]:
         levels = _spelled_as(levels, test_levels)
     elif second.kind == "numeric":
         test_levels = _spelled_as(test_levels, levels)
+    elif first.is_spelled or second.is_spelled:
+        test_levels = padded_as(test_levels, levels)
     position = {level: code for code, level in enumerate(dict.fromkeys([*levels, *test_levels]))}
     codes = np.r_[codes, np.array([*map(position.get, test_levels), -1])[test_codes]]
     is_nominal = first.kind == second.kind == "nominal"
     parts = list(dict.fromkeys([*first.parts, *second.parts]))
     column = replace(first, kind="nominal" if is_nominal else "text", levels=[*position], parts=parts)
+    column.is_spelled = all(part.is_spelled or part.kind == "numeric" for part in (first, second))
     return column, np.where(codes < 0, np.nan, codes)
 
 
@@ -199,6 +216,19 @@ def _spelled_as(numbers: list[str], texts: list[str]) -> list[str]:
     written = {number(text): text for text in texts if is_number(text)}
     exact = set(texts)
     return [level if level in exact else written.get(number(level), level) for level in numbers]
+
+
+def padded_as(levels: list[str], known: list[str]) -> list[str]:
+    """The levels, with 1 as 01 if only that is known. A spreadsheet strips the zeros that pad a code."""
+    exact = set(levels)
+    padded: dict[str, list[str]] = {}
+    for level in filter(str.isdecimal, known):
+        padded.setdefault(level.lstrip("0"), []).append(level)
+    fits = [padded.get(level.lstrip("0"), []) if level.isdecimal() else [] for level in levels]
+    return [
+        found[0] if len(found) == 1 and found[0] not in exact else level
+        for level, found in zip(levels, fits, strict=True)
+    ]
 
 
 def interleave(values: Any, kept: list[int], blocks: dict[int, Any]) -> Any:

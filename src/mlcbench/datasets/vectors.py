@@ -6,7 +6,7 @@ import numpy as np
 
 from mlcbench.datasets.limits import check_limit
 from mlcbench.datasets.sheet import Sheet
-from mlcbench.datasets.text import quoted
+from mlcbench.datasets.text import is_number, number, quoted
 from mlcbench.errors import InputError
 
 
@@ -31,6 +31,7 @@ def read_vectors(table: Sheet, j: int, missing: Sequence[str]) -> np.ndarray | N
     values = np.full((len(codes), size), np.nan)
     for row in np.flatnonzero(lengths).tolist():
         values[row] = vectors[codes[row]]
+    values[np.isin(values, [number(mark) for mark in missing if is_number(mark)])] = np.nan
     if (infinite := np.isinf(values).any(axis=1)).any():
         raise InputError(f"{table.where(int(infinite.argmax()), j)}: a value is infinite. Make it finite.")
     return values

@@ -1,6 +1,6 @@
 """The runner's whole method as one scikit-learn estimator."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from sklearn.base import clone
@@ -41,6 +41,8 @@ class MultiLabelMethod(_MultiLabelClassifier):
         The labels that rules may start from, and those that they correct.
     tuning : Tuning, optional
         A search over settings of the base and the transformation, on the inner folds.
+    find_groups : callable, optional
+        Gives the `groups` of the rows of X, where `fit` is given none.
 
     The other parameters are those of :class:`BinaryRelevance`; `threshold` may also be a ``Threshold``.
 
@@ -73,6 +75,7 @@ class MultiLabelMethod(_MultiLabelClassifier):
         source: Sequence[int] | None = None,
         target: Sequence[int] | None = None,
         tuning: Tuning | None = None,
+        find_groups: Callable[[Any], Array] | None = None,
         inner_folds: int = 3,
         validation_folds: int = 2,
         random_state: Any = 0,
@@ -94,6 +97,7 @@ class MultiLabelMethod(_MultiLabelClassifier):
         self.source = source
         self.target = target
         self.tuning = tuning
+        self.find_groups = find_groups
         self.inner_folds = inner_folds
         self.validation_folds = validation_folds
         self.random_state = random_state
@@ -115,7 +119,10 @@ class MultiLabelMethod(_MultiLabelClassifier):
         return self._prepare(X) if reset else self._prepared(X)
 
     def _fit_model(self, X: Any, Y: Array, method: Method, groups: Array | None) -> None:
-        self.model_ = fit_model(method, self._prepare(X), Y, groups)
+        table = self._prepare(X)
+        if groups is None and self.find_groups is not None:
+            groups = self.find_groups(X)
+        self.model_ = fit_model(method, table, Y, groups)
         self.chosen_ = self.model_.chosen
 
     def __sklearn_tags__(self) -> Tags:

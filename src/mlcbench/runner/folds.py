@@ -30,6 +30,8 @@ def assign_folds(data: Dataset, strategy: str, n_folds: int, seed: int) -> np.nd
         return _own_split(data)
     size, unit = (len(data.Y), "rows") if data.groups is None else (len(np.unique(data.groups)), "groups")
     if n_folds > size:
+        if data.grouped_by:
+            unit += f" of rows with the same {' or '.join(data.grouped_by)}"
         raise InputError(f"{data.name} has {size} {unit}, too few for {n_folds} folds. Lower cv.folds.")
     if data.groups is None:
         folds = _DEALERS[strategy](data.Y, n_folds, seed)

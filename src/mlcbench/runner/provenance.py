@@ -28,6 +28,8 @@ def record_run(root: Path, command: Sequence[str], wanted: Sequence[Wanted]) -> 
         row, source = entry.row, entry.source
         described = entry.cell.data_settings | {"strategy": source.strategy, "data_hash": row["data_hash"]}
         described["has_text"] = bool(source.data.term_counts)
+        if source.data.grouped_by:
+            described["grouped_by"] = " or ".join(source.data.grouped_by)
         datasets.setdefault(row["dataset"], described | {"folds_hash_by_seed": {}})
         datasets[row["dataset"]]["folds_hash_by_seed"][row["seed"]] = row["folds_hash"]
     record = {

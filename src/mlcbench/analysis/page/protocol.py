@@ -65,7 +65,8 @@ def tests_paragraph(study: Study) -> str:
 def strategies(runs: Iterable[Run]) -> dict[str, str]:
     """How the folds with each hash were dealt."""
     return {
-        digest: found["strategy"] + (f", grouped by {by}" if (by := found["dataset"].get("groups")) else "")
+        digest: found["strategy"]
+        + (f", grouped by {by}" if (by := found.get("grouped_by") or found["dataset"].get("groups")) else "")
         for run in runs
         for found in run["datasets"].values()
         for digest in found["folds_hash_by_seed"].values()

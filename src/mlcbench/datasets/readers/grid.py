@@ -11,8 +11,8 @@ import numpy as np
 from mlcbench.datasets.limits import check_limit
 from mlcbench.datasets.names import matching
 from mlcbench.datasets.options import Options
-from mlcbench.datasets.sheet import Column, Sheet, text_column
-from mlcbench.datasets.text import listed, number, quoted
+from mlcbench.datasets.sheet import Column, Sheet, spelled_column, text_column
+from mlcbench.datasets.text import number, quoted
 from mlcbench.errors import InputError
 
 PREVIEW = 30  # rows that are looked at to find the delimiter and the header
@@ -51,26 +51,18 @@ def read_grid(grid: Grid, options: Options) -> Sheet:
     used = {j: column for j, column in cells.items() if j not in as_text and j not in dropped}
     decimal = options.decimal or _decimal(used, grid, lines)
     columns, values = [], np.empty((len(rows), len(cells)))
-    nominal, notes = set(matching(names, options.nominal)).intersection(used), []
+    nominal = set(matching(names, options.nominal)).intersection(used)
     for position, (j, column_cells) in enumerate(cells.items()):
         name = names[j] or f"unnamed_{j + 1}"
         found = None if j in as_text else numbers(column_cells, decimal, options.missing)
-        parsed = text_column(name, column_cells) if found is None else (Column(name), found)
+        if found is None:
+            parsed = text_column(name, column_cells)
+        else:
+            parsed = spelled_column(name, column_cells, found) if j in nominal else (Column(name), found)
         columns.append(parsed[0])
         values[:, position] = parsed[1]
-        if j in nominal and found is not None:
-            notes += merged_categories(name, column_cells, found)
     sources = [(grid.path, len(rows))]
-    return Sheet(columns, values, lines, sources, unit=grid.unit, padding=padding, notes=notes)
-
-
-def merged_categories(name: str, cells: Iterable[str], values: np.ndarray) -> list[str]:
-    """A note if two cells differ as text but not as numbers, such as the codes 1.1 and 1.10."""
-    seen: dict[float, str] = {}
-    for cell, value in zip(cells, values.tolist(), strict=True):
-        if not np.isnan(value) and seen.setdefault(value, cell) != cell:
-            return [f"{listed([seen[value], cell])} in {quoted(name)} are one number, and so one category."]
-    return []
+    return Sheet(columns, values, lines, sources, unit=grid.unit, padding=padding)
 
 
 def may_be_thousands(cells: Iterable[str]) -> list[str]:

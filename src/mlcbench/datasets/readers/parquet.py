@@ -12,7 +12,15 @@ from mlcbench.datasets.limits import check_limit
 from mlcbench.datasets.names import matching
 from mlcbench.datasets.options import Options
 from mlcbench.datasets.readers.grid import numbers
-from mlcbench.datasets.sheet import Column, Sheet, cell_text, loses_digits, text_column, vector_column
+from mlcbench.datasets.sheet import (
+    Column,
+    Sheet,
+    cell_text,
+    loses_digits,
+    spelled_column,
+    text_column,
+    vector_column,
+)
 from mlcbench.datasets.text import files_of, listed, seekable
 from mlcbench.errors import InputError
 
@@ -107,4 +115,6 @@ def _partitions(
         cells = [key.get(name, "").replace("__HIVE_DEFAULT_PARTITION__", "") for key in keys]
         values = numbers(cells, ".", options.missing)
         column, values = text_column(name, cells) if values is None else (Column(name), values)
+        if column.kind == "numeric" and matching([name], options.nominal):
+            column, values = spelled_column(name, cells, values)
         yield column, np.repeat(values, counts)

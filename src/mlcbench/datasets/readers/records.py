@@ -12,8 +12,8 @@ import numpy as np
 from mlcbench.datasets.limits import check_limit
 from mlcbench.datasets.names import matching
 from mlcbench.datasets.options import Options
-from mlcbench.datasets.readers.grid import merged_categories, numbers, read_as_text
-from mlcbench.datasets.sheet import Column, Sheet, cell_text, text_column, vector_column
+from mlcbench.datasets.readers.grid import numbers, read_as_text
+from mlcbench.datasets.sheet import Column, Sheet, cell_text, spelled_column, text_column, vector_column
 from mlcbench.datasets.sizes import line_starts, rows_among
 from mlcbench.datasets.text import quoted, read_text, text_lines
 from mlcbench.errors import InputError
@@ -44,18 +44,16 @@ def read_records(path: Path, options: Options) -> Sheet:
     # An object that is null in one row has left a column under its own name.
     parents = {name[:end] for name in cells for end, mark in enumerate(name) if mark == "."}
     names = [name for name in cells if name not in parents or any(c is not None for c in cells[name])]
-    as_text = read_as_text(names, options)
+    as_text, nominal = read_as_text(names, options), set(matching(names, options.nominal))
     parsed = [
-        _column(name, cells[name] + [None] * (len(lines) - len(cells[name])), j in as_text, options)
+        _column(
+            name, cells[name] + [None] * (len(lines) - len(cells[name])), j in as_text, j in nominal, options
+        )
         for j, name in enumerate(names)
     ]
     values = np.array([values for _, values in parsed]).T.reshape(len(lines), len(parsed))
     table = Sheet([column for column, _ in parsed], values, np.array(lines), [(path, len(lines))], unit=unit)
     table.refuse_infinity()
-    for j in sorted({*matching(names, options.nominal)} - {*matching(names, options.drop)}):
-        if table.columns[j].kind == "numeric":
-            texts = _texts(cells[names[j]])
-            table.notes += merged_categories(names[j], texts, values[: len(texts), j])
     return table
 
 
@@ -86,7 +84,9 @@ def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield prefix + key, None if isinstance(value, float) and math.isnan(value) else value
 
 
-def _column(name: str, cells: list[Any], as_text: bool, options: Options) -> tuple[Column, np.ndarray]:
+def _column(
+    name: str, cells: list[Any], as_text: bool, is_nominal: bool, options: Options
+) -> tuple[Column, np.ndarray]:
     kinds = set(map(type, cells)) - {type(None)}
     if kinds == {list} and _are_numbers(items := set(map(type, chain.from_iterable(filter(None, cells))))):
         dtype = items.pop() if len(items) == 1 else float
@@ -97,6 +97,8 @@ def _column(name: str, cells: list[Any], as_text: bool, options: Options) -> tup
     if not as_text and list not in kinds:
         # Exports from spreadsheets have numbers in quotes, and "" for a missing one.
         values = numbers(_texts(cells), options.decimal or ".", options.missing)
+        if values is not None and is_nominal and str in kinds:
+            return spelled_column(name, _texts(cells), values)
         if values is not None:
             return Column(name), values
     return text_column(name, list(map(cell_text, cells)))
