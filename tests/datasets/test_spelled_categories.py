@@ -47,7 +47,7 @@ def test_typed_numbers_have_no_spelling(load, write):
     assert new.argmax(axis=1).tolist() == [2, 0]
 
 
-def test_decimal_commas_and_missing_values(load):
-    data = load("sec;p;q\n1,1;0;1\n1,10;1;0\n-9,0;0;1\n2;1;1\n", missing=-9, **OPTIONS)
+def test_decimal_commas_wide_digits_and_missing_values(load):
+    data = load("sec;p;q\n1,1;0;1\n1,10;1;0\n-9,0;0;1\n2;1;1\n２;0;0\n+2;0;0\n", missing=-9, **OPTIONS)
     assert data.feature_names == ["sec=1.1", "sec=1.10", "sec=2"]
     assert pd.isna(data.X[2]).all()

@@ -1,6 +1,7 @@
 """What every reader returns: typed columns, before labels are told from features."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -134,14 +135,18 @@ def text_column(name: str, cells: Sequence[str | None]) -> tuple[Column, np.ndar
 
 def spelled_column(name: str, cells: Sequence[str], values: np.ndarray) -> tuple[Column, np.ndarray]:
     """Categories that look like the numbers `values`. The sections 1.1 and 1.10 are two, 7 and 7.0 one."""
-    spellings = {
-        cell: re.sub(r"(?<=\d)\.0*$", "", cell.replace(",", ".").replace("−", "-")) for cell in set(cells)
-    }
+    spellings = {cell: _plain(cell) for cell in set(cells)}
     known = ~np.isnan(values)
     column, codes = text_column(
         name, [spellings[c] if k else None for c, k in zip(cells, known, strict=True)]
     )
     return replace(column, is_spelled=True), codes
+
+
+def _plain(cell: str) -> str:
+    """A number with ordinary digits and signs, and without a final .0."""
+    text = unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-").removeprefix("+")
+    return re.sub(r"(?<=\d)\.0*$", "", text)
 
 
 def vector_column(name: str, cells: Sequence[np.ndarray | None]) -> tuple[Column, np.ndarray]:
