@@ -22,9 +22,9 @@ from threadpoolctl import threadpool_limits
 
 from mlcbench import C45Classifier, CFSSelector, KernelNaiveBayes, TunedSVM
 from mlcbench.corrections import BMC, SCM
-from mlcbench.learners.protocol import deal_folds
+from mlcbench.learners.protocol import split_strata
 from mlcbench.metrics import f1
-from mlcbench.multilabel.decide import PAPER_BETAS
+from mlcbench.multilabel.correcting import PAPER_BETAS
 from mlcbench.multilabel.decompositions import BR, LPW
 from mlcbench.numerics import dense
 
@@ -98,7 +98,7 @@ def svm(small):
         tuned = TunedSVM(C=(0.001, 1, 10), gamma=(0.001, 1, 5)) if small else TunedSVM()
         scoring = make_scorer(f1_score, pos_label=int(2 * y.sum() <= len(y)), zero_division=0)
         grid = {"C": tuned.C, "gamma": tuned.gamma}
-        search = GridSearchCV(SVC(), grid, scoring=scoring, cv=PredefinedSplit(deal_folds(y, 2, 3)))
+        search = GridSearchCV(SVC(), grid, scoring=scoring, cv=PredefinedSplit(split_strata(y, 2, 3)))
         ours, theirs = timed(tuned.fit, X, y).seconds, timed(search.fit, X, y, runs=1).seconds
         chosen = {"C": tuned.learner_.C[0], "gamma": tuned.learner_.gamma[0]}
         score = search.cv_results_["mean_test_score"][search.cv_results_["params"].index(chosen)]

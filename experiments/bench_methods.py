@@ -20,7 +20,7 @@ from mlcbench.hashing import fold_seed
 from mlcbench.learners.table import Table
 from mlcbench.metrics import f1
 from mlcbench.multilabel.chain import ECC
-from mlcbench.multilabel.responses import Resampling
+from mlcbench.multilabel.stages import Resampling
 from mlcbench.numerics import dense
 
 DATASETS = ("yeast", "enron")

@@ -1,6 +1,8 @@
 """What the speed benchmarks share: their data, one outer fold, and a row of their table."""
 
+import tempfile
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,9 @@ from mlcbench import Dataset, load_dataset
 from mlcbench.config.choices import Choices
 from mlcbench.config.sweep import single_cell
 from mlcbench.multilabel.preparation import prepare
-from mlcbench.runner.evaluate import evaluate_fold
+from mlcbench.results.scores import StoredScores, write_scores
+from mlcbench.runner.evaluate import evaluate as evaluate_scores
+from mlcbench.runner.fit import fit_fold
 
 HEADER = "| what | dataset | ours | the other | ratio | results |\n|---|---|---|---|---|---|"
 SMALL_YEAST = ("max_rows=100", "+dataset.top_labels=3")  # for a whole command
@@ -63,8 +67,16 @@ def method(overrides):
 
 
 def evaluate(data, *methods):
-    """One fold of the methods, a row for each. They share their fits, and are strings of overrides."""
-    results = evaluate_fold(data, *split(data), [method(overrides) for overrides in methods], seed=0)
+    """One fold of the methods, a row for each. They share their fits, and are strings of overrides.
+
+    As in a run, their scores are stored.
+    """
+    specs, is_test = [method(overrides) for overrides in methods], np.isin(range(len(data.Y)), split(data)[1])
+    fitted = fit_fold(data, is_test, specs, seed=0, keep=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for key, scores in {id(scores): scores for scores in fitted}.items():
+            write_scores(Path(folder), str(key), StoredScores(scores, is_test, {}))
+    results = [evaluate_scores(*pair, data, is_test) for pair in zip(specs, fitted, strict=True)]
     return pd.DataFrame([result.values for result in results])
 
 

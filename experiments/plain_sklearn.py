@@ -8,7 +8,7 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from mlcbench.corrections import Local, rrc
-from mlcbench.multilabel.thresholds import SCut
+from mlcbench.decisions.thresholds import SCut
 
 
 def tree():

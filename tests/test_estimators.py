@@ -22,9 +22,9 @@ from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import mlcbench as mb
+from mlcbench.decisions.thresholds import LCA, SCut
 from mlcbench.errors import InputError
 from mlcbench.multilabel.preparation import Preparation
-from mlcbench.multilabel.thresholds import LCA, SCut
 
 X, Y = make_multilabel_classification(n_samples=60, n_features=8, n_classes=3, random_state=0)
 BINARY = [

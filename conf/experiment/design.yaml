@@ -3,6 +3,7 @@
 # the study in alphabetical order. The other datasets are kept for experiment=improve.
 output: results/design
 zero_division: mulan
+save_scores: false
 cv:
   strategy: shuffle
   folds: 3

@@ -2,6 +2,7 @@
 # scm_adaptive on the datasets that experiment=design did not see, with a random forest as a yardstick.
 output: results/improve
 zero_division: mulan
+save_scores: false
 cv:
   strategy: shuffle
   folds: 10

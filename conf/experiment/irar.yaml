@@ -3,6 +3,7 @@
 output: results/irar
 save_diagnostics: true
 zero_division: mulan
+save_scores: false
 cv:
   strategy: split
 grids:

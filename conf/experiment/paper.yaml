@@ -2,6 +2,7 @@
 # The study of Trajdos & Majak (2018), with both threshold rules for every method.
 output: results/paper
 zero_division: mulan
+save_scores: false
 cv:
   strategy: shuffle
   folds: 10

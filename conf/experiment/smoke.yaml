@@ -2,6 +2,7 @@
 # All 24 methods on a few bundled rows: shows that an installation works, and nothing more.
 output: results/smoke
 max_rows: 120
+save_scores: false
 cv:
   folds: 2
 grids:

@@ -2,6 +2,7 @@
 # IRAR on top of tuned thresholds, BMC and SCM, on the datasets and folds of experiment=paper.
 output: results/stacked
 zero_division: mulan
+save_scores: false
 cv:
   strategy: shuffle
   folds: 10

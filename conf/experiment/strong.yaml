@@ -2,6 +2,7 @@
 # Each correction on weak and on strong models, on the datasets and folds of experiment=standard.
 output: results/strong
 zero_division: mulan  # as in the stored results
+save_scores: false
 cv:
   strategy: stratified
   folds: 5

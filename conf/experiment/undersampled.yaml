@@ -2,6 +2,7 @@
 # The study's BR half with the majority class undersampled, on the datasets and folds of experiment=paper.
 output: results/undersampled
 zero_division: mulan
+save_scores: false
 cv:
   strategy: shuffle
   folds: 10

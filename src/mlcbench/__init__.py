@@ -1,16 +1,14 @@
 """A reproducible benchmark runner for multi-label classification."""
 
-import sys
 from importlib import import_module
 from typing import Any
 
-from mlcbench._moved import MovedModules
-
 __version__ = "0.1.0"
-sys.meta_path.append(MovedModules())
 
 # Imported on first use, so that `mlcbench --help` does not wait for scikit-learn and numba.
 _PUBLIC = {
+    "benchmark": "api.benchmark",
+    "Study": "api.study",
     "load_dataset": "datasets",
     "Dataset": "datasets",
     "make_estimator": "config.methods",

@@ -10,6 +10,10 @@ class InputError(ValueError):
     """Something the user gave cannot be used. The message names the cause and the remedy."""
 
 
+class RunFailed(RuntimeError):
+    """Some of a run's work failed. The rest is stored, and the message says what went wrong."""
+
+
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     if value not in list(choices):
         raise InputError(f"{name} is {value!r}; valid values: {', '.join(map(str, choices))}")
@@ -22,7 +26,8 @@ def check_number(
     if not (valid and math.isfinite(value) and low <= value <= high) or (open_low and value == low):
         bounds = f"above {low}" if open_low else f"of at least {low}"
         bounds += f" and at most {high}" if high < math.inf else ""
-        raise InputError(f"{name} is {value!r}; it must be a {'whole ' * whole}number {bounds}")
+        kind = "whole number" if whole else "number"
+        raise InputError(f"{name} is {value!r}; it must be a {kind} {bounds}")
 
 
 def checked_grid(name: str, values: Any, low: float, **bounds: bool) -> tuple[Any, ...]:

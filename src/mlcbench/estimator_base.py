@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
 
 from mlcbench.errors import InputError
 
@@ -49,3 +50,9 @@ class DataclassParams(BaseEstimator):
                 together = [other for other in settings if f"{name}__{other}" in params]
                 setattr(self, name, replace(value, **{f: params.pop(f"{name}__{f}") for f in together}))
         return super().set_params(**params)
+
+
+def seed_from(random_state: Any) -> int:
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31))

@@ -132,6 +132,6 @@ def read_json(path: Path) -> dict[str, Any]:
         return {}
 
 
-def inert(value: object) -> object:
+def escape_formula(value: object) -> object:
     """A CSV cell that a spreadsheet will not run as a formula."""
     return f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value) else value

@@ -24,7 +24,7 @@ def group_codes(groups: Any, n_rows: int) -> Array | None:
     return codes
 
 
-def deal_groups(groups: Array, Y: Array, n_folds: int) -> Array:
+def split_groups(groups: Array, Y: Array, n_folds: int) -> Array:
     """Each row's fold. There is no chance in it: of groups that are alike, the one seen first goes first.
 
     As in scikit-learn's `StratifiedGroupKFold`, each group in turn joins the fold where it leaves the folds'

@@ -72,6 +72,11 @@ class _Evaluation:
         undefined = tp + fp + fn == 0 if self.zero_division in ("skip", "mulan") else self.zero_division
         return float(np.mean(np.where(total == 0, undefined, tp_weight * tp / np.maximum(total, 1))))
 
+    def brier(self) -> np.ndarray:
+        if self.scores is None:
+            raise InputError("the Brier loss needs scores")
+        return (np.ascontiguousarray(self.scores, float) - self.Y).ravel() ** 2
+
     def _ranking(self, arrange: Callable[[np.ndarray], np.ndarray]) -> Ranking:
         if self.scores is None:
             raise InputError("the ranking criteria need scores")
@@ -136,6 +141,10 @@ _FURTHER = [
     _ranked("micro_auc_loss", "micro AUC", lambda e: e.cells.auc(), True),
     _ranked("macro_auc_loss", "macro AUC", lambda e: e.labels.auc(), True),
     _ranked("macro_ap_loss", "macro AP", lambda e: e.labels.average_precision(), True),
+    _ranked("p_at_3_loss", "P@3", lambda e: e.rows.precision_at(3), True),
+    _ranked("p_at_5_loss", "P@5", lambda e: e.rows.precision_at(5), True),
+    _ranked("ndcg_at_5_loss", "nDCG@5", lambda e: e.rows.ndcg_at(5), True),
+    _ranked("brier_loss", "Brier loss", _Evaluation.brier),
 ]
 TABLE = {criterion.name: criterion for criterion in (*_PAPER, *_FURTHER)}
 CRITERIA = tuple(criterion.name for criterion in _PAPER)  # the eleven of Trajdos & Majak

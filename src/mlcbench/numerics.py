@@ -49,6 +49,11 @@ def shift_and_scale(X: Matrix, shift: Array, factor: Array) -> Matrix:
     return X
 
 
+def first_best(scores: Array) -> int:
+    """The first of the highest scores, where rounding noise makes no difference."""
+    return int(np.argmax(scores >= scores.max() - 1e-12))
+
+
 def blocks(n: int, size: int) -> list[slice]:
     size = max(size, 1)
     return [slice(start, min(start + size, n)) for start in range(0, n, size)]

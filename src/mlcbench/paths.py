@@ -16,3 +16,8 @@ BUNDLED_DATA_DIR = _ROOT / "data"
 def cache_dir() -> Path:
     """The folder for downloads, parsed datasets and base responses; `MLCBENCH_CACHE` moves it."""
     return Path(os.environ.get("MLCBENCH_CACHE") or platformdirs.user_cache_dir("mlcbench"))
+
+
+def is_installed(place: Path) -> bool:
+    """Whether a package manager put the code there, so that its version stands for it."""
+    return bool({"site-packages", "dist-packages"} & set(place.parts))

@@ -55,3 +55,19 @@ class Ranking:
         """The mean precision at the relevant items; 1 if there is none."""
         total = self._over_relevant(self._found / self._depth)
         return np.where(self._n_relevant > 0, total / np.maximum(self._n_relevant, 1), 1.0)
+
+    def precision_at(self, k: int) -> np.ndarray:
+        """The relevant items among the first k, divided by k even in a shorter list."""
+        return self._gain(np.ones(k)) / k
+
+    def ndcg_at(self, k: int) -> np.ndarray:
+        """The discounted gain of the first k items, as a share of the ideal; 0 if none is relevant."""
+        discounts = 1 / np.log2(np.arange(k) + 2)
+        ideal = np.cumsum(discounts)[np.clip(self._n_relevant, 1, k) - 1]
+        return self._gain(discounts) / ideal
+
+    def _gain(self, weights: np.ndarray) -> np.ndarray:
+        """The weights of the first places that relevant items hold. Tied items share their places equally."""
+        total = np.append(0, np.cumsum(weights))
+        above, through = np.minimum([self._depth - self._size, self._depth], len(weights))
+        return self._over_relevant((total[through] - total[above]) / self._size)

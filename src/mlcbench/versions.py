@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from mlcbench.config.specs import MethodSpec
+
 # Raise a part's version with any change that can alter one of its numbers; tests/golden holds us to that.
 VERSIONS = {
     "protocol": 1,  # what all methods share: preparation, inner folds, the choice of β, the criteria
@@ -33,6 +35,7 @@ VERSIONS = {
     "fixed": 1,
     "lca": 2,
     "own": 1,
+    "matched": 1,
     "irar": 1,
     "lcs": 1,
     "lrwar": 1,
@@ -91,23 +94,27 @@ def _may_saturate(node: dict[str, Any]) -> bool:
     return node["_target_"] not in _FORESTS
 
 
-def versions_of(method: dict[str, Any], calls_us: bool = False) -> dict[str, int]:
-    """The version of each part that a method's resolved config uses.
+def versions_of(method: MethodSpec, calls_us: bool = False) -> dict[str, int]:
+    """The version of each part that a method uses.
 
     A user's code that imports mlcbench (`calls_us`) may call any part, so it counts as using all.
     """
-    parts = {"protocol", *(method[axis]["name"] for axis in ("transformation", "threshold"))}
-    if method["base"].get("select_features"):
+    parts = {"protocol", method.transformation.name, method.threshold.name}
+    if method.threshold.name == "matched":
+        parts.add("scut")
+    if method.base.settings.get("select_features"):
         parts.add("cfs")
-    if method["base"].get("undersample") is not None:
+    if method.base.settings.get("undersample") is not None:
         parts.add("undersample")
-    if "tuning" in method:
+    if method.is_tuned:
         parts.add("tuning")
-    if method["correction"]["name"] != "none":
+    if method.is_corrected:
         parts.add("local")
-    if method["correction"].get("max_rows") is not None:
+    if method.correction.settings.get("max_rows") is not None:
         parts.add("sample")
-    for node in _objects(method):
+    if method.estimator is not None:
+        parts.update(["adapter", "margins"])
+    for node in _objects(method.to_config()):
         package, name = node["_target_"].partition(".")[0], node["_target_"].rpartition(".")[2]
         if package == "mlcbench":
             parts.update(_CLASSES.get(name, VERSIONS))
@@ -116,7 +123,7 @@ def versions_of(method: dict[str, Any], calls_us: bool = False) -> dict[str, int
     return {part: version for part, version in VERSIONS.items() if calls_us or part in parts}
 
 
-def reads_nominal(method: dict[str, Any]) -> bool:
+def reads_nominal(method: MethodSpec) -> bool:
     """Whether a method has a part that would treat nominal features as such."""
     return not NOMINAL_READERS.isdisjoint(versions_of(method))
 
@@ -126,9 +133,6 @@ def nominal_mark(parts: Collection[str], declared: str) -> str:
 
     `declared` is a hash of those that its dataset has, or "". A chain's labels are nominal on any dataset.
     """
-    return (declared + "+labels" * ("chain" in parts)) * (not NOMINAL_READERS.isdisjoint(parts))
-
-
-def stamp(versions: dict[str, int]) -> dict[str, int] | int:
-    """The versions as a result's key holds them. Keys of format 1 hold a single 1, for all parts."""
-    return {part: version for part, version in versions.items() if version > 1} or 1
+    if NOMINAL_READERS.isdisjoint(parts):
+        return ""
+    return f"{declared}+labels" if "chain" in parts else declared

@@ -11,7 +11,7 @@ from sklearn.svm import SVC, OneClassSVM
 
 from mlcbench import BinaryRelevance, C45Classifier, CFSSelector, KernelNaiveBayes, TunedKNN, TunedSVM
 from mlcbench.errors import InputError
-from mlcbench.learners.protocol import deal_folds
+from mlcbench.learners.protocol import split_strata
 from mlcbench.learners.smo import solve_path
 from mlcbench.learners.svm import SVM
 from mlcbench.learners.table import Table
@@ -98,7 +98,7 @@ def test_tuning_scores_are_those_of_grid_search(minority):
     y = ((X[:, 0] * X[:, 1] + rng.normal(size=150) / 3 > 0.4) == minority).astype(np.int8)
     options = {
         "scoring": make_scorer(f1_score, pos_label=minority),
-        "cv": PredefinedSplit(deal_folds(y, 2, 3)),
+        "cv": PredefinedSplit(split_strata(y, 2, 3)),
     }
     grid = {"C": [0.001, 1, 2, 10], "gamma": [0.001, 1, 5]}
     search = GridSearchCV(SVC(), grid, **options).fit(X, y)

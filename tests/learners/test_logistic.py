@@ -58,7 +58,9 @@ def test_rows_of_a_table_give_the_fit_on_a_copy_of_them(form):
     X, y = problem(0)
     rows, queries, table = np.arange(130, 0, -2), np.arange(0, 131, 3), Table(form(X))
     expected = LogisticClassifier().fit(form(X[rows]), y[rows]).predict_proba(X[queries])[:, 1]
-    np.testing.assert_allclose(Logistic().fit(table, rows, y[rows]).support(table, queries), expected, 1e-12)
+    np.testing.assert_allclose(
+        Logistic().fit(table, rows, y[rows]).predict_score(table, queries), expected, 1e-12
+    )
 
 
 def test_features_with_one_value_give_the_same_fit_without_their_values():

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from mlcbench import BinaryRelevance, LabelPairwise, TunedKNN
 from mlcbench.corrections import BMC
-from mlcbench.multilabel.thresholds import SCut
+from mlcbench.decisions.thresholds import SCut
 
 
 class Centroids(ClassifierMixin, BaseEstimator):

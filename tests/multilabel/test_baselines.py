@@ -130,14 +130,14 @@ def test_a_chains_labels_are_nominal():
     assert_allclose(model.predict_proba([[0]])[0, 1], 1 / (1 + 198 / 4 * (198 / 199 / 0.2) ** 2))
     # The tree cannot split on the numeric column, which leaves the label's.
     model = mb.ClassifierChain(TREE).fit(x, np.column_stack([rare, rare]))
-    first, second = model.model_.responses.fitted.links[0]
+    first, second = model.model_.final.fitted.links[0]
     assert (first.nodes.feature[0], second.nodes.feature[0]) == (-1, 1)
 
 
 def test_ecc_is_the_mean_of_chains_on_bootstrap_samples():
     base, fits = spy()
     model = mb.EnsembleOfChains(base, n_chains=3).fit(X, Y)
-    orders, expected = model.model_.responses.fitted.orders, []
+    orders, expected = model.model_.final.fitted.orders, []
     for order, (bag, _) in zip(orders, fits[::4], strict=True):
         rows = (bag[:, None] == X).all(axis=2).argmax(axis=1)
         assert len(rows) == 120 and 60 < len(set(rows)) < 90

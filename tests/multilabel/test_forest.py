@@ -26,7 +26,7 @@ def test_a_forest_grown_in_parts_answers_as_the_whole_one(monkeypatch, estimator
     lean = Native().fit(Base(estimator), table, TRAIN, Y[TRAIN], 0)
     assert type(whole.estimator) is type(estimator) and type(lean.estimator) is forest.LeanForest
     assert all(tree.tree_.value.shape[1:] == (1, 1) for tree in lean.estimator.forest.estimators_)
-    assert (lean.supports(table, TEST) == whole.supports(table, TEST)).all()
+    assert (lean.problem_scores(table, TEST) == whole.problem_scores(table, TEST)).all()
     assert (lean.decisions(table, TEST) == whole.decisions(table, TEST)).all()
 
 

@@ -88,5 +88,7 @@ def test_one_search_serves_every_k_and_no_other_rows(monkeypatch):
     table, searches = Table(X), []
     monkeypatch.setattr(mlknn, "nearest", lambda *args: searches.append(args) or nearest.nearest(*args))
     for (rows, queries, k), expected in zip(cases, alone, strict=True):
-        assert (expected == MLKNN(k).fit(None, table, rows, Y[rows], 0).supports(table, queries).T).all()
+        assert (
+            expected == MLKNN(k).fit(None, table, rows, Y[rows], 0).problem_scores(table, queries).T
+        ).all()
     assert len(searches) == 2 * len(splits)

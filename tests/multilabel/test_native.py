@@ -7,7 +7,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from mlcbench.errors import InputError
 from mlcbench.multilabel.native import Native
-from mlcbench.multilabel.whole import MultiLabelMethod
+from mlcbench.multilabel.pipeline import MultiLabelPipeline
 
 X = np.random.default_rng(0).normal(size=(30, 2))
 Y = np.c_[X > 0, np.zeros(30), np.ones(30)].astype(int)
@@ -34,7 +34,7 @@ class TakesLastColumn(AroundTree):
 
 
 def scores(estimator, Y):
-    return MultiLabelMethod(Native(), estimator, threshold="fixed").fit(X, Y).predict_proba(X)
+    return MultiLabelPipeline(Native(), estimator, threshold="fixed").fit(X, Y).predict_proba(X)
 
 
 @pytest.mark.parametrize("label", [2, 3])

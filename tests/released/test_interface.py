@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-
 from mlcbench._moved import MOVED
+
 from mlcbench.cli import main
 from mlcbench.config import implied
 from mlcbench.config.choices import Choices

@@ -9,10 +9,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multioutput import ClassifierChain
 
 from mlcbench import BinaryRelevance, Dataset, LabelPairwise, TunedKNN, load_dataset
+from mlcbench.config.methods import check_method
+from mlcbench.config.specs import MethodSpec, Step
 from mlcbench.errors import InputError
 from mlcbench.multilabel.preparation import Preparation, prepare
 from mlcbench.paths import CONF_DIR
-from mlcbench.runner.evaluate import check_method, evaluate_fold
+from mlcbench.runner.evaluate import evaluate
+from mlcbench.runner.fit import fit_fold
 
 TRAIN, TEST = np.arange(100), np.arange(100, 130)
 BASES = ["j48", "svm", "nb", "knn"]
@@ -25,7 +28,18 @@ def method(transformation="br", base="j48", correction="none", threshold="scut",
         group: yaml.safe_load((CONF_DIR / group / f"{name}.yaml").read_text())
         for group, name in names.items()
     }
-    return {**nodes, "inner_folds": 3, "validation_folds": 2, "target_group": None, **extra}
+    return nodes | extra
+
+
+def spec(config):
+    return MethodSpec(**{k: Step.from_config(v) if isinstance(v, dict) else v for k, v in config.items()})
+
+
+def evaluate_fold(data, train, test, methods, seed, cache=None, tables=()):
+    is_test, specs = np.isin(range(len(data.Y)), test), list(map(spec, methods))
+    assert len(train) + len(test) == len(data.Y)
+    fitted = fit_fold(data, is_test, specs, seed, cache)
+    return [evaluate(*pair, data, is_test, tables) for pair in zip(specs, fitted, strict=True)]
 
 
 def all_methods(transformation, base):
@@ -191,5 +205,5 @@ def test_medical_runs(shared, monkeypatch, transformation):
 )
 def test_a_method_that_cannot_run_is_refused_in_one_line(data, bad, cause):
     with pytest.raises(InputError, match=cause) as error:
-        check_method(bad, data)
+        check_method(spec(bad), data)
     assert "\n" not in str(error.value)

@@ -9,7 +9,7 @@ from iterstrat.ml_stratifiers import MultilabelStratifiedKFold
 from mlcbench.config.choices import Choices
 from mlcbench.datasets import Dataset, load_config
 from mlcbench.errors import InputError
-from mlcbench.runner.folds import assign_folds
+from mlcbench.runner.splitters import assign_folds
 
 
 def dataset(n_rows=100):

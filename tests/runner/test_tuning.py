@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 from mlcbench import make_estimator
 from mlcbench.learners.table import Table
 from mlcbench.metrics import TABLE
-from mlcbench.multilabel.responses import Resampling
+from mlcbench.multilabel.stages import Resampling
 
 # A researcher's class, with none of scikit-learn's conventions.
 MINE = """

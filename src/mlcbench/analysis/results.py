@@ -94,11 +94,6 @@ def label_axes(metrics: pd.DataFrame, runs: Sequence[Mapping[str, Any]] = ()) ->
     results = metrics.assign(**{STORED_DATASET: metrics["dataset"]}, settings="default")
     variants = metrics["variant"] if "variant" in metrics else pd.Series("{}", index=metrics.index)
     parsed = {text: json.loads(text) for text in variants.unique()}
-    rules = {text: str(settings.get("zero_division", "mulan")) for text, settings in parsed.items()}
-    results["zero_division"] = variants.map(rules)
-    if "parts" in metrics:
-        skips = {text: "zero_division" in json.loads(text) for text in metrics["parts"].dropna().unique()}
-        results.loc[metrics["parts"].map(skips).eq(True), "zero_division"] = "skip"
     for axis in ("dataset", *AXES):
         own = {
             text: {key: value for key, value in settings.items() if _axis_of(key) == axis}

@@ -2,7 +2,7 @@
 
 import argparse
 
-from mlcbench.runner.cache import cached_files, responses_dir, trim
+from mlcbench.runner.fit_cache import cached_files, fits_dir, trim
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     files = cached_files()
-    text = f"{len(files):,} files, {sum(size for _, size, _ in files) / 1e6:,.1f} MB, in {responses_dir()}"
+    text = f"{len(files):,} files, {sum(size for _, size, _ in files) / 1e6:,.1f} MB, in {fits_dir()}"
     if args.action == "clear":
         trim(-1)
         text = f"Removed {text}"

@@ -17,7 +17,7 @@ from mlcbench.errors import InputError
 from mlcbench.paths import CONF_DIR
 from mlcbench.results.store import Store
 from mlcbench.runner.display import Display
-from mlcbench.runner.study import run_cells
+from mlcbench.runner.run import run_cells
 
 
 def launch(jobs: Sequence[Sequence[Cell]], overrides: Sequence[str], command: Sequence[str]) -> int:
@@ -27,8 +27,8 @@ def launch(jobs: Sequence[Sequence[Cell]], overrides: Sequence[str], command: Se
     """
     jobs = [part for job in jobs for part in _by_dataset(job)]
     # A correction's base fits also serve the methods without one, but not the other way round.
-    jobs.sort(key=lambda job: all(cell.config["correction"]["name"] == "none" for cell in job))
-    outputs = list(dict.fromkeys(Path(str(job[0].config["output"])).expanduser() for job in jobs))
+    jobs.sort(key=lambda job: not any(cell.method.is_corrected for cell in job))
+    outputs = list(dict.fromkeys(job[0].run.output for job in jobs))
     # Inside the output folder, as jobs on other machines must reach it too.
     logs = outputs[0].resolve() / "logs" / f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:6]}"
     logs.mkdir(parents=True)
@@ -54,7 +54,7 @@ def launch(jobs: Sequence[Sequence[Cell]], overrides: Sequence[str], command: Se
 def _by_dataset(job: Sequence[Cell]) -> list[list[Cell]]:
     parts = defaultdict(list)
     for cell in job:
-        parts[cell.choices["dataset"], repr(cell.data_settings)].append(cell)
+        parts[cell.choices["dataset"], repr(cell.data)].append(cell)
     return list(parts.values())
 
 

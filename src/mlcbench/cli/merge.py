@@ -11,12 +11,15 @@ from mlcbench.runner.display import Display
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", nargs="+", type=Path, help="output folders, compacted or not")
     parser.add_argument("-o", "--output", required=True, type=Path, help="a new folder")
+    parser.add_argument(
+        "--scores", action="store_true", help="copy the stored scores too, which may be large"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     display = Display()
     stores = [open_output(folder, display) for folder in args.sources]
-    count = merge(stores, args.output)
+    count = merge(stores, args.output, args.scores)
     repeated = sum(len(list(store.metrics)) for store in stores) - count
     display.say(f"Merged {count:,} results into {args.output}; {repeated:,} repeated ones count once.")
     return 0

@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("Name the rows to fit on, such as: dataset=file dataset.path=train.csv.")
     cell = single_cell(args.overrides, Choices(args.config_dir))
     if args.output is not None:
-        _check_output(args.output, [args.file, *_files(cell.config["dataset"])])
+        _check_output(args.output, [args.file, *_files(cell.data.dataset)])
 
     # Imported late, so that help and a mistyped name do not wait for scikit-learn and numba.
     import pandas as pd
@@ -42,18 +42,18 @@ def run(args: argparse.Namespace) -> int:
     from mlcbench.config.loading import load_data, working_directory_importable
     from mlcbench.config.methods import check_method
     from mlcbench.datasets.coder import read_new_rows
-    from mlcbench.files import atomic, inert
+    from mlcbench.files import atomic, escape_formula
     from mlcbench.hashing import fold_seed
 
     with working_directory_importable(), warnings.catch_warnings(record=True) as caught:
-        data = load_data(cell.config)
-        estimator = check_method(cell.method, data, fold_seed(cell.config["seed"], 0))
+        data = load_data(cell.data)
+        estimator = check_method(cell.method, data, fold_seed(cell.seeds[0], 0))
         labels = list(range(len(data.label_names)) if estimator.target is None else estimator.target)
         names = [data.label_names[j] for j in labels]
-        header = [*map(inert, names), *(f"score_{name}" for name in names)]
+        header = [*map(escape_formula, names), *(f"score_{name}" for name in names)]
         if twice := [name for name, count in Counter(header).items() if count > 1]:
             raise InputError(f"Two columns of the output would be called {twice[0]!r}. Rename that label.")
-        X = read_new_rows(args.file, data, cell.config["dataset"])  # before the fit, which may be long
+        X = read_new_rows(args.file, data, cell.data.dataset)  # before the fit, which may be long
         estimator.fit(data.X, data.Y, data.groups)
         parts = [
             pd.DataFrame(answer(X)[:, labels]) for answer in (estimator.predict, estimator.predict_proba)

@@ -9,8 +9,7 @@ from pathlib import Path
 import yaml
 
 from mlcbench.config.cells import Cell
-from mlcbench.config.choices import METHOD_AXES, Choices
-from mlcbench.config.overrides import parse
+from mlcbench.config.choices import Choices
 from mlcbench.config.sweep import expand
 from mlcbench.errors import InputError
 
@@ -60,29 +59,34 @@ def run(args: argparse.Namespace) -> int:
     if args.cfg:
         print(yaml.safe_dump_all([cell.config for job in jobs for cell in job], sort_keys=False), end="")
         return 0
-    command = ["-m"] * args.multirun + args.overrides
-    command += ["--config-dir", str(args.config_dir)] if args.config_dir else []
+    command = (
+        ["mlcbench", "run", "-m", *args.overrides] if args.multirun else ["mlcbench", "run", *args.overrides]
+    )
+    if args.config_dir:
+        command += ["--config-dir", str(args.config_dir)]
 
     _read_own_files([cell for job in jobs for cell in job])
 
     # Imported late, so that help and a mistyped name do not wait for scikit-learn and numba.
     from mlcbench.runner.display import Display
-    from mlcbench.runner.study import run_cells
+    from mlcbench.runner.globs import without_misfits
+    from mlcbench.runner.run import run_cells
 
-    jobs = _without_misfits(jobs, ours, choices)
+    display = Display()
+    jobs = without_misfits(jobs, display)
     cells = [cell for job in jobs for cell in job]
-    if for_launcher and not any(cell.config["dry_run"] for cell in cells):
+    if for_launcher and not any(cell.run.dry_run for cell in cells):
         from mlcbench.cli.launcher import launch
 
         return int(launch(jobs, for_launcher, command) > 0)
-    return int(run_cells(cells, command, Display()) > 0)
+    return int(run_cells(cells, command, display) > 0)
 
 
 def _read_own_files(cells: list[Cell]) -> None:
     """Refuse a file or its options before the slow imports. The run then finds it parsed in the cache."""
     from mlcbench.datasets import DatasetUnavailable, load_config
 
-    nodes = {repr(node): node for cell in cells if (node := cell.config["dataset"]).get("path")}
+    nodes = {repr(node): node for cell in cells if (node := cell.data.dataset).get("path")}
     with warnings.catch_warnings(action="ignore"):  # the run shows them
         for node in nodes.values():
             with suppress(DatasetUnavailable):  # which an experiment may skip
@@ -103,7 +107,8 @@ def _check_flags(args: argparse.Namespace) -> None:
 
 def _launcher_overrides(overrides: list[str], choices: Choices, multirun: bool) -> list[str]:
     """Check the overrides of Hydra's own settings, and return them if they call for a launcher."""
-    said_anyway = ["hydra.job.chdir=false", "hydra/sweeper=basic", f"hydra.mode={'multi' * multirun}run"]
+    mode = "multirun" if multirun else "run"
+    said_anyway = ["hydra.job.chdir=false", "hydra/sweeper=basic", f"hydra.mode={mode}"]
     overrides = [text for text in overrides if text.lstrip("+").lower() not in said_anyway]
     if not overrides:
         return []
@@ -123,32 +128,3 @@ def _launcher_overrides(overrides: list[str], choices: Choices, multirun: bool) 
     if not multirun:
         raise InputError("A launcher without a sweep is not supported. Add -m.")
     return overrides
-
-
-def _without_misfits(jobs: list[list[Cell]], overrides: list[str], choices: Choices) -> list[list[Cell]]:
-    """Leave out what `glob` matched and cannot run, of the built-in choices that came after a release.
-
-    A sweep that ran in that release must not fail because there is now more to match.
-    """
-    matched = {(o.key, o.value) for text in overrides for o in parse(text, choices.names) if o.globbed}
-    later = {
-        (group, name) for group, name in matched if group in METHOD_AXES and choices.is_later(group, name)
-    }
-    doubtful = {cell.name: cell for job in jobs for cell in job if later & cell.choices.items()}
-    if not doubtful:
-        return jobs
-    from mlcbench.config.loading import working_directory_importable
-    from mlcbench.config.methods import check_method
-    from mlcbench.runner.imports import watching
-
-    misfits = set()
-    with working_directory_importable(), watching():
-        for name, cell in doubtful.items():
-            try:
-                check_method(cell.method)
-            except InputError as error:
-                print(f"Left out {name}: {error}")
-                misfits.add(name)
-    if not (jobs := [kept for job in jobs if (kept := [cell for cell in job if cell.name not in misfits])]):
-        raise InputError("None of the methods that glob matched can run.")
-    return jobs

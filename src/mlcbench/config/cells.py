@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from mlcbench.config.choices import GROUPS, METHOD_AXES
-from mlcbench.config.implied import declared, hashed
-from mlcbench.config.overrides import Node, flatten, listing
-from mlcbench.config.searches import SEARCHED, setting_of, settled, untuned, without_search
+from mlcbench.config.overrides import flatten, listing
+from mlcbench.config.searches import SEARCHED, setting_of, untuned, with_search_spaces, without_search
+from mlcbench.config.specs import DataSpec, MethodSpec, Node, RunSpec, with_class
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest
+from mlcbench.results.keys import spelt_step
 
 STRATEGIES = ("auto", "stratified", "iterative", "shuffle", "split")
 REMOVED = "<removed>"
@@ -24,7 +25,12 @@ class Cell:
     Attributes
     ----------
     config : dict
-        The resolved config.
+        The resolved config, as `--cfg job` prints it. The next four are read from it.
+    method : MethodSpec
+    data : DataSpec
+    run : RunSpec
+    seeds : range
+        One for each repeat of the cross-validation.
     choices : dict
         The name of the file taken from each group.
     variant : dict
@@ -33,43 +39,53 @@ class Cell:
         A hash of each of the method's files, such as `base/j48`.
     name : str
         The method's readable name.
+    label : str or None
+        The name that the user gave the method, which is then its `name` too.
     optional : bool
         Whether only an experiment's grid asks for the dataset, so that it may be skipped.
     data_suffix : str
         Ends the dataset's name where one command runs it in several forms, such as " [max_rows=500]".
+    experiment : str or None
+    globbed : frozenset of str
+        The groups whose choice was matched by `glob`, so that the cell is left out if it cannot run.
     """
 
     config: Node
+    method: MethodSpec
+    data: DataSpec
+    run: RunSpec
+    seeds: range
     choices: dict[str, str]
     variant: Node
     files: dict[str, str]
     name: str
     optional: bool
+    label: str | None = None
     data_suffix: str = ""
+    experiment: str | None = None
+    globbed: frozenset[str] = frozenset()
 
     @property
-    def data_settings(self) -> Node:
-        """What decides the rows and their folds, but for the seed."""
-        cv = {key: self.config["cv"][key] for key in ("strategy", "folds")}
-        return {"dataset": self.config["dataset"], "max_rows": self.config["max_rows"], "cv": cv}
+    def tables(self) -> set[str]:
+        """The optional tables to save."""
+        return {name for name in ("predictions", "diagnostics") if self.config[f"save_{name}"]}
 
     @property
-    def seeds(self) -> range:
-        """One for each repeat of the cross-validation."""
-        return range(self.config["seed"], self.config["seed"] + self.config["cv"]["repeats"])
+    def save_scores(self) -> bool:
+        return self.config["save_scores"]
 
     @property
-    def method(self) -> Node:
-        """The method, as `evaluate_fold` takes it. Keys hash it, so it leaves out the later defaults."""
-        rule, tuning = self.config["zero_division"], self.config["tuning"]
-        return {axis: self.config[axis] for axis in METHOD_AXES} | {
-            **({} if rule == "mulan" else {"zero_division": rule}),
-            **({"scale_terms": True} if self.config["scale_terms"] else {}),
-            **({} if tuning["name"] == "none" else {"tuning": tuning}),
-            "inner_folds": self.config["cv"]["inner_folds"],
-            "validation_folds": self.config["cv"]["validation_folds"],
-            "target_group": self.config["target_group"],
-        }
+    def criteria(self) -> dict[str, str]:
+        """The dotted path of each of the user's own criteria."""
+        return self.config["criteria"]
+
+    @property
+    def cache_bytes(self) -> int:
+        return int(self.config["cache"]["size_gb"] * 1e9)
+
+    @property
+    def requires_dataset(self) -> bool:
+        return self.config["require_datasets"]
 
 
 def make_cell(
@@ -77,12 +93,12 @@ def make_cell(
 ) -> Cell:
     """Check a resolved config, and name its method by how it differs from `defaults`."""
     _check(config, defaults)
-    if declared(config["transformation"])["needs"] == "none" and choices["base"] != "none":
+    if with_class(config["transformation"])["needs"] == "none" and choices["base"] != "none":
         raise InputError(
             "`needs: none` belongs in a transformation's own file. For a class that takes no base, it is "
             "simpler to write: transformation=native base=sklearn base.estimator._target_=CLASS."
         )
-    shipped, config = defaults, settled(config, defaults, overridden)
+    shipped, config = defaults, with_search_spaces(config, defaults, overridden)
     is_tuned = config["tuning"]["name"] != "none"
     defaults = defaults if is_tuned else untuned(defaults)
     ours, theirs = _method_settings(config), _method_settings(defaults)
@@ -90,18 +106,20 @@ def make_cell(
     variant = _variant(ours, theirs)
     if config["zero_division"] == "mulan":  # a study's methods have their plain names, as under the default
         del variant["zero_division"]
-    name = "/".join(choices[axis] for axis in METHOD_AXES).removesuffix(
-        "/none" * (choices["rules"] == "none")
-    )
+    name = "/".join(choices[axis] for axis in METHOD_AXES if axis != "rules" or choices[axis] != "none")
     if variant:
         uses = Counter(key.rpartition(".")[2] for key in ours | theirs if ".search." not in key)
         name += suffix({_short(key, uses, theirs): value for key, value in variant.items()})
-    nodes = {f"{axis}/{choices[axis]}": hashed(axis, without_search(shipped[axis])) for axis in METHOD_AXES}
+    nodes = {
+        f"{axis}/{choices[axis]}": spelt_step(axis, without_search(shipped[axis])) for axis in METHOD_AXES
+    }
     if is_tuned:
         nodes |= {f"search/{group}/{choices[group]}": shipped[group].get("search") for group in SEARCHED}
         nodes[f"tuning/{choices['tuning']}"] = shipped["tuning"]
     files = {name: digest(node) for name, node in nodes.items()}
-    return Cell(config, choices, variant, files, name, optional)
+    specs = MethodSpec.from_config(config), DataSpec.from_config(config), RunSpec.from_config(config)
+    seeds = range(config["seed"], config["seed"] + config["cv"]["repeats"])
+    return Cell(config, *specs, seeds, choices, variant, files, name, optional)
 
 
 def _variant(ours: Node, theirs: Node) -> Node:
@@ -118,16 +136,16 @@ def tell_datasets_apart(jobs: list[list[Cell]]) -> list[list[Cell]]:
     """Name each form in which a sweep runs one dataset, or each would supersede the one before."""
 
     def origin(cell: Cell) -> str:
-        node = cell.config["dataset"]
-        return repr((cell.config["output"], cell.choices["dataset"], node["name"], node.get("path")))
+        node = cell.data.dataset
+        return repr((cell.run.output, cell.choices["dataset"], node["name"], node.get("path")))
 
     forms: dict[str, dict[str, Node]] = defaultdict(dict)
     for job in jobs:
         for cell in job:
-            forms[origin(cell)][repr(cell.data_settings)] = flatten(cell.data_settings)
+            forms[origin(cell)][repr(cell.data.to_config())] = flatten(cell.data.to_config())
 
     def named(cell: Cell) -> Cell:
-        ours, others = flatten(cell.data_settings), forms[origin(cell)].values()
+        ours, others = flatten(cell.data.to_config()), forms[origin(cell)].values()
         differing = {
             key.removeprefix("dataset."): value
             for key, value in ours.items()
@@ -140,12 +158,10 @@ def tell_datasets_apart(jobs: list[list[Cell]]) -> list[list[Cell]]:
 
 def tell_rules_apart(jobs: list[list[Cell]]) -> list[list[Cell]]:
     """Where a sweep scores by both `skip` and `mulan`, name the second, or it would supersede the first."""
-    skipping = {
-        cell.config["output"] for job in jobs for cell in job if cell.config["zero_division"] == "skip"
-    }
+    skipping = {cell.run.output for job in jobs for cell in job if cell.method.zero_division == "skip"}
 
     def named(cell: Cell) -> Cell:
-        if cell.config["zero_division"] != "mulan" or cell.config["output"] not in skipping:
+        if cell.method.zero_division != "mulan" or cell.run.output not in skipping:
             return cell
         rule = {"zero_division": "mulan"}
         return replace(cell, name=cell.name + suffix(rule), variant=cell.variant | rule)
@@ -205,7 +221,14 @@ def _check(config: Node, defaults: Node) -> None:
 
     for key in ("cv.folds", "cv.inner_folds", "cv.validation_folds"):
         require(key, is_whole(key, 2), "a whole number of at least 2")
-    for key in ("scale_terms", "save_predictions", "save_diagnostics", "dry_run", "require_datasets"):
+    for key in (
+        "scale_terms",
+        "save_scores",
+        "save_predictions",
+        "save_diagnostics",
+        "dry_run",
+        "require_datasets",
+    ):
         require(key, isinstance(given[key], bool), "true or false")
     size, limit, rule = given["cache.size_gb"], given["timeout"], given["zero_division"]
     paths = given["criteria"].values() if isinstance(given["criteria"], dict) else [None]

@@ -1,9 +1,7 @@
 """The config groups and their files: the packaged ones, and the user's from `--config-dir`."""
 
 import re
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
@@ -11,12 +9,13 @@ from typing import Any, cast
 
 import yaml
 from hydra import compose, initialize_config_dir
+from hydra.core.config_store import ConfigStore
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from mlcbench.config.implied import RESERVED_NAMES
-from mlcbench.config.overrides import Node, listing
+from mlcbench.config.overrides import listing
+from mlcbench.config.specs import Node
 from mlcbench.errors import InputError
 from mlcbench.paths import CONF_DIR
 
@@ -37,7 +36,7 @@ class Choices:
     Parameters
     ----------
     config_dir : Path, optional
-        A folder laid out like `conf/`, with further choices.
+        A folder laid out like `conf/`, with further choices. Its files win over the packaged ones.
     """
 
     def __init__(self, config_dir: Path | None = None) -> None:
@@ -46,14 +45,9 @@ class Choices:
         self._extra = [config_dir.resolve()] if config_dir and config_dir.resolve() != CONF_DIR else []
         self._files: dict[str, dict[str, Path]] = {group: {} for group in (*GROUPS, "experiment")}
         self._nodes: dict[tuple[str, str], Node] = {}
-        self._hidden: list[Path] = []
         for group, files in self._files.items():
             for folder in (CONF_DIR, *self._extra):
                 for path in sorted((folder / group).glob("*.yaml")):
-                    if path.stem in files:
-                        if path.stem in RESERVED_NAMES.get(group, "").split():
-                            raise InputError(f"{path} has the name of a built-in choice. Rename it.")
-                        self._hidden.append(Path(group, path.name))
                     files[path.stem] = path
         self.names = {group: list(files) for group, files in self._files.items()}
 
@@ -61,13 +55,9 @@ class Choices:
         """Refuse a name that `group` does not have."""
         if name not in self.names[group]:
             hint = " For your own file: dataset=file dataset.path=PATH." if group == "dataset" else ""
-            hint += " Folders within a group are not supported." * ("/" in str(name) and not hint)
+            if "/" in str(name) and not hint:
+                hint = " Folders within a group are not supported."
             raise InputError(f"Unknown {group} {name!r}. Choose from: {listing(self.names[group])}.{hint}")
-
-    def is_later(self, group: str, name: str) -> bool:
-        """Whether a choice is built in, and newer than the first release."""
-        is_built_in = self._files[group][name].is_relative_to(CONF_DIR)
-        return is_built_in and name not in RESERVED_NAMES.get(group, "").split()
 
     def node(self, group: str, name: str) -> Node:
         """The settings of one choice, unresolved. The caller must not change them."""
@@ -88,28 +78,19 @@ class Choices:
             self._nodes[group, name] = {"name": name} | cast(Node, node)
         return self._nodes[group, name]
 
-    @contextmanager
-    def _built_in(self) -> Iterator[Path]:
-        """The packaged folder, less the files that the user's hide: Hydra would take ours first."""
-        if not self._hidden:
-            yield CONF_DIR
-            return
-        with tempfile.TemporaryDirectory() as scratch:
-            for path in CONF_DIR.rglob("*.yaml"):
-                if (name := path.relative_to(CONF_DIR)) not in self._hidden:
-                    (scratch / name).parent.mkdir(exist_ok=True)
-                    (scratch / name).write_bytes(path.read_bytes())
-            yield Path(scratch)
-
     def compose(self, overrides: Sequence[str] = ()) -> tuple[Node, dict[str, str]]:
         """Hydra's composition, unresolved, and the choice that it took from each group."""
         return self._compose(overrides) if overrides or self._extra else deepcopy(_packaged_defaults())
 
     def _compose(self, overrides: Sequence[str]) -> tuple[Node, dict[str, str]]:
-        folders = ",".join("'file://{}'".format(str(path).replace("'", r"\'")) for path in self._extra)
+        # Hydra takes a file from the first folder that has it. Our root config goes by a name of its own, so
+        # that a config.yaml of the user's other programs is not taken for it.
+        ConfigStore.instance().store("mlcbench_root", OmegaConf.load(CONF_DIR / "config.yaml"))
+        first, *later = (*self._extra, CONF_DIR)
+        searched = ",".join("'file://{}'".format(str(path).replace("'", r"\'")) for path in later)
         try:
-            with self._built_in() as folder, initialize_config_dir(str(folder), version_base="1.3"):
-                config = compose("config", [*overrides, f"hydra.searchpath=[{folders}]"], True)
+            with initialize_config_dir(str(first), version_base="1.3"):
+                config = compose("mlcbench_root", [*overrides, f"hydra.searchpath=[{searched}]"], True)
         except _CONFIG_ERRORS as error:
             raise InputError(f"Cannot compose {' '.join(overrides)}: {one_line(error)}") from error
         launcher = config.hydra.runtime.choices["hydra/launcher"]

@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from mlcbench.config.overrides import Node
+from mlcbench.config.specs import DataSpec
 from mlcbench.datasets import Dataset, load_config, subsample
 from mlcbench.hashing import derive_seed
 
 
-def load_data(config: Node, say: Callable[[str], None] = lambda text: None) -> Dataset:
-    """A config's dataset, cut to `max_rows`."""
-    data = load_config(config["dataset"])
-    if config["max_rows"] is None or len(data.Y) <= config["max_rows"]:
+def load_data(spec: DataSpec, say: Callable[[str], None] = lambda text: None) -> Dataset:
+    """The dataset, cut to `max_rows`."""
+    data = load_config(spec.dataset)
+    if spec.max_rows is None or len(data.Y) <= spec.max_rows:
         return data
-    say(f"max_rows keeps {config['max_rows']:,} of its {len(data.Y):,} rows.")
+    say(f"max_rows keeps {spec.max_rows:,} of its {len(data.Y):,} rows.")
     # The same sample under every seed, so that repetitions are of one dataset.
-    return replace(subsample(data, config["max_rows"], derive_seed(0, "max_rows")), match="capped")
+    return replace(subsample(data, spec.max_rows, derive_seed(0, "max_rows")), match="capped")
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""From a method's resolved config to its estimator: the one place where a method is assembled."""
+"""From a method's spec to its estimator: the one place where a method is assembled."""
 
 import sys
 import warnings
@@ -14,26 +14,25 @@ from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 
 from mlcbench.config.choices import Choices
-from mlcbench.config.implied import declared
 from mlcbench.config.loading import load_data, working_directory_importable
-from mlcbench.config.overrides import Node
-from mlcbench.config.searches import SEARCHED, without_search
+from mlcbench.config.specs import MethodSpec, Node, Step, with_class
 from mlcbench.config.sweep import single_cell
 from mlcbench.datasets import Dataset
 from mlcbench.datasets.groups import GroupFinder
+from mlcbench.decisions.decider import DecisionRule
+from mlcbench.decisions.thresholds import THRESHOLDS
 from mlcbench.errors import InputError, check_choice
 from mlcbench.hashing import fold_seed
 from mlcbench.learners.lightgbm_settings import IgnoredSetting
 from mlcbench.multilabel.base import NEEDS, UnfitBase, make_base
-from mlcbench.multilabel.decide import Decider
-from mlcbench.multilabel.model import Method
+from mlcbench.multilabel.correcting import CorrectionGrid
+from mlcbench.multilabel.method import Method
 from mlcbench.multilabel.native import Native, Wrapper
+from mlcbench.multilabel.pipeline import MultiLabelPipeline, prepare_training_rows
 from mlcbench.multilabel.preparation import SCALINGS, Preparation
 from mlcbench.multilabel.size import check_size
-from mlcbench.multilabel.thresholds import THRESHOLDS
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.multilabel.tuning import Tuning, describe
-from mlcbench.multilabel.whole import MultiLabelMethod
 from mlcbench.numerics import Array
 from mlcbench.versions import reads_nominal, targets
 
@@ -42,7 +41,7 @@ _OWN: dict[str, Any] = {}
 
 def make_estimator(
     *overrides: str, fold: int = 0, data: Dataset | None = None, config_dir: str | Path | None = None
-) -> MultiLabelMethod:
+) -> MultiLabelPipeline:
     """The method that `mlcbench run` would run, as a scikit-learn estimator for raw rows.
 
     Parameters
@@ -64,55 +63,52 @@ def make_estimator(
     """
     cell = single_cell(overrides, Choices(None if config_dir is None else Path(config_dir)))
     if data is None and any(text.startswith("dataset=") for text in overrides):
-        data = load_data(cell.config)
+        data = load_data(cell.data)
     with working_directory_importable():
-        estimator = check_method(cell.method, data, fold_seed(cell.config["seed"], fold))
+        estimator = check_method(cell.method, data, fold_seed(cell.seeds[0], fold))
     if data is not None and data.groups is not None:  # such as copies, which the caller may not know of
         estimator.find_groups = GroupFinder(data)
     return estimator
 
 
-def build_estimator(method: Node, seed: int, data: Dataset | None = None) -> MultiLabelMethod:
-    """The estimator of a method's config. Its steps are checked one by one, not against each other."""
-    transformation, options = build_transformation(method["transformation"])
+def build_estimator(method: MethodSpec, seed: int, data: Dataset | None = None) -> MultiLabelPipeline:
+    """A method's estimator. Its steps are checked one by one, not against each other."""
+    transformation, options = build_transformation(method.transformation)
     if transformation.needs != "none":
-        with _options(
-            "base",
-            without_search(method["base"]),
-            ("estimator", "scaling", "select_features", "retune", "undersample"),
-        ) as options:
-            options["estimator"] = _base_estimator(method["base"])
+        valid = ("estimator", "scaling", "select_features", "retune", "undersample")
+        with _settings("base", method.base, valid) as options:
+            options["estimator"] = _base_estimator(method)
             check_choice("scaling", options.setdefault("scaling", "standard"), SCALINGS)
     columns: Node = {} if data is None else {"term_counts": data.term_counts, "nominal": data.nominal}
-    preparation = Preparation(options.pop("scaling"), scale_terms=method.get("scale_terms", False), **columns)
-    decider = _decider(method)
-    source, target = (None, None) if data is None else rule_columns(method, data)
-    return MultiLabelMethod(
+    preparation = Preparation(options.pop("scaling"), scale_terms=method.scale_terms, **columns)
+    grid, rule = _correction(method.correction), build_decision_rule(method, data)
+    return MultiLabelPipeline(
         transformation,
         preparation=preparation,
-        correction=decider.correction,
-        threshold=decider.threshold,
-        beta=decider.beta,
-        neighbourhood=decider.neighbourhood,
-        max_rows=decider.max_rows,
-        optional=decider.optional,
-        rules=_rules(method["rules"]),
-        source=source,
-        target=target,
+        correction=grid.correction,
+        beta=grid.beta,
+        neighbourhood=grid.neighbourhood,
+        max_rows=grid.max_rows,
+        optional=grid.optional,
+        threshold=rule.threshold,
+        rules=rule.rules,
+        source=rule.source,
+        target=rule.target,
+        zero_division=rule.zero_division,
         tuning=build_tuning(method),
-        inner_folds=method["inner_folds"],
-        validation_folds=method["validation_folds"],
+        inner_folds=method.inner_folds,
+        validation_folds=method.validation_folds,
         random_state=seed,
         **options,
     )
 
 
-def check_method(method: Node, data: Dataset | None = None, seed: int = 0) -> MultiLabelMethod:
+def check_method(method: MethodSpec, data: Dataset | None = None, seed: int = 0) -> MultiLabelPipeline:
     """The estimator; or, with no fit, an InputError for a method that cannot run, or not on this dataset."""
     estimator = build_estimator(method, seed, data)
-    chosen = f"transformation={method['transformation']['name']} base={method['base']['name']}"
+    chosen = f"transformation={method.transformation.name} base={method.base.name}"
     try:
-        _check_search(estimator._method())
+        _check_search(estimator.build_method())
     except UnfitBase as error:
         able = ", ".join(_able_bases(estimator.transformation.needs))
         raise InputError(
@@ -139,26 +135,30 @@ def check_method(method: Node, data: Dataset | None = None, seed: int = 0) -> Mu
     return estimator
 
 
-def check_training_part(method: Node, data: Dataset, train: Array, seed: int) -> list[str]:
+def check_training_part(method: MethodSpec, data: Dataset, train: Array, seed: int) -> list[str]:
     """Refuse a method that cannot take this many training rows. Returns the warnings about its size."""
     estimator = build_estimator(method, seed, data)
-    steps, Y = estimator._method(), np.asarray(data.Y[train], np.int8)
-    chosen = f"transformation={method['transformation']['name']} base={method['base']['name']} on {data.name}"
+    steps, Y = estimator.build_method(), np.asarray(data.Y[train], np.int8)
+    chosen = f"transformation={method.transformation.name} base={method.base.name} on {data.name}"
     try:
         texts = check_size(
-            steps.transformation, steps.base, lambda: estimator._prepare(data.X[train]), Y, seed
+            steps.transformation,
+            steps.base,
+            lambda: prepare_training_rows(estimator, data.X[train])[1],
+            Y,
+            seed,
         )
     except InputError as error:
         raise InputError(f"{chosen}: {error}") from None
     return [f"{chosen}: {text}" for text in texts]
 
 
-def build_transformation(node: Node) -> tuple[Transformation, Node]:
+def build_transformation(step: Step) -> tuple[Transformation, Node]:
     """The transformation; and the scaling, which one without a base sets itself."""
-    name, node = node["name"], declared(without_search(node))
-    if "_target_" not in node:
-        raise InputError(f"transformation={name} needs a _target_, the dotted name of a class")
-    with _options("transformation", node, node) as options:
+    step = Step.from_config(with_class(step.to_config()))
+    if "_target_" not in step.settings:
+        raise InputError(f"transformation={step.name} needs a _target_, the dotted name of a class")
+    with _settings("transformation", step, step.settings) as options:
         needs = options.pop("needs")
         check_choice("needs", needs, NEEDS)
         own = {"scaling": options.pop("scaling", "standard")} if needs == "none" else {}
@@ -166,7 +166,7 @@ def build_transformation(node: Node) -> tuple[Transformation, Node]:
         make = _create(options | {"_partial_": True}, "transformation")
     if not (isinstance(make.func, type) and issubclass(make.func, Transformation)):
         return Wrapper(needs, make=make), own
-    with _options("transformation", make.keywords | {"name": name}, [f.name for f in fields(make.func)]):
+    with _settings("transformation", Step(step.name, make.keywords), [f.name for f in fields(make.func)]):
         if make.func.needs != needs:
             raise InputError(
                 f"{make.func.__name__} needs {NEEDS[make.func.needs]} base: set needs={make.func.needs}"
@@ -175,17 +175,17 @@ def build_transformation(node: Node) -> tuple[Transformation, Node]:
 
 
 @contextmanager
-def _options(group: str, node: Node, valid: Collection[str]) -> Iterator[Node]:
-    """The node's keys but its name. An error in them is said to be of that group."""
-    for key in node:
-        if key != "name" and key not in valid:
+def _settings(group: str, step: Step, valid: Collection[str]) -> Iterator[Node]:
+    """A copy of the step's settings. An error in them is said to be of that group."""
+    for key in step.settings:
+        if key not in valid:
             raise InputError(
-                f"{group}.{key} is not a key of {group}={node['name']}; valid: {', '.join(valid) or 'none'}"
+                f"{group}.{key} is not a key of {group}={step.name}; valid: {', '.join(valid) or 'none'}"
             )
     try:
-        yield {key: value for key, value in node.items() if key != "name"}
+        yield dict(step.settings)
     except InputError as error:
-        raise InputError(f"{group}={node['name']}: {error}") from None
+        raise InputError(f"{group}={step.name}: {error}") from None
 
 
 def _create(node: Any, key: str) -> Any:
@@ -216,16 +216,18 @@ def _instantiate(node: Node) -> Any:
         raise InputError(f"cannot create {node['_target_']}: {cause}") from None
 
 
-def _base_estimator(base: Node) -> Any:
-    node = base.get("estimator")
+def _base_estimator(method: MethodSpec) -> Any:
+    if method.estimator is not None:
+        return method.estimator.value
+    base, node = method.base, method.base.settings.get("estimator")
     try:
         return _create(node, "estimator")
     except InputError as error:
         choices = Choices()
-        if isinstance(node, dict) and base["name"] in set(choices.names["base"]) - {"sklearn"}:
-            shipped = choices.node("base", base["name"])["estimator"]["_target_"]
+        if isinstance(node, dict) and base.name in set(choices.names["base"]) - {"sklearn"}:
+            shipped = choices.node("base", base.name)["estimator"]["_target_"]
             if node.get("_target_", shipped) != shipped:
-                hint = f"It got the arguments of {base['name']}: for a class of your own, write base=sklearn."
+                hint = f"It got the arguments of {base.name}: for a class of your own, write base=sklearn."
                 raise InputError(f"{error}. {hint}") from None
         raise
 
@@ -239,38 +241,45 @@ def _able_bases(needs: str) -> Iterator[str]:
             yield name
 
 
-def _decider(method: Node) -> Decider:
-    node = method["threshold"]
-    check_choice("threshold.name", node["name"], THRESHOLDS)
-    rule = THRESHOLDS[node["name"]]
-    with _options("threshold", node, [field.name for field in fields(rule)]) as options:
-        threshold = rule(**options)
-    node = method["correction"]
-    if node["name"] == "none":
-        with _options("correction", node, ()):
-            return Decider(threshold)
-    with _options("correction", node, ("method", "beta", "neighbourhood", "optional", "max_rows")) as options:
-        return Decider(threshold, _create(options.pop("method", None), "method"), **options)
+def _correction(step: Step) -> CorrectionGrid:
+    valid = () if step.name == "none" else ("method", "beta", "neighbourhood", "optional", "max_rows")
+    with _settings("correction", step, valid) as options:
+        if step.name == "none":
+            return CorrectionGrid()
+        return CorrectionGrid(_create(options.pop("method", None), "method"), **options)
 
 
-def build_tuning(method: Node) -> Tuning | None:
+def build_decision_rule(method: MethodSpec, data: Dataset | None = None) -> DecisionRule:
+    """All of a method that comes after its scores."""
+    check_choice("threshold.name", method.threshold.name, THRESHOLDS)
+    kind = THRESHOLDS[method.threshold.name]
+    with _settings("threshold", method.threshold, [field.name for field in fields(kind)]) as options:
+        threshold = kind(**options)
+    source, target = (None, None) if data is None else _rule_columns(method, data)
+    return DecisionRule(threshold, _rules(method.rules), source, target, method.zero_division)
+
+
+def tuning_criterion(method: MethodSpec) -> str | None:
+    """What a search's candidates are compared by; None without tuning."""
+    return method.tuning.settings.get("criterion", Tuning.criterion) if method.is_tuned else None
+
+
+def build_tuning(method: MethodSpec) -> Tuning | None:
     """The method's search; None if it is untuned."""
-    if "tuning" not in method:
+    if not method.is_tuned:
         return None
-    with _options("tuning", method["tuning"], ("budget", "criterion")) as options:
+    with _settings("tuning", method.tuning, ("budget", "criterion")) as options:
         search = {
             f"{group}.{name}": _created_within(values)
-            for group in SEARCHED
-            for name, values in method[group].get("search", {}).items()
+            for group, step in (("base", method.base), ("transformation", method.transformation))
+            for name, values in (step.search or {}).items()
         }
-        base = method["base"].get("estimator")
-        return Tuning(
-            search,
-            method["tuning"]["name"],
-            zero_division=method.get("zero_division", "mulan"),
-            make_estimator=base and _create(base | {"_partial_": True}, "estimator"),
-            **options,
-        )
+        make = None
+        if method.estimator is not None:
+            make = method.estimator.remake
+        elif node := method.base.settings.get("estimator"):
+            make = _create(node | {"_partial_": True}, "estimator")
+        return Tuning(search, method.tuning.name, make_estimator=make, **options)
 
 
 def _created_within(values: Any) -> Any:
@@ -299,23 +308,23 @@ def _check_search(method: Method) -> None:
         raise InputError(f"no candidate of the search can be built. {faults[0]}")
 
 
-def _rules(node: Node) -> Any:
+def _rules(step: Step) -> Any:
     """An object with a `mine` method, or None."""
-    with _options("rules", node, () if node["name"] == "none" else ("method", "scope")) as options:
+    with _settings("rules", step, () if step.name == "none" else ("method", "scope")) as options:
         check_choice("scope", options.get("scope", "across"), ("across", "within"))
-        return None if node["name"] == "none" else _create(options.get("method"), "method")
+        return None if step.name == "none" else _create(options.get("method"), "method")
 
 
-def rule_columns(method: Node, data: Dataset) -> tuple[list[int] | None, list[int] | None]:
+def _rule_columns(method: MethodSpec, data: Dataset) -> tuple[list[int] | None, list[int] | None]:
     """The labels that rules may start from, and those that are corrected and scored. None means all."""
-    group = method.get("target_group")
+    group = method.target_group
     if group is None:
         return None, None
     if group not in data.label_groups:
         valid = ", ".join(data.label_groups) or "none; declare them in dataset.label_groups"
         raise InputError(f"target_group={group} is not a label group of {data.name}; its groups: {valid}")
     target = list(data.label_groups[group])
-    if method["rules"]["name"] == "none" or method["rules"].get("scope") == "within":
+    if method.rules.name == "none" or method.rules.settings.get("scope") == "within":
         return target, target
     source = sorted({label for labels in data.label_groups.values() for label in labels} - set(target))
     if not source:

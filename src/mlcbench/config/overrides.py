@@ -8,9 +8,8 @@ from typing import Any
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 
+from mlcbench.config.specs import Node
 from mlcbench.errors import InputError
-
-Node = dict[str, Any]
 
 
 @dataclass(frozen=True)

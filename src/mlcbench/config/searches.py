@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from mlcbench.config.overrides import Node
+from mlcbench.config.specs import Node
 from mlcbench.errors import InputError
 
 SEARCHED = ("base", "transformation")
@@ -28,7 +28,7 @@ def setting_of(searched: str) -> str:
     return f"base.estimator.{name}" if group == "base" else f"{group}.{name}"
 
 
-def settled(config: Node, files: Node, overridden: Collection[str]) -> Node:
+def with_search_spaces(config: Node, files: Node, overridden: Collection[str]) -> Node:
     """The config with the spaces that its tuning searches; with nothing to search, it is untuned.
 
     A setting that an override fixes leaves the space that its file ships.

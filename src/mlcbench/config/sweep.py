@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from itertools import product
 from typing import Any, cast
 
@@ -10,26 +11,24 @@ from omegaconf.errors import OmegaConfBaseException
 
 from mlcbench.config.cells import Cell, make_cell, tell_datasets_apart, tell_rules_apart
 from mlcbench.config.choices import AXES, GROUPS, Choices, one_line
-from mlcbench.config.implied import declared
-from mlcbench.config.overrides import Node, Override, apply, flatten, listing, parse
+from mlcbench.config.overrides import Override, apply, flatten, listing, parse
 from mlcbench.config.searches import require_tuned
+from mlcbench.config.specs import Node, with_class
 from mlcbench.errors import InputError
 
 _CLASSES = ("transformation._target_", "base.estimator._target_")
 
 
-def expand(arguments: Sequence[str], choices: Choices, multirun: bool = False) -> list[list[Cell]]:
+def expand(
+    arguments: Sequence[str], choices: Choices, multirun: bool = False, is_unlisted: bool = False
+) -> list[list[Cell]]:
     """The cells of each job of a sweep; without `multirun` there is one job.
 
-    An override reaches the cells that have its key. One that reaches none is refused.
+    An override reaches the cells that have its key. One that reaches none is refused. A method that
+    `is_unlisted` takes an experiment's `unlisted` grid, even where another grid has its choices.
     """
     alternatives = [parse(text, choices.names) for text in arguments]
     keys = [options[0].key for options in alternatives]
-    if "dataset.path" not in keys:  # `file` is no dataset by itself
-        alternatives = [
-            [o for o in options if not (o.globbed and (o.key, o.value) == ("dataset", "file"))] or options
-            for options in alternatives
-        ]
     # Removing a key and adding it again is Hydra's way to replace a mapping.
     set_keys = [options[0].key for options in alternatives if options[0].prefix != "~"]
     for text, key, options in zip(arguments, keys, alternatives, strict=True):
@@ -37,7 +36,7 @@ def expand(arguments: Sequence[str], choices: Choices, multirun: bool = False) -
             raise InputError(f"{text} lists several values. Add -m to sweep them, or write a list as [a,b].")
         if (keys if key in choices.names else set_keys).count(key) > 1:
             raise InputError(f"{key} is given twice, which is not supported. For both, write -m {key}=A,B.")
-    expansion = _Expansion(choices)
+    expansion = _Expansion(choices, is_unlisted)
     jobs = [list(expansion.job(overrides)) for overrides in product(*alternatives)]
     if not any(jobs):
         named = [text for text, key in zip(arguments, keys, strict=True) if key in AXES]
@@ -60,8 +59,8 @@ def single_cell(arguments: Sequence[str], choices: Choices) -> Cell:
 
 
 class _Expansion:
-    def __init__(self, choices: Choices) -> None:
-        self.choices = choices
+    def __init__(self, choices: Choices, is_unlisted: bool) -> None:
+        self.choices, self.is_unlisted = choices, is_unlisted
         self.defaults, self.default_choices = choices.compose()
         self.experiments: dict[str | None, tuple[Node, dict[str, str], list[Node]]] = {}
         self.used: set[str] = set()
@@ -80,7 +79,7 @@ class _Expansion:
             self.choices.check(group, name)
         if isinstance(experiment, list):
             raise InputError("Several experiments at once are not supported. Write -m experiment=A,B.")
-        any_dataset = any(o.globbed for o in picked if o.key == "dataset")
+        globbed = frozenset(o.key for o in picked if o.globbed)
         settings, chosen, grids = self.experiment(experiment)
         for override in values:
             root = override.key.split(".")[0]
@@ -89,7 +88,8 @@ class _Expansion:
                     f"Unknown key {override.key!r}. Valid keys: {listing([*settings, *GROUPS])}. "
                     "Top-level keys of your own are not supported."
                 )
-        for grid in _narrow(grids, picks, chosen, names_class=not _keys(values).isdisjoint(_CLASSES)):
+        is_unlisted = self.is_unlisted or not _keys(values).isdisjoint(_CLASSES)
+        for grid in _narrow(grids, picks, chosen, is_unlisted):
             for config, names, own in self.configs(settings, chosen, grid | picks):
                 self.used.update(o.text for o in own if apply(config, o))
                 self.used.update(o.text for o in values if apply(config, o))
@@ -97,9 +97,10 @@ class _Expansion:
                     o.text for o in overrides if o.key == "experiment" or names.get(o.key, ()) == o.value
                 )
                 files = {axis: self.node(axis, names) for axis in AXES}
-                optional = any_dataset or ("dataset" in grid and "dataset" not in picks)
+                optional = "dataset" in globbed or ("dataset" in grid and "dataset" not in picks)
                 overridden = _keys([*own, *values])
-                yield make_cell(self.resolve(config), names, self.defaults | files, optional, overridden)
+                cell = make_cell(self.resolve(config), names, self.defaults | files, optional, overridden)
+                yield replace(cell, experiment=experiment, globbed=globbed)
 
     def experiment(self, name: str | None) -> tuple[Node, dict[str, str], list[Node]]:
         """The top-level settings, the default choices and the checked grids of an experiment."""
@@ -163,7 +164,7 @@ class _Expansion:
         return self.choices.node(group, names[group])
 
     def needs_no_base(self, names: dict[str, str]) -> bool:
-        return declared(self.node("transformation", names))["needs"] == "none"
+        return with_class(self.node("transformation", names))["needs"] == "none"
 
     def resolve(self, config: Node) -> Node:
         text = str(config)
@@ -206,7 +207,7 @@ def _keys(overrides: Sequence[Override]) -> set[str]:
     return set(flatten({override.key: override.value for override in overrides}))
 
 
-def _narrow(grids: list[Node], picks: Node, defaults: dict[str, str], names_class: bool) -> list[Node]:
+def _narrow(grids: list[Node], picks: Node, defaults: dict[str, str], is_unlisted: bool) -> list[Node]:
     """The grids that allow the choices of the command line.
 
     A choice that none lists goes into all. With an `unlisted` grid, a method that none has goes into that,
@@ -217,7 +218,7 @@ def _narrow(grids: list[Node], picks: Node, defaults: dict[str, str], names_clas
         grids = [
             grid
             for grid in grids
-            if not (grid["unlisted"] or names_class)
+            if not (grid["unlisted"] or is_unlisted)
             and all(name in grid.get(axis, [defaults[axis]]) for axis, name in method)
         ] or others
     listed = {axis: name for axis, name in picks.items() if any(name in grid.get(axis, ()) for grid in grids)}

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from mlcbench.foreign import as_input, fitted_copy, read_scores, read_shares
 from mlcbench.learners.protocol import Learner
 from mlcbench.learners.table import Table
 from mlcbench.numerics import Array
+from mlcbench.third_party import as_input, fitted_copy, read_scores, read_shares
 
 
 @dataclass(frozen=True)
 class FittedEstimator:
     estimator: Any
 
-    def support(self, table: Table, rows: Array) -> Array:
+    def predict_score(self, table: Table, rows: Array) -> Array:
         if len(rows) == 0:
             return np.empty(0)
         return read_scores(self.estimator, as_input(self.estimator, table.take(rows)), rows.shape)

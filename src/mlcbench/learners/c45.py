@@ -24,7 +24,7 @@ ABREAST = 16  # dense rows that go down a tree together, so that their waits for
 class Tree:
     nodes: Nodes
 
-    def support(self, table: Table, rows: Array) -> Array:
+    def predict_score(self, table: Table, rows: Array) -> Array:
         return _leaf_shares(self.nodes, table.shared_rows, rows)
 
 

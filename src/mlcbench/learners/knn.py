@@ -8,9 +8,9 @@ from scipy import sparse
 from mlcbench.compiling import compiled
 from mlcbench.errors import check_number, checked_grid
 from mlcbench.learners.nearest import products, squared_norms
-from mlcbench.learners.protocol import Learner, first_best, grid_scores
+from mlcbench.learners.protocol import Learner, grid_scores
 from mlcbench.learners.table import Table
-from mlcbench.numerics import Array, Matrix, column_range, shift_and_scale
+from mlcbench.numerics import Array, Matrix, column_range, first_best, shift_and_scale
 
 TIE = 1e-12  # squared distances this close, for their size, differ only by rounding
 
@@ -33,7 +33,7 @@ class Neighbours:
             _vote(values, self.norms, self.counts, self.k, supports[block])
         return supports[inverse].T
 
-    def support(self, table: Table, rows: Array) -> Array:
+    def predict_score(self, table: Table, rows: Array) -> Array:
         return self.supports(table, rows)[0]
 
 

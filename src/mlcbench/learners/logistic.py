@@ -30,7 +30,7 @@ class Hyperplane:
     weights: Array  # the last is the intercept
     n_iter: int
 
-    def support(self, table: Table, rows: Array) -> Array:
+    def predict_score(self, table: Table, rows: Array) -> Array:
         return _probabilities(margins(table.by_row, rows, self.weights))
 
 

@@ -48,7 +48,7 @@ class NaiveBayesModel:
     negative: Kernels
     positive: Kernels
 
-    def support(self, table: Table, rows: Array) -> Array:
+    def predict_score(self, table: Table, rows: Array) -> Array:
         log_odds = np.full(len(rows), self.prior_log_odds)
         for block in blocks(len(self.features), FEATURE_BLOCK):
             columns = table.columns(self.features[block])

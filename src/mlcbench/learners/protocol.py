@@ -8,13 +8,13 @@ from typing import ClassVar, Protocol
 import numpy as np
 
 from mlcbench.compiling import compiled
-from mlcbench.grouped_folds import deal_groups
+from mlcbench.grouped_folds import split_groups
 from mlcbench.learners.table import Table
 from mlcbench.numerics import Array
 
 
 class Model(Protocol):
-    def support(self, table: Table, rows: Array) -> Array:
+    def predict_score(self, table: Table, rows: Array) -> Array:
         """The support of class 1, in [0, 1], for each of the rows."""
 
 
@@ -51,7 +51,7 @@ class Learner(ABC):
 class Constant:
     value: float
 
-    def support(self, table: Table, rows: Array) -> Array:
+    def predict_score(self, table: Table, rows: Array) -> Array:
         return np.full(len(rows), self.value)
 
 
@@ -74,7 +74,7 @@ class FewClasses:
     n_classes: int
 
     def shares(self, table: Table, rows: Array) -> Array:
-        support = self.model.support(table, rows)
+        support = self.model.predict_score(table, rows)
         return np.column_stack([1 - support, support])[:, : self.n_classes]
 
 
@@ -86,7 +86,7 @@ def fit_classes(learner: Learner, table: Table, rows: Array, y: Array, n_classes
 
 
 @compiled()
-def deal_folds(strata: Array, n_strata: int, n_folds: int) -> Array:
+def split_strata(strata: Array, n_strata: int, n_folds: int) -> Array:
     """Stratified folds with no chance in them: the rows of each stratum in turn are dealt like cards."""
     dealt = np.zeros(n_strata + 1, np.int64)
     for stratum in strata:
@@ -100,11 +100,11 @@ def deal_folds(strata: Array, n_strata: int, n_folds: int) -> Array:
     return folds
 
 
-def deal_classes(y: Array, n_folds: int, groups: Array | None) -> Array:
+def split_classes(y: Array, n_folds: int, groups: Array | None) -> Array:
     """The stratified folds of a binary problem."""
     if groups is None:
-        return deal_folds(y, 2, n_folds)
-    return deal_groups(groups, np.column_stack([y, 1 - y]), n_folds)
+        return split_strata(y, 2, n_folds)
+    return split_groups(groups, np.column_stack([y, 1 - y]), n_folds)
 
 
 def grid_scores(
@@ -123,7 +123,7 @@ def grid_scores(
         once = np.sort(np.unique(rows, return_index=True)[1])
         rows, y = rows[once], y[once]
     minority = 2 * np.count_nonzero(y) <= len(y)
-    folds = deal_classes(y, n_folds, table.groups_of(rows))
+    folds = split_classes(y, n_folds, table.groups_of(rows))
     scores = np.zeros(n_points)
     for fold in range(n_folds):
         held_out = folds == fold
@@ -132,8 +132,3 @@ def grid_scores(
             claimed = decide(rows[~held_out], train_y, rows[held_out]) == minority
             scores += 2 * (claimed & truth).sum(axis=1) / (claimed.sum(axis=1) + np.count_nonzero(truth))
     return scores / n_folds
-
-
-def first_best(scores: Array) -> int:
-    """The first of the highest scores, where rounding noise makes no difference."""
-    return int(np.argmax(scores >= scores.max() - 1e-12))

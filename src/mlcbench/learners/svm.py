@@ -8,10 +8,10 @@ from scipy.special import expit
 
 from mlcbench.compiling import compiled
 from mlcbench.errors import InputError, check_number, checked_grid
-from mlcbench.learners.protocol import Learner, first_best, grid_scores
+from mlcbench.learners.protocol import Learner, grid_scores
 from mlcbench.learners.smo import solve_path
 from mlcbench.learners.table import Table
-from mlcbench.numerics import BLOCK_CELLS, Array, blocks, decay
+from mlcbench.numerics import BLOCK_CELLS, Array, blocks, decay, first_best
 
 MAX_POINTS = 30_000  # the kernel matrix then takes 3.6 GB
 
@@ -31,7 +31,7 @@ class SupportVectors:
             values[block] = _weighted_sums(distances, self.gamma, self.coefficients[None])[0]
         return values[inverse] + self.intercept
 
-    def support(self, table: Table, rows: Array) -> Array:
+    def predict_score(self, table: Table, rows: Array) -> Array:
         return expit(self.decision(table, rows))
 
 

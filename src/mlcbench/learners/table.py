@@ -9,9 +9,9 @@ from sklearn.utils import _safe_indexing  # documented, despite its name
 
 from mlcbench.compiling import compiled
 from mlcbench.errors import InputError
-from mlcbench.foreign import count_rows
 from mlcbench.learners.bins import Bins, bin_features, join_bins
 from mlcbench.numerics import BLOCK_CELLS, Array, Matrix, as_matrix, bits_of, blocks, dense
+from mlcbench.third_party import count_rows
 
 
 class Rows(NamedTuple):

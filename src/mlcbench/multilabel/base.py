@@ -11,7 +11,6 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 
 from mlcbench.errors import InputError, check_choice, check_number
-from mlcbench.foreign import SCORING_METHODS, innermost, seeded, tags_of
 from mlcbench.learners.adapter import EstimatorLearner
 from mlcbench.learners.cfs import select_features
 from mlcbench.learners.estimators import CFSSelector, as_learner
@@ -19,6 +18,7 @@ from mlcbench.learners.lightgbm_settings import check_lightgbm_settings
 from mlcbench.learners.protocol import ClassModel, Learner, Model, has_both_classes
 from mlcbench.learners.table import Table
 from mlcbench.numerics import Array
+from mlcbench.third_party import SCORING_METHODS, innermost, seeded, tags_of
 
 NEEDS = {"none": "no", "binary": "a binary", "multiclass": "a multi-class", "multilabel": "a multi-label"}
 # Tags are believed only from these. A user's class has the default ones, whatever it can do.
@@ -36,8 +36,8 @@ class Selected:
     features: Array
     model: Model
 
-    def support(self, table: Table, rows: Array) -> Array:
-        return self.model.support(table.select(self.features), rows)
+    def predict_score(self, table: Table, rows: Array) -> Array:
+        return self.model.predict_score(table.select(self.features), rows)
 
 
 def undersampled(rows: Array, y: Array, ratio: float | None, seed: int) -> tuple[Array, Array]:
@@ -93,7 +93,7 @@ class Base(Learner):
         """For a transformation that fits its base itself."""
         return make_pipeline(CFSSelector(), self.estimator) if self.select_features else self.estimator
 
-    def settle(self, table: Table, rows: Array, y: Array) -> tuple[Array | None, Table, Learner]:
+    def select_and_tune(self, table: Table, rows: Array, y: Array) -> tuple[Array | None, Table, Learner]:
         """The selected features, the table of them, and the learner tuned on it."""
         if not has_both_classes(y):
             return None, table, self.learner
@@ -111,7 +111,7 @@ class Base(Learner):
         return "" if is_safe else self.learner.check_size(*self._seen(table, rows, y)[1:])
 
     def fit(self, table: Table, rows: Array, y: Array) -> Model:
-        features, view, learner = self.settle(table, rows, y)
+        features, view, learner = self.select_and_tune(table, rows, y)
         return seeing(features, learner.fit(view, rows, y))
 
     def fit_many(self, table: Table, rows: Array, y: Array, n_classes: int) -> ClassModel:

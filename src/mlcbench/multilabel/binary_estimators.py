@@ -7,16 +7,18 @@ import numpy as np
 from sklearn.base import MetaEstimatorMixin
 
 from mlcbench.corrections import BMC, SCM, Correction
+from mlcbench.decisions.decider import DecisionRule
+from mlcbench.decisions.thresholds import Fixed
+from mlcbench.estimator_base import seed_from
 from mlcbench.grouped_folds import group_codes
 from mlcbench.learners.estimators import own_nominal
 from mlcbench.learners.table import Table
 from mlcbench.learners.table_classifier import TableClassifier, training_data
 from mlcbench.multilabel.base import make_base
-from mlcbench.multilabel.decide import PAPER_BETAS, Decider
+from mlcbench.multilabel.correcting import PAPER_BETAS, CorrectionGrid
 from mlcbench.multilabel.decompositions import BR
-from mlcbench.multilabel.fitting import fit_model
-from mlcbench.multilabel.model import Method, seed_from
-from mlcbench.multilabel.thresholds import Fixed
+from mlcbench.multilabel.method import Method
+from mlcbench.multilabel.model import fit_model
 from mlcbench.numerics import Array
 
 
@@ -50,16 +52,18 @@ class _CorrectedClassifier(MetaEstimatorMixin, TableClassifier):
         """
         seed = seed_from(self.random_state)
         beta: Any = self.beta
-        decider = Decider(Fixed(), self._correction(), beta, self.neighbourhood, False, self.max_rows, seed)
+        grid = CorrectionGrid(self._correction(), beta, self.neighbourhood, False, self.max_rows, seed)
         base = make_base(self.estimator, "binary", seed)
-        method = Method(BR(), base, decider, seed, self.inner_folds, self.validation_folds)
+        method = Method(
+            BR(), base, grid, DecisionRule(Fixed()), seed, self.inner_folds, self.validation_folds
+        )
         table, y, self.classes_ = training_data(self, X, y, own_nominal(self.estimator))
         self.model_ = fit_model(method, table, y[:, None], group_codes(groups, len(y)))
         self.beta_ = self.model_.beta
         return self
 
     def _shares(self, table: Table) -> Array:
-        support = self.model_.respond(table).scores
+        support = self.model_.answer(table).scores
         return np.hstack([1 - support, support])[:, : len(self.classes_)]
 
 

@@ -10,7 +10,7 @@ from mlcbench.errors import InputError, check_number
 from mlcbench.learners.protocol import Model, fit_or_constant
 from mlcbench.learners.table import Table, TableWithLabels
 from mlcbench.multilabel.base import Base
-from mlcbench.multilabel.responses import Fitted
+from mlcbench.multilabel.stages import Fitted
 from mlcbench.multilabel.transformation import Transformation, without_noise
 from mlcbench.numerics import Array
 
@@ -28,13 +28,13 @@ class FittedChains(Fitted):
     orders: list[Array]
     links: list[list[Model]]
 
-    def supports(self, table: Table, rows: Array) -> Array:
+    def problem_scores(self, table: Table, rows: Array) -> Array:
         queries, everyone = Table(table.take(rows)), np.arange(len(rows))
         total = np.zeros((len(self.orders[0]), len(rows)))
         for order, models in zip(self.orders, self.links, strict=True):
             predicted = np.empty((len(rows), len(order)), np.int8)
             for link, model in enumerate(models):
-                support = model.support(TableWithLabels(queries, predicted[:, :link]), everyone)
+                support = model.predict_score(TableWithLabels(queries, predicted[:, :link]), everyone)
                 total[order[link]] += support
                 predicted[:, link] = support >= 0.5
         return total if len(self.orders) == 1 else without_noise(total / len(self.orders))

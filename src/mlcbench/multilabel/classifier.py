@@ -10,20 +10,22 @@ from sklearn.utils import Tags, check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlcbench.corrections import BMC, SCM
+from mlcbench.decisions.decider import DecisionRule
+from mlcbench.decisions.thresholds import LCA, THRESHOLDS, Fixed, Threshold
 from mlcbench.errors import InputError, check_choice
-from mlcbench.estimator_base import DataclassParams
-from mlcbench.foreign import tags_of
+from mlcbench.estimator_base import DataclassParams, seed_from
 from mlcbench.grouped_folds import group_codes
 from mlcbench.learners.estimators import own_nominal
 from mlcbench.learners.table import RawTable, Table, nominal_mask
 from mlcbench.multilabel.base import make_base
-from mlcbench.multilabel.decide import Decider, Outputs
-from mlcbench.multilabel.fitting import fit_model
-from mlcbench.multilabel.model import Method, seed_from
+from mlcbench.multilabel.correcting import CorrectionGrid
+from mlcbench.multilabel.method import Method
+from mlcbench.multilabel.model import fit_model
 from mlcbench.multilabel.targets import encode_targets
-from mlcbench.multilabel.thresholds import LCA, THRESHOLDS, Fixed, Threshold
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.numerics import Array
+from mlcbench.scores import LabelScores
+from mlcbench.third_party import tags_of
 
 CORRECTIONS = {"none": None, "bmc": BMC(), "scm": SCM()}
 
@@ -54,6 +56,7 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
     source: Any = None
     target: Any = None
     tuning: Any = None
+    zero_division: str | int = "skip"
     inner_folds: int
     validation_folds: int
     random_state: Any
@@ -76,17 +79,17 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
             self.threshold if isinstance(self.threshold, Threshold) else Fixed(self.objective, self.threshold)
         )
 
-    def _method(self) -> Method:
-        """The steps that the parameters stand for, checked, with no fit."""
+    def build_method(self) -> Method:
+        """The steps that the parameters stand for, checked and seeded, with no fit."""
         seed, transformation = seed_from(self.random_state), self._transformation()
-        correction = self._resolved("correction")
-        search = self.beta, self.neighbourhood, self.optional
-        decider = Decider(self._threshold(), correction, *search, self.max_rows, seed)
+        correction = CorrectionGrid(
+            self._resolved("correction"), self.beta, self.neighbourhood, self.optional, self.max_rows, seed
+        )
+        decision = DecisionRule(self._threshold(), self.rules, self.source, self.target, self.zero_division)
         options = self.select_features, self.retune, self.undersample
         base = make_base(self.estimator, transformation.needs, seed, *options)
         folds = self.inner_folds, self.validation_folds
-        rules = self.rules, self.source, self.target
-        return Method(transformation, base, decider, seed, *folds, *rules, self.tuning)
+        return Method(transformation, base, correction, decision, seed, *folds, self.tuning)
 
     def _table(self, X: Any, method: Method, reset: bool) -> Table:
         """The checked rows, in the form that the fit settled on."""
@@ -96,7 +99,7 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
         try:
             X = validate_data(self, X, reset=reset, **options)
         except ValueError as error:
-            if method.decider.correction is None or not reset:
+            if method.correction.correction is None or not reset:
                 raise
             cause = str(error).splitlines()[0]
             raise InputError(f"A correction needs distances, and so finite numbers as X. {cause}") from error
@@ -109,11 +112,11 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
         and `predict` then gives the class with the best score. No inner fold parts the rows that
         have the same value in `groups`, of shape (n_samples,).
         """
-        method = self._method()
+        method = self.build_method()
         y = validate_data(self, y=y, multi_output=True)
         check_consistent_length(X, y)
         Y, self._targets = encode_targets(y)
-        rule = method.decider.threshold
+        rule = method.decision.threshold
         if self._targets.one_per_row and (isinstance(rule, LCA) or getattr(rule, "value", 0.5) != 0.5):
             raise InputError(
                 f"a one-dimensional y is predicted by its best class, so threshold={self.threshold!r} would "
@@ -121,7 +124,10 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
             )
         self._fit_model(X, Y, method, group_codes(groups, len(Y)))
         self.classes_, self.beta_ = self._targets.classes, self.model_.beta
-        self.thresholds_ = None if self.model_.follows_model else self.model_.thresholds(Y)
+        cut = self.model_.decider.main_cut
+        follows_own = cut.follows_own and (self.beta_ is None or method.transformation.decides_from_problems)
+        varies_by_row = follows_own or cut.top_share is not None
+        self.thresholds_ = None if varies_by_row else self.model_.decider.label_thresholds(Y.shape[1])
         return self
 
     def _fit_model(self, X: Any, Y: Array, method: Method, groups: Array | None) -> None:
@@ -131,26 +137,24 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
             with suppress(Exception):
                 self._raw = True
                 self.model_ = fit_model(method, self._table(X, method, reset=True), Y, groups)
-                self.model_.respond(RawTable(X.iloc[:2]))
+                self.model_.answer(RawTable(X.iloc[:2]))
                 return
             self._raw = False
         self.model_ = fit_model(method, self._table(X, method, reset=True), Y, groups)
 
-    def _respond(self, X: Any, decide: bool) -> Outputs:
+    def _answer(self, X: Any, decide: bool) -> LabelScores:
         check_is_fitted(self, "model_")
-        return self.model_.respond(self._table(X, self.model_.method, reset=False), decide)
+        return self.model_.answer(self._table(X, self.model_.method, reset=False), decide)
 
     def predict_proba(self, X: Any) -> Array:
         """The label scores in [0, 1], of shape (n_samples, n_labels). Under LPW they are shares of votes."""
-        scores, _ = self._respond(X, decide=False)
+        scores, _ = self._answer(X, decide=False)
         return self._targets.probabilities(scores)
 
     def predict(self, X: Any) -> Array:
         """The labels whose scores reach their thresholds, of shape (n_samples, n_labels)."""
-        scores, decisions = self._respond(X, decide=True)
-        return self._targets.decode(
-            scores, self.model_.predict(scores, self.model_.thresholds(scores, decisions))
-        )
+        answer = self._answer(X, decide=True)
+        return self._targets.decode(answer.scores, self.model_.decider.predict(answer))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -164,5 +168,5 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
 
 def _base_reads(method: Method) -> bool:
     """Whether only someone else's estimator looks at the features."""
-    ours = method.decider.correction is not None or not method.transformation.passes_input_on
+    ours = method.correction.correction is not None or not method.transformation.passes_input_on
     return not ours and (method.base is None or method.base.reads_input_itself)

@@ -56,8 +56,8 @@ class LPW(Decomposition):
     def groups(self, n_labels: int) -> Array:
         return np.column_stack(np.triu_indices(n_labels, 1)[::-1]).astype(np.int32)
 
-    def combine(self, supports: Array, n_labels: int) -> Array:
-        votes = _count_votes(np.ascontiguousarray(supports), n_labels, self.votes == "soft", 0.5)
+    def combine(self, problem_scores: Array, n_labels: int) -> Array:
+        votes = _count_votes(np.ascontiguousarray(problem_scores), n_labels, self.votes == "soft", 0.5)
         return votes / (n_labels - 1)
 
 
@@ -71,7 +71,7 @@ class CLR(Decomposition):
 
     votes: str = "crisp"
     after_fits: ClassVar = ("votes",)
-    decides_from_supports: ClassVar[bool] = True
+    decides_from_problems: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         check_choice("votes", self.votes, ("crisp", "soft"))
@@ -92,29 +92,31 @@ class CLR(Decomposition):
     def groups(self, n_labels: int) -> Array:
         return np.vstack([LPW().groups(n_labels), BR().groups(n_labels) + n_labels])
 
-    def _duels(self, supports: Array, n_labels: int) -> Array:
+    def _duels(self, problem_scores: Array, n_labels: int) -> Array:
         """(labels, queries): each label's vote against the virtual one."""
-        return supports[-n_labels:] if self.votes == "soft" else supports[-n_labels:] >= 0.5
+        return problem_scores[-n_labels:] if self.votes == "soft" else problem_scores[-n_labels:] >= 0.5
 
-    def combine(self, supports: Array, n_labels: int) -> Array:
-        votes = _count_votes(np.ascontiguousarray(supports[:-n_labels]), n_labels, self.votes == "soft", 1.0)
-        return (votes + self._duels(supports, n_labels)) / n_labels
+    def combine(self, problem_scores: Array, n_labels: int) -> Array:
+        votes = _count_votes(
+            np.ascontiguousarray(problem_scores[:-n_labels]), n_labels, self.votes == "soft", 1.0
+        )
+        return (votes + self._duels(problem_scores, n_labels)) / n_labels
 
-    def decide(self, supports: Array, scores: Array) -> Array:
+    def decide(self, problem_scores: Array, scores: Array) -> Array:
         """The labels with at least the virtual label's votes."""
         n_labels = len(scores)
-        virtual = (n_labels - self._duels(supports, n_labels).sum(axis=0)) / n_labels
+        virtual = (n_labels - self._duels(problem_scores, n_labels).sum(axis=0)) / n_labels
         return without_noise(scores) >= without_noise(virtual)
 
 
 @compiled()
-def _count_votes(supports: Array, n_labels: int, soft: bool, on_tie: float) -> Array:
+def _count_votes(problem_scores: Array, n_labels: int, soft: bool, on_tie: float) -> Array:
     """A support of exactly 0.5 gives the first label `on_tie`. NaN, from a pair with no rows, is no vote."""
-    votes, pair = np.zeros((n_labels, supports.shape[1])), 0
+    votes, pair = np.zeros((n_labels, problem_scores.shape[1])), 0
     for i in range(n_labels):
         for j in range(i + 1, n_labels):
-            for query in range(supports.shape[1]):
-                v = supports[pair, query]
+            for query in range(problem_scores.shape[1]):
+                v = problem_scores[pair, query]
                 crisp = 1.0 if v > 0.5 else 0.0 if v < 0.5 else on_tie
                 vote, cast = (v if soft else crisp), v == v
                 votes[i, query] += vote if cast else 0.0

@@ -7,7 +7,7 @@ from typing import Any
 from mlcbench.corrections import Correction
 from mlcbench.multilabel.chain import ECC, Chain
 from mlcbench.multilabel.classifier import _MultiLabelClassifier
-from mlcbench.multilabel.decide import PAPER_BETAS
+from mlcbench.multilabel.correcting import PAPER_BETAS
 from mlcbench.multilabel.decompositions import BR, CLR, LPW
 from mlcbench.multilabel.mlknn import MLKNN
 from mlcbench.multilabel.powerset import LP, RandomLabelsets

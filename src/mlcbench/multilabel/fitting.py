@@ -1,169 +1,173 @@
-"""Fit methods that differ only in what comes after the base fits: the search, if any, then the final fits."""
+"""From training rows to out-of-fold scores and final fits, for methods that share their base fits."""
 
-import warnings
+import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-import numpy as np
-
+from mlcbench.decisions.selection import Selection
 from mlcbench.errors import InputError
-from mlcbench.learners.protocol import first_best
 from mlcbench.learners.table import Table
-from mlcbench.metrics import criteria
-from mlcbench.multilabel.decide import Choice, choose
-from mlcbench.multilabel.model import Method, MultiLabelModel, resampling_for
-from mlcbench.multilabel.responses import Resampling, Responses
-from mlcbench.multilabel.size import check_size
-from mlcbench.multilabel.tuning import Candidate, describe
+from mlcbench.multilabel.correcting import CorrectionGrid, accounts_of, out_of_fold_scores
+from mlcbench.multilabel.method import Method, resampling_for
+from mlcbench.multilabel.stages import Resampling, Stage, StageFits
+from mlcbench.multilabel.tuning import Candidate, plain
 from mlcbench.numerics import Array
-from mlcbench.timing import clock
+from mlcbench.scores import Option, Scores
+from mlcbench.timing import Stopwatch
 
-# Gives a method's responses. The number is that of its candidate in a search.
-Respond = Callable[[Method, Resampling, int | None], Responses]
+# Up to this many scores are kept of all β values and candidates together. Beyond it, only the chosen are.
+MAX_SCORES_KEPT = 500_000
+
+# Fits a method's stages. The number is that of its candidate in a search.
+StageFitter = Callable[[Method, Resampling, int | None], StageFits]
+
+
+@dataclass(frozen=True)
+class Fit:
+    """One method, fitted on the whole training part."""
+
+    method: Method  # with the settings of the candidate that won
+    option: Option
+    candidate: Candidate | None
+    final: StageFits  # of the final stage alone
+    scores: Scores  # shared by the methods with one correction
 
 
 @dataclass
-class _Fit:
-    """One method's fit, while it is under way."""
+class _Family:
+    """The methods with one correction, which have the same scores."""
 
-    method: Method
-    rule_set: Any
-    seconds: float
-    trials: dict[int, tuple[float, Choice]] = field(default_factory=dict)  # by candidate: its loss and choice
-    fault: Exception | None = None
+    methods: list[Method]
+    scores: Scores
+    selections: dict[str, Selection] = field(default_factory=dict)
+    fault: Exception | None = None  # of the first candidate that failed
 
-
-def fit_model(method: Method, table: Table, Y: Array, groups: Array | None) -> MultiLabelModel:
-    """Fit one method, for test rows that come later."""
-    table.groups = groups
-    for text in check_size(method.transformation, method.base, lambda: table, Y, method.seed):
-        warnings.warn(text, stacklevel=1)
-
-    def respond(method: Method, resampling: Resampling, _: int | None) -> Responses:
-        return method.transformation.responses(method.base, table, Y, None, resampling)
-
-    (model,) = fit_models([method], table, Y, respond)
-    return model if model.X is None else replace(model, X=model.X.copy())  # the caller may change its own
+    @property
+    def correction(self) -> CorrectionGrid:
+        return self.methods[0].correction
 
 
-def fit_models(methods: Sequence[Method], table: Table, Y: Array, respond: Respond) -> list[MultiLabelModel]:
-    """A model of each method. They share the transformation, the base and the candidates of any search."""
-    fits = []
-    for method in methods:
-        start = clock()
-        rule_set = method.rules.mine(Y, source=method.source, target=method.target) if method.rules else None
-        fits.append(_Fit(method, rule_set, clock() - start))
-    if methods[0].tuning is not None:
-        return _tuned(fits, methods[0].tuning.candidates(methods[0].seed), table, Y, respond)
-    responses = respond(methods[0], resampling_for(methods), None)
-    searching = [method.decider for method in methods if method.decider.needs_inner_folds]
-    choices = choose(responses.stages[1:], table.X, Y, methods[0].transformation, searching)
-    final, models = responses._replace(stages=responses.stages[:1]), []
-    for fit in fits:
-        choice = choices.get(fit.method.decider, Choice(fit.method.decider.settings[0], None))
-        fit.seconds += resampling_for([fit.method]).fit_seconds(responses.seconds) + choice.seconds
-        models.append(_model(fit, choice, final, table, Y))
-    return models
+def fit_methods(
+    methods: Sequence[Method], table: Table, Y: Array, fit_stages: StageFitter, keep: bool = False
+) -> list[Fit]:
+    """Fit methods with one transformation, base and search. With `keep`, the scores serve later rules too."""
+    first = methods[0]
+    candidates = first.tuning.candidates(first.seed) if first.tuning else []
+    families = _families(methods, table, Y, candidates, keep)
+    finals: dict[int | None, StageFits] = {}
+    if not candidates:
+        fits = fit_stages(first, resampling_for(methods, keep), None)
+        finals[None] = fits._replace(stages=fits.stages[:1])
+        _judge(list(families.values()), first, None, fits, fits.stages[1:], table, Y)
 
-
-def _model(fit: _Fit, choice: Choice, final: Responses, table: Table, Y: Array) -> MultiLabelModel:
-    X = None if fit.method.decider.correction is None else table.X
-    return MultiLabelModel(
-        fit.method, choice._replace(inner=None), Y, fit.rule_set, final, X, None, fit.seconds
-    )
-
-
-def _tuned(
-    fits: list[_Fit], candidates: list[Candidate], table: Table, Y: Array, respond: Respond
-) -> list[MultiLabelModel]:
-    """Each method has its own winner, and keeps the β and thresholds with which that won."""
     for number, candidate in enumerate(candidates):
-        for group, method, responses in _attempts(fits, candidate, number, Y.shape[1], respond):
-            _judge(group, method, number, candidate, responses, table, Y)
-    winners = [_winner(fit, len(candidates)) for fit in fits]
-    finals, models = {}, []
-    for fit, number in zip(fits, winners, strict=True):
-        if number not in finals:
-            alike = [other.method for other, winner in zip(fits, winners, strict=True) if winner == number]
-            resampling = replace(resampling_for(alike), inner=False)
-            finals[number] = respond(fit.method.under(candidates[number]), resampling, number)
-        fit.method = fit.method.under(candidates[number])
-        fit.seconds += replace(resampling_for([fit.method]), inner=False).fit_seconds(finals[number].seconds)
-        model = _model(fit, fit.trials[number][1], finals[number], table, Y)
-        models.append(replace(model, chosen=candidates[number]))
-    return models
+        attempts = [list(families.values())]
+        while attempts:
+            group = attempts.pop()
+            try:
+                method = first.under(candidate)
+                method.transformation.n_problems(Y.shape[1])  # refuses settings that do not suit these labels
+                needed = resampling_for([method for family in group for method in family.methods], keep)
+                fits = fit_stages(method, replace(needed, final=False), number)
+            except MemoryError:  # which says more of the machine than of the candidate
+                raise
+            except Exception as error:
+                # It may fail only in a correction's fits, and no result may depend on the other methods.
+                corrected = [family for family in group if family.correction.correction is not None]
+                if 0 < len(corrected) < len(group):
+                    attempts.append([family for family in group if family.correction.correction is None])
+                _skip(corrected or group, number, error)
+                continue
+            if not fits.stages:
+                raise InputError("tuning needs inner folds, and the training rows are a single row or group")
+            _judge(group, method, number, fits, fits.stages, table, Y)
+
+    options = [_selected(method, families[method.correction], candidates) for method in methods]
+    found = []
+    for method, option in zip(methods, options, strict=True):
+        winner = None if option.candidate is None else candidates[option.candidate]
+        method = method if winner is None else method.under(winner)
+        if option.candidate not in finals:
+            alike = [
+                m for m, other in zip(methods, options, strict=True) if other.candidate == option.candidate
+            ]
+            needed = replace(resampling_for(alike, keep), inner=False)
+            finals[option.candidate] = fit_stages(method, needed, option.candidate)
+        scores, final = families[method.correction].scores, finals[option.candidate]
+        scores.own_fault = scores.own_fault or final.own_fault
+        found.append(Fit(method, option, winner, final, scores))
+    return found
 
 
-def _inner_only(fits: Sequence[_Fit]) -> Resampling:
-    return replace(resampling_for([fit.method for fit in fits]), inner=True, final=False)
-
-
-def _attempts(
-    fits: list[_Fit], candidate: Candidate, number: int, n_labels: int, respond: Respond
-) -> Iterator[tuple[list[_Fit], Method, Responses]]:
-    """A candidate's responses, for the methods under which it does not fail."""
-    try:
-        method = fits[0].method.under(candidate)
-        method.transformation.n_problems(n_labels)  # refuses settings that do not suit these labels
-        responses = respond(method, _inner_only(fits), number)
-    except MemoryError:  # which says more of the machine than of the candidate
-        raise
-    except Exception as error:
-        needs = defaultdict(list)
-        for fit in fits:
-            needs[_inner_only([fit])].append(fit)
-        if len(needs) > 1:  # it may fail only in fits that some do not need, and no result may hang on others
-            for group in needs.values():
-                yield from _attempts(group, candidate, number, n_labels, respond)
-            return
-        cause = f"{type(error).__name__}: {error}".splitlines()[0]
-        warnings.warn(f"tuning skips {describe(candidate)}, which failed with {cause}", stacklevel=1)
-        for fit in fits:
-            fit.fault = fit.fault or error
-    else:
-        yield fits, method, responses
+def _families(
+    methods: Sequence[Method], table: Table, Y: Array, candidates: list[Candidate], keep: bool
+) -> dict[CorrectionGrid, _Family]:
+    by_correction = defaultdict(list)
+    for method in methods:
+        by_correction[method.correction].append(method)
+    _, inner_fold = resampling_for(methods).split(table, Y)
+    described = [json.dumps(plain(candidate), ensure_ascii=False) for candidate in candidates]
+    families = {}
+    for correction, alike in by_correction.items():
+        n_scores = Y.size * len(correction.betas) * max(len(candidates), 1)
+        keeps_all = keep and alike[0].has_options and n_scores <= MAX_SCORES_KEPT
+        scores = Scores(
+            inner_fold, has_options=alike[0].has_options, has_every_option=keeps_all, candidates=described
+        )
+        family = _Family(alike, scores)
+        for method in alike:
+            if method.needs_inner_folds and method.selection_key not in family.selections:
+                criterion = method.tuning.criterion if method.tuning else None
+                family.selections[method.selection_key] = Selection(method.decision, Y, criterion)
+        families[correction] = family
+    return families
 
 
 def _judge(
-    fits: list[_Fit],
+    families: list[_Family],
     method: Method,
-    number: int,
-    candidate: Candidate,
-    responses: Responses,
+    number: int | None,
+    fits: StageFits,
+    inner: list[Stage],
     table: Table,
     Y: Array,
 ) -> None:
-    if not responses.stages:
-        raise InputError("tuning needs inner folds, and the training rows are a single row or group")
-    deciders = [fit.method.decider for fit in fits]
-    choices = choose(responses.stages, table.X, Y, method.transformation, deciders)
-    for fit in fits:
-        start, choice, tuning = clock(), choices[fit.method.decider], fit.method.tuning
-        assert choice.inner is not None and tuning is not None
-        model = MultiLabelModel(
-            replace(fit.method, transformation=method.transformation), choice, Y, fit.rule_set
-        )
-        (loss,) = criteria(
-            Y[:, model.scored],
-            *model.answer(choice.inner),
-            names=[tuning.criterion],
-            zero_division=tuning.zero_division,
-        ).values()
-        if np.isnan(loss):
-            warnings.warn(
-                f"tuning skips {describe(candidate)}, whose {tuning.criterion} is NaN", stacklevel=1
-            )
-        else:
-            fit.trials[number] = loss, choice._replace(inner=None)
-        fit.seconds += _inner_only([fit]).fit_seconds(responses.seconds) + choice.seconds + clock() - start
+    """Give one candidate's out-of-fold scores to the rules that choose by them."""
+    families, watch = [family for family in families if family.selections], Stopwatch()
+    if not families:
+        return
+    settings = [family.correction.at(beta) for family in families for beta in family.correction.betas]
+    answers = out_of_fold_scores(inner, table.X, Y, method.transformation, settings, watch)
+    for family in families:
+        grid, scores = family.correction, family.scores
+        options = {Option(number, beta): answers[grid.at(beta)] for beta in grid.betas}
+        for selection in family.selections.values():
+            selection.consider(options)
+        scores.out_of_fold |= options
+        if not scores.has_every_option:
+            leading = [winner.option for each in family.selections.values() if (winner := each.winner)]
+            scores.out_of_fold = {option: scores.out_of_fold[option] for option in leading}
+        scores.own_fault = scores.own_fault or fits.own_fault
+        correcting = watch.total(accounts_of(map(grid.at, grid.betas)))
+        scores.correct_seconds += correcting
+        scores.inner_seconds += fits.inner_seconds(validated=grid.correction is not None) + correcting
+        scores.inner_own_seconds += fits.seconds.get("inner decisions", 0.0)
 
 
-def _winner(fit: _Fit, n_candidates: int) -> int:
-    if fit.trials:
-        return list(fit.trials)[first_best(-np.array([loss for loss, _ in fit.trials.values()]))]
-    text = f"all {n_candidates} candidates of the search failed or scored NaN"
-    if fit.fault is None or isinstance(fit.fault, InputError):
-        raise InputError(text + (f"; the first with: {fit.fault}" if fit.fault else ""))
-    raise RuntimeError(text) from fit.fault  # the traceback shows where
+def _skip(families: list[_Family], number: int, error: Exception) -> None:
+    for family in families:
+        family.scores.skipped[number] = f"{type(error).__name__}: {error}".splitlines()[0]
+        family.fault = family.fault or error
+
+
+def _selected(method: Method, family: _Family, candidates: list[Candidate]) -> Option:
+    if not method.needs_inner_folds:
+        return Option(None, method.correction.betas[0])
+    if winner := family.selections[method.selection_key].winner:
+        family.scores.selected[method.selection_key] = winner
+        return winner.option
+    text = f"all {len(candidates)} candidates of the search failed or scored NaN"
+    if family.fault is None or isinstance(family.fault, InputError):
+        raise InputError(text + (f"; the first with: {family.fault}" if family.fault else ""))
+    raise RuntimeError(text) from family.fault  # the traceback shows where

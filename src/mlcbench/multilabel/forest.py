@@ -11,8 +11,8 @@ from scipy import sparse
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.utils import Tags, get_tags
 
-from mlcbench.foreign import as_input, fitted_copy, fresh_copy
 from mlcbench.numerics import Array, Matrix
+from mlcbench.third_party import as_input, fitted_copy, fresh_copy
 
 BYTES_AT_ONCE = 2**29
 BYTES_PER_CELL = 32  # of a row and a label, in one tree: at most two nodes a row

@@ -12,7 +12,7 @@ from mlcbench.errors import check_number
 from mlcbench.learners.nearest import nearest
 from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import Base
-from mlcbench.multilabel.responses import Fitted
+from mlcbench.multilabel.stages import Fitted
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.numerics import Array, Matrix
 
@@ -35,7 +35,7 @@ class _Posteriors(Fitted):
     identity: object  # the same for all models of these rows and this depth
     by_count: Array  # (k + 1, labels): the posterior, given how many neighbours have the label
 
-    def supports(self, table: Table, rows: Array) -> Array:
+    def problem_scores(self, table: Table, rows: Array) -> Array:
         k, labels = len(self.by_count) - 1, np.arange(self.Y.shape[1])
         if k == 0 or len(rows) == 0:
             return np.tile(self.by_count[0], (len(rows), 1)).T
@@ -102,7 +102,7 @@ def mlknn_scores(
     """
     train, queries = Table(X_train), Table(X_query)
     model = MLKNN(k, smoothing).fit(None, train, np.arange(train.n_rows), np.asarray(Y_train), seed=0)
-    return model.supports(queries, np.arange(queries.n_rows)).T
+    return model.problem_scores(queries, np.arange(queries.n_rows)).T
 
 
 @compiled()

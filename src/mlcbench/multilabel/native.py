@@ -11,13 +11,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mlcbench.errors import InputError, check_choice
-from mlcbench.foreign import SCORING_METHODS, as_input, fitted_copy, read_decisions, read_scores, seeded
 from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import NEEDS, Base
 from mlcbench.multilabel.forest import fit_forest, is_large_forest
-from mlcbench.multilabel.responses import Fitted
+from mlcbench.multilabel.stages import Fitted
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.numerics import Array
+from mlcbench.third_party import SCORING_METHODS, as_input, fitted_copy, read_decisions, read_scores, seeded
 
 
 @contextmanager
@@ -48,7 +48,7 @@ class _FittedEstimator(Fitted):
                 values[:, self.labels] = read(self.estimator, X, (len(rows), len(self.labels)))
         return values
 
-    def supports(self, table: Table, rows: Array) -> Array:
+    def problem_scores(self, table: Table, rows: Array) -> Array:
         constants = self.constants[self.labels]
         try:
             return self._read(partial(read_scores, constants=constants), table, rows).T

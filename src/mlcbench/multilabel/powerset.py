@@ -11,7 +11,7 @@ from mlcbench.errors import InputError, check_number
 from mlcbench.learners.protocol import ClassModel, fit_classes
 from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import Base
-from mlcbench.multilabel.responses import Fitted, labelset_codes
+from mlcbench.multilabel.stages import Fitted, labelset_codes
 from mlcbench.multilabel.transformation import Transformation, without_noise
 from mlcbench.numerics import BLOCK_CELLS, Array, blocks
 
@@ -33,7 +33,7 @@ class FittedPowerset(Fitted):
         for block in blocks(len(rows), 4 * BLOCK_CELLS // len(self.labelsets)):
             yield block, self.model.shares(table, rows[block])
 
-    def supports(self, table: Table, rows: Array) -> Array:
+    def problem_scores(self, table: Table, rows: Array) -> Array:
         marginals = np.empty((len(rows), self.labelsets.shape[1]))
         for block, shares in self._shares(table, rows):
             marginals[block] = shares @ self.labelsets
@@ -73,7 +73,7 @@ class FittedSubsets(Fitted):
     subsets: Array  # (models, size): their labels
     models: list[FittedPowerset]
 
-    def supports(self, table: Table, rows: Array) -> Array:
+    def problem_scores(self, table: Table, rows: Array) -> Array:
         voters = np.bincount(self.subsets.ravel())
         votes = np.zeros((len(voters), len(rows)))
         for labels, model in zip(self.subsets, self.models, strict=True):

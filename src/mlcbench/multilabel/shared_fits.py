@@ -7,10 +7,10 @@ from typing import ClassVar
 import numpy as np
 
 from mlcbench.corrections import Validation
-from mlcbench.learners.protocol import Learner, Model, deal_classes, fit_or_constant, has_both_classes
+from mlcbench.learners.protocol import Learner, Model, fit_or_constant, has_both_classes, split_classes
 from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import Base, seeing
-from mlcbench.multilabel.responses import Fitted, Resampling, Responses, Stage
+from mlcbench.multilabel.stages import Fitted, Resampling, Stage, StageFits
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.numerics import Array
 from mlcbench.timing import Stopwatch
@@ -20,8 +20,8 @@ from mlcbench.timing import Stopwatch
 class BinaryModels(Fitted):
     models: list[Model]
 
-    def supports(self, table: Table, rows: Array) -> Array:
-        return np.array([model.support(table, rows) for model in self.models])
+    def problem_scores(self, table: Table, rows: Array) -> Array:
+        return np.array([model.predict_score(table, rows) for model in self.models])
 
 
 @dataclass(frozen=True)
@@ -41,15 +41,15 @@ class Decomposition(Transformation):
         assert base is not None
         return BinaryModels([fit_or_constant(base, table, rows[some], y) for some, y in self.problems(Y)])
 
-    def responses(
+    def fit_stages(
         self, base: Base | None, train: Table, Y: Array, test: Table | None, resampling: Resampling
-    ) -> Responses:
+    ) -> StageFits:
         """Problem by problem, so that a test part is scored with one model in memory at a time."""
         assert base is not None
         watch, (order, fold_of) = Stopwatch(), resampling.split(train, Y)
         n_problems = self.n_problems(Y.shape[1])
         splits = list(resampling.stages(fold_of, test))
-        supports = [np.empty((n_problems, len(split.queries))) for split in splits]
+        problem_scores = [np.empty((n_problems, len(split.queries))) for split in splits]
         responses = [_Entries() for _ in splits]
         positions = [np.full(len(Y), -1, np.int32) for _ in splits]
         for position, (_, rows, _) in zip(positions, splits, strict=True):
@@ -59,7 +59,7 @@ class Decomposition(Transformation):
         for problem, (members, classes) in enumerate(self.problems(Y[order])):
             members = order[members]
             features, view, learner = (
-                (None, train, base) if base.retune else base.settle(train, members, classes)
+                (None, train, base) if base.retune else base.select_and_tune(train, members, classes)
             )
             watch.lap("selection")
             for stage, (position, (kind, _, queries)) in enumerate(zip(positions, splits, strict=True)):
@@ -68,11 +68,11 @@ class Decomposition(Transformation):
                 model = fit_or_constant(learner, view, rows, y)
                 watch.lap(kind)
                 if kind == "inner":
-                    supports[stage][problem] = model.support(view, queries)
+                    problem_scores[stage][problem] = model.predict_score(view, queries)
                 elif test is None:
                     models.append(seeing(features, model))
                 else:
-                    supports[stage][problem] = seeing(features, model).support(test, queries)
+                    problem_scores[stage][problem] = seeing(features, model).predict_score(test, queries)
                 watch.lap(f"{kind} scores")
                 if resampling.validate:
                     out_of_fold = _out_of_fold(learner, view, rows, y, resampling.validation_folds)
@@ -80,12 +80,12 @@ class Decomposition(Transformation):
                     watch.lap(f"{kind} validation")
 
         groups, stages = self.groups(Y.shape[1]), []
-        for (kind, rows, queries), own, found in zip(splits, supports, responses, strict=True):
+        for (kind, rows, queries), own, found in zip(splits, problem_scores, responses, strict=True):
             stages.append(
                 Stage(rows, queries, own, found.validation(groups) if resampling.validate else None)
             )
             watch.lap(f"{kind} validation")
-        return Responses(stages, BinaryModels(models) if test is None else None, watch.seconds)
+        return StageFits(stages, BinaryModels(models) if test is None else None, watch.seconds)
 
 
 def join_stages(pieces: Sequence[Sequence[Stage]], groups: Array) -> list[Stage]:
@@ -97,28 +97,30 @@ def join_stages(pieces: Sequence[Sequence[Stage]], groups: Array) -> list[Stage]
         return list(pieces[0])
     joined = []
     for stages in zip(*pieces, strict=False):
-        supports, validation = [stage.supports for stage in stages], None
+        problem_scores, validation = [stage.problem_scores for stage in stages], None
         if len(parts := [stage.validation for stage in stages if stage.validation]) == len(stages):
-            firsts = np.cumsum([0, *map(len, supports[:-1])], dtype=np.int32)
+            firsts = np.cumsum([0, *map(len, problem_scores[:-1])], dtype=np.int32)
             problem = np.concatenate([part.problem + k for part, k in zip(parts, firsts, strict=True)])
             row, y, support = map(np.concatenate, zip(*((p.row, p.y, p.support) for p in parts), strict=True))
             validation = Validation(problem, row, y, support, groups[problem, y])
-        joined.append(stages[0]._replace(supports=np.concatenate(supports), validation=validation))
+        joined.append(
+            stages[0]._replace(problem_scores=np.concatenate(problem_scores), validation=validation)
+        )
     return joined
 
 
 def _out_of_fold(learner: Learner, table: Table, rows: Array, y: Array, n_folds: int) -> Array:
     if not has_both_classes(y):
         return y.astype(float)
-    supports, folds = np.empty(len(y)), deal_classes(y, n_folds, table.groups_of(rows))
+    problem_scores, folds = np.empty(len(y)), split_classes(y, n_folds, table.groups_of(rows))
     if not (last := folds.max()):  # a lone group keeps its own classes
         return y.astype(float)
     for fold in range(last + 1):
         held_out = folds == fold
         fitted = ~held_out
         model = fit_or_constant(learner, table, rows[fitted], y[fitted])
-        supports[held_out] = model.support(table, rows[held_out])
-    return supports
+        problem_scores[held_out] = model.predict_score(table, rows[held_out])
+    return problem_scores
 
 
 class _Entries:

@@ -1,5 +1,6 @@
 """What every transformation offers, and the responses of one that scores the labels itself."""
 
+import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
@@ -7,9 +8,10 @@ from typing import ClassVar
 import numpy as np
 
 from mlcbench.corrections import Validation
+from mlcbench.errors import InputError
 from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import Base
-from mlcbench.multilabel.responses import Fitted, Resampling, Responses, Stage, deal_labelsets
+from mlcbench.multilabel.stages import Fitted, Resampling, Stage, StageFits, split_labelsets
 from mlcbench.numerics import Array
 from mlcbench.timing import Stopwatch
 
@@ -31,7 +33,7 @@ class Transformation:
     shuffles: ClassVar[bool] = True  # fit on shuffled rows, so that a sorted file breaks no tie
     passes_input_on: ClassVar[bool] = False  # only its base looks at the features
     after_fits: ClassVar[tuple[str, ...]] = ()  # the settings that no fit depends on
-    decides_from_supports: ClassVar[bool] = False  # by `decide`, and so after a correction too
+    decides_from_problems: ClassVar[bool] = False  # by `decide`, and so after a correction too
 
     def fit(self, base: Base | None, table: Table, rows: Array, Y: Array, seed: int) -> Fitted:
         """Fit on those rows of the table. Y, of int8, holds their labels."""
@@ -64,11 +66,11 @@ class Transformation:
         """(problems, class): the same number where the rows are largely the same."""
         return np.zeros((n_labels, 2), np.int32)
 
-    def combine(self, supports: Array, n_labels: int) -> Array:
+    def combine(self, problem_scores: Array, n_labels: int) -> Array:
         """From (problems, queries) supports of class 1 to (labels, queries) scores."""
-        return supports
+        return problem_scores
 
-    def decide(self, supports: Array, scores: Array) -> Array:
+    def decide(self, problem_scores: Array, scores: Array) -> Array:
         """(labels, queries) decisions, from the supports and the scores that `combine` made of them."""
         raise NotImplementedError
 
@@ -81,9 +83,9 @@ class Transformation:
         """Its name as a piece, under which its fits are cached."""
         return f"{type(self).__module__}.{type(self).__name__}"
 
-    def responses(
+    def fit_stages(
         self, base: Base | None, train: Table, Y: Array, test: Table | None, resampling: Resampling
-    ) -> Responses:
+    ) -> StageFits:
         """Every stage's responses. Each stage and each of its validation folds fits the whole method."""
         watch, (order, fold_of) = Stopwatch(), resampling.split(train, Y)
 
@@ -93,32 +95,49 @@ class Transformation:
 
         def validate(rows: Array, shuffled: Array) -> Validation:
             labels, n_labels = Y[shuffled], Y.shape[1]
-            supports = labels.T.astype(float)  # a lone row or group keeps its own labels
-            folds = deal_labelsets(labels, resampling.validation_folds, train.groups_of(shuffled))
+            problem_scores = labels.T.astype(float)  # a lone row or group keeps its own labels
+            folds = split_labelsets(labels, resampling.validation_folds, train.groups_of(shuffled))
             for fold in np.unique(folds) if folds.any() else ():
                 held_out = folds == fold
-                supports[:, held_out] = fit(shuffled[~held_out]).supports(train, shuffled[held_out])
+                problem_scores[:, held_out] = fit(shuffled[~held_out]).problem_scores(
+                    train, shuffled[held_out]
+                )
             problem = np.repeat(np.arange(n_labels, dtype=np.int32), len(rows))
             position, y = (
                 np.tile(np.searchsorted(rows, shuffled).astype(np.int32), n_labels),
                 labels.T.ravel(),
             )
-            return Validation(problem, position, y, supports.ravel(), self.groups(n_labels)[problem, y])
+            return Validation(problem, position, y, problem_scores.ravel(), self.groups(n_labels)[problem, y])
 
-        stages, kept = [], None
+        stages, kept, own_fault = [], None, ""
         for kind, rows, queries in resampling.stages(fold_of, test):
             shuffled, table = order[np.isin(order, rows)], test if kind == "final" else train
-            fitted, supports, decisions = fit(shuffled), np.empty((Y.shape[1], 0)), None
+            fitted, problem_scores, decisions = fit(shuffled), np.empty((Y.shape[1], 0)), None
             watch.lap(kind)
             if table is None:
                 kept = fitted
             else:
-                supports = fitted.supports(table, queries)
+                problem_scores = fitted.problem_scores(table, queries)
                 watch.lap(f"{kind} scores")
-                decisions = fitted.decisions(table, queries) if resampling.decide else None
+                if resampling.decide and not own_fault:
+                    decisions, own_fault = _own_decisions(fitted, table, queries)
                 watch.lap(f"{kind} decisions")
             del fitted  # a forest can be large
             validation = validate(rows, shuffled) if resampling.validate else None
             watch.lap(f"{kind} validation")
-            stages.append(Stage(rows, queries, supports, validation, decisions))
-        return Responses(stages, kept, watch.seconds)
+            stages.append(Stage(rows, queries, problem_scores, validation, decisions))
+        if own_fault:
+            stages = [stage._replace(decisions=None) for stage in stages]
+        return StageFits(stages, kept, watch.seconds, own_fault)
+
+
+def _own_decisions(fitted: Fitted, table: Table, rows: Array) -> tuple[Array | None, str]:
+    """The decisions, or why there are none. That fails only a method whose rule is to take them."""
+    try:
+        return fitted.decisions(table, rows), ""
+    except MemoryError:
+        raise
+    except InputError as error:
+        return None, str(error)
+    except Exception:
+        return None, traceback.format_exc()

@@ -11,11 +11,11 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
 from mlcbench.errors import InputError, check_choice, check_number
-from mlcbench.foreign import fresh_copy
-from mlcbench.metrics import TABLE, ZERO_DIVISIONS
+from mlcbench.metrics import TABLE
 from mlcbench.multilabel.base import Base, make_base
 from mlcbench.multilabel.native import Wrapper
 from mlcbench.multilabel.transformation import Transformation
+from mlcbench.third_party import fresh_copy
 
 Candidate = dict[str, Any]  # such as {"base.C": 0.1, "transformation.k": 5}
 
@@ -33,7 +33,6 @@ class Tuning:
     budget : int, default=20
         The most candidates. A larger grid is sampled, alike in every fit.
     criterion : str, default="micro_f1_loss"
-    zero_division : {"skip", "mulan", 0, 1}, default="skip"
     make_estimator : callable, optional
         Builds the base from keywords, for the names that it has no `set_params` for.
     """
@@ -42,14 +41,12 @@ class Tuning:
     strategy: str = "grid"
     budget: int = 20
     criterion: str = "micro_f1_loss"
-    zero_division: Any = "skip"
     make_estimator: Callable[..., Any] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         check_choice("name", self.strategy, ("grid", "random"))
         check_number("budget", self.budget, 1, whole=True)
         check_choice("criterion", self.criterion, TABLE)
-        check_choice("zero_division", self.zero_division, ZERO_DIVISIONS)
         for name, values in self.search.items():
             check_choice("a searched step", name.partition(".")[0], ("base", "transformation"))
             if hasattr(values, "rvs") and self.strategy == "grid":

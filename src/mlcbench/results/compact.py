@@ -17,7 +17,7 @@ from mlcbench.errors import InputError
 from mlcbench.files import read_json, write_json
 from mlcbench.hashing import digest
 from mlcbench.results.conflicts import conflicts, mixtures, unlike_protocols
-from mlcbench.results.folds import damaged_folds, recorded_deals
+from mlcbench.results.folds import damaged_folds, recorded_splits
 from mlcbench.results.schema import (
     EXTRA_TABLES,
     IDS,
@@ -28,6 +28,7 @@ from mlcbench.results.schema import (
     identity,
     schema_with,
 )
+from mlcbench.results.scores import read_scores, write_scores
 from mlcbench.results.store import Store
 from mlcbench.results.tables import write_parquet
 
@@ -36,12 +37,7 @@ _ADDRESS = re.compile(r"\b(?:tcp|tls|ucx|wss?)://\S+|(?<=backend\.address=)\S+|(
 _MAX_CONFLICTS = 20
 
 
-def compact(store: Store, destination: Path) -> int:
-    """Copy the current results with their provenance, and return their number."""
-    return merge([store], destination)
-
-
-def merge(stores: Sequence[Store], destination: Path) -> int:
+def merge(stores: Sequence[Store], destination: Path, with_scores: bool = False) -> int:
     """Join the current results of these folders with their provenance, and return their number.
 
     The copy is an output folder like any other. Equal rows count once, superseded rows and mended
@@ -63,6 +59,8 @@ def merge(stores: Sequence[Store], destination: Path) -> int:
         _copy_tables(stores, rows, copy)
         _copy_unfinished(stores, rows, copy)
         _copy_records(stores, rows, copy)
+        if with_scores:
+            _copy_scores(stores, rows, copy)
         copy.replace(destination)
     return len(rows)
 
@@ -71,8 +69,8 @@ def _joined(stores: Sequence[Store]) -> list[Row]:
     folders = {str(store.root): list(store.metrics) for store in stores}
     mixed = [f"{text} within {folder}" for folder, rows in folders.items() for text in mixtures(rows)]
     strategies = defaultdict(set)
-    for deal in (deal for store in stores for deal in recorded_deals(store.root)):
-        strategies[deal.folds_hash].add(deal.strategy)
+    for split in (split for store in stores for split in recorded_splits(store.root)):
+        strategies[split.folds_hash].add(split.strategy)
     if found := [*mixed, *unlike_protocols(folders, strategies), *conflicts(folders)]:
         more = [f"and {len(found) - _MAX_CONFLICTS:,} more"] * (len(found) > _MAX_CONFLICTS)
         lines = "".join(f"\n  {text}" for text in found[:_MAX_CONFLICTS] + more)
@@ -101,6 +99,13 @@ def _copy_tables(stores: Sequence[Store], rows: list[Row], copy: Path) -> None:
         if parts:
             merged = pa.concat_tables(parts, promote_options="permissive")
             write_parquet(copy / table / name, merged.sort_by([(column, "ascending") for column in IDS]))
+
+
+def _copy_scores(stores: Sequence[Store], rows: list[Row], copy: Path) -> None:
+    for key in {row["scores_key"] for row in rows} - {None}:
+        for store in stores:
+            if stored := read_scores(store.root, key):
+                write_scores(copy, key, stored)
 
 
 def _copy_unfinished(stores: Sequence[Store], rows: list[Row], copy: Path) -> None:

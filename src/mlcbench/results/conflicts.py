@@ -59,6 +59,23 @@ def mixtures(rows: Iterable[Row]) -> Iterator[str]:
             yield f"{subject} ({', '.join(f'{value} in {method}' for value, method in forms.items())})"
 
 
+def agreeing(candidates: Iterable[Row], held: Iterable[Row]) -> Iterator[Row]:
+    """The candidates that can stand beside the held rows, and beside the candidates before them."""
+    places = set()
+    claims: dict[str, str] = {}
+    for row in held:
+        places.add(identity(row))
+        claims.update(_claims(row))
+    for row in candidates:
+        own = dict(_claims(row))
+        if identity(row) not in places and all(
+            claims.get(subject, value) == value for subject, value in own.items()
+        ):
+            places.add(identity(row))
+            claims |= own
+            yield row
+
+
 def _place(row: Row) -> str:
     return f"{row['dataset']}, {row['method']}, seed {row['seed']}, fold {row['fold']}"
 

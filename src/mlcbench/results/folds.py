@@ -13,7 +13,7 @@ from mlcbench.results.reader import DamagedFile, read_file, table_files
 from mlcbench.results.tables import write_parquet
 
 
-class Deal(NamedTuple):
+class RecordedSplit(NamedTuple):
     """One dataset's folds under one seed. `n_folds` is the setting, which `split` does not use."""
 
     dataset: str
@@ -24,11 +24,11 @@ class Deal(NamedTuple):
     folds_hash: str
 
 
-def recorded_deals(root: Path) -> list[Deal]:
+def recorded_splits(root: Path) -> list[RecordedSplit]:
     """Those of every run in `provenance/`, the latest first."""
     records = [read_json(path) for path in sorted(root.glob("provenance/*.json"), reverse=True)]
     return [
-        Deal(name, used["data_hash"], used["strategy"], used["cv"]["folds"], int(seed), folds_hash)
+        RecordedSplit(name, used["data_hash"], used["strategy"], used["cv"]["folds"], int(seed), folds_hash)
         for record in records
         for name, used in record.get("datasets", {}).items()
         for seed, folds_hash in used["folds_hash_by_seed"].items()

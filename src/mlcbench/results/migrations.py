@@ -10,6 +10,10 @@ _ADDED_IN_2 = (
     *("example_jaccard_loss", "ranking_loss", "coverage", "one_error", "average_precision_loss"),
     *("micro_auc_loss", "macro_auc_loss", "macro_ap_loss", "chosen", "predict_seconds", "alone_seconds"),
 )
+_ADDED_IN_3 = (
+    *("p_at_3_loss", "p_at_5_loss", "ndcg_at_5_loss", "brier_loss", "label", "origin", "zero_division"),
+    *("condition", "skipped_candidates", "warnings", "scores_key"),
+)
 # The parts that each built-in choice of format 1 used.
 _PARTS_IN_1 = {
     **{f"transformation/{name}": [name] for name in ("br", "lpw", "chain", "mlknn")},
@@ -52,7 +56,27 @@ def _from_1(table: pa.Table) -> pa.Table:
     return table
 
 
-_MIGRATIONS = {1: _from_1}
+def _from_2(table: pa.Table) -> pa.Table:
+    for name in _ADDED_IN_3:
+        if name in table.column_names:  # a user's own criterion
+            table = _renamed_criterion(table, name)
+        table = table.append_column(name, pa.nulls(len(table), SCHEMA.field(name).type))
+    variants = table["variant"].to_pylist() if "variant" in table.column_names else ["{}"] * len(table)
+    rules = {text: str(json.loads(text).get("zero_division", "mulan")) for text in set(variants)}
+    table = _with(table, "zero_division", [rules[text] for text in variants])
+    return _with(_with(table, "origin", ["run"] * len(table)), "condition", ["{}"] * len(table))
+
+
+def _renamed_criterion(table: pa.Table, name: str) -> pa.Table:
+    new = f"own_{name}"
+    while new in table.column_names:
+        new = f"own_{new}"
+    table = table.rename_columns([new if column == name else column for column in table.column_names])
+    parts = [text.replace(f'"criterion/{name}"', f'"criterion/{new}"') for text in table["parts"].to_pylist()]
+    return _with(table, "parts", parts)
+
+
+_MIGRATIONS = {1: _from_1, 2: _from_2}
 
 
 def upgrade(table: pa.Table, version: int) -> pa.Table:

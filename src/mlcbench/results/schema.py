@@ -7,27 +7,33 @@ import pyarrow as pa
 
 from mlcbench import metrics
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 Row = dict[str, Any]
+Identity = tuple[str, str, int, int]
 
 IDS = ("dataset", "method", "seed", "fold")
 CHOICES = ("transformation", "base", "correction", "threshold", "rules")
+# What a method is, as data. `label` is null unless the user named it; `origin` says how its scores were made.
+DESCRIPTION = (*CHOICES, "variant", "label", "origin", "zero_division", "condition")
 PAPER_CRITERIA = metrics.CRITERIA
 CRITERIA = tuple(metrics.TABLE)
 TIMES = ("fit_seconds", "correct_seconds", "predict_seconds", "alone_seconds")
 
 # Any criterion may be null. Further float columns, after these, are the user's own criteria.
 SCHEMA = pa.schema(
-    [(name, pa.string()) for name in ("dataset", *CHOICES, "variant", "method")]
+    [(name, pa.string()) for name in ("dataset", *DESCRIPTION, "method")]
     + [(name, pa.int64()) for name in ("seed", "fold", "n_folds")]
     + [(name, pa.float64()) for name in (*CRITERIA, "beta")]
-    + [("chosen", pa.string()), ("n_train", pa.int64()), ("n_test", pa.int64())]
+    + [(name, pa.string()) for name in ("chosen", "skipped_candidates", "warnings")]
+    + [("n_train", pa.int64()), ("n_test", pa.int64())]
     + [(name, pa.float64()) for name in TIMES]
-    + [(name, pa.string()) for name in ("data_hash", "folds_hash", "parts", "key", "run_id")]
+    + [(name, pa.string()) for name in ("data_hash", "folds_hash", "parts", "key", "scores_key", "run_id")]
     + [(name, pa.int64()) for name in ("format_version", "n_rows", "n_features", "n_labels", "labelsets")]
     + [("cardinality", pa.float64()), ("mean_ir", pa.float64()), ("match", pa.string())]
 )
-PLAN_SCHEMA = pa.schema([SCHEMA.field(name) for name in (*IDS, "data_hash", "folds_hash", "parts", "key")])
+PLAN_SCHEMA = pa.schema(
+    [SCHEMA.field(name) for name in (*IDS, *DESCRIPTION, "data_hash", "folds_hash", "parts", "key")]
+)
 
 # The tables that each save_* option writes.
 OPTIONS = {
@@ -40,7 +46,7 @@ LIBRARY_PART, USED_PART = "library/", "used/"  # likewise, for code that is not 
 SKIPPED = "skipped/datasets.parquet"
 
 
-def identity(row: Row) -> tuple[str, str, int, int]:
+def identity(row: Row) -> Identity:
     """What a result is of. `metrics/` has at most one row for each."""
     return row["dataset"], row["method"], row["seed"], row["fold"]
 

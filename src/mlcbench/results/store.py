@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import pyarrow as pa
 from mlcbench.errors import InputError
 from mlcbench.files import locked, locked_for_reading, read_json, write_json
 from mlcbench.hashing import digest
+from mlcbench.results.conflicts import agreeing
 from mlcbench.results.folds import damaged_folds
 from mlcbench.results.reader import DamagedFile, read_file
 from mlcbench.results.schema import (
@@ -23,12 +24,14 @@ from mlcbench.results.schema import (
     PLAN_SCHEMA,
     SKIPPED,
     USED_PART,
+    Identity,
     Row,
     filled,
     identity,
     schema_with,
     with_nulls,
 )
+from mlcbench.results.scores import StoredScores, write_scores
 from mlcbench.results.tables import MetricsFolder, TableFolder, write_parquet
 from mlcbench.versions import VERSIONS, nominal_mark
 
@@ -133,7 +136,7 @@ class Store:
             partial.unlink()
         for path in damaged_folds(self.root):
             self._set_aside(path, "a run of its dataset writes it anew")
-        seen: set[tuple[str, str, int, int]] = set()
+        seen: set[Identity] = set()
 
         def must_go(row: Row) -> bool:
             if is_outdated(row) or identity(row) in seen:  # twice there, if folders were merged by hand
@@ -144,9 +147,10 @@ class Store:
         superseded = self.supersede(must_go)
         plan = {identity(row): row for row in self.plan() if not is_outdated(row)}
         plan |= {identity(row): row for row in planned}
+        restored = self._holding_again(plan, is_outdated)
+        plan = {identity(row): row for row in restored} | plan
         write_parquet(self.root / "plan.parquet", pa.Table.from_pylist(list(plan.values()), PLAN_SCHEMA))
-        stored = self.metrics.stored_keys()
-        return superseded, self._restore([row for row in planned if row["key"] not in stored], is_outdated)
+        return superseded, self._restore(restored)
 
     def plan(self) -> list[Row]:
         """Every row that a command has asked for and that still holds."""
@@ -167,13 +171,16 @@ class Store:
         self,
         results: Sequence[tuple[Row, dict[str, pd.DataFrame]]],
         is_outdated: Callable[[Row], bool] = lambda row: False,
+        scores: Mapping[str, StoredScores] | None = None,
     ) -> int:
-        """Store one fold's rows. The extra tables go first, so a row in `metrics/` means a finished fold.
+        """Store one fold's rows. The other tables go first, so a row in `metrics/` means a finished fold.
 
         Rows that are outdated, or that a later command has taken out of the plan, go straight to
         `superseded/`. Returns the number of the others.
         """
         with self.changing():
+            for scores_key, stored_scores in (scores or {}).items():
+                write_scores(self.root, scores_key, stored_scores)
             is_planned = self._is_planned()
             late = {r["key"]: with_nulls(r) for r, _ in results if not is_planned(r) or is_outdated(r)}
             if late:
@@ -275,17 +282,28 @@ class Store:
             table.move(self.old_extras[name], lambda row: row["key"] not in keys)
         return count
 
-    def _restore(self, planned: Sequence[Row], is_outdated: Callable[[Row], bool]) -> int:
-        """Bring back superseded rows that hold again, as after an edit that was undone."""
+    def _holding_again(self, plan: dict[Identity, Row], is_outdated: Callable[[Row], bool]) -> list[Row]:
+        """The superseded rows that hold again, as after an edit that was undone, whether named or not."""
         self.old_metrics.refresh()
-        keys = {row["key"] for row in planned}
-        old = [row for row in self.old_metrics if row["key"] in keys]
-        holding = {row["key"]: row for row in old if not is_outdated(row)}
+        stored = self.metrics.stored_keys()
+        old = [row for row in self.old_metrics if row["key"] not in stored and not is_outdated(row)]
+        old.sort(key=lambda row: row["run_id"] or "", reverse=True)  # of several forms, the latest counts
+        keys = {row["key"] for row in plan.values()}
+        named = list({row["key"]: row for row in reversed(old) if row["key"] in keys}.values())
+        others = [row for row in old if row["key"] not in keys]
+        return [*named, *agreeing(others, [*self.metrics, *plan.values(), *named])] if others else named
+
+    def _restore(self, rows: Sequence[Row]) -> int:
+        holding = {row["key"]: row for row in rows}
         if not holding:
             return 0
         # Where code lies outside the key, nothing tells which of a key's tables belong to which row.
         marks = f'"{USED_PART}', f'"{LIBRARY_PART}'
-        doubtful = {row["key"] for row in (*planned, *old) if any(mark in row["parts"] for mark in marks)}
+        doubtful = {
+            row["key"]
+            for row in (*self.plan(), *self.old_metrics)
+            if any(mark in row["parts"] for mark in marks)
+        }
         for name, table in self.old_extras.items():
             table.refresh()
             table.move(self.extras[name], _each_once(holding.keys() - doubtful))

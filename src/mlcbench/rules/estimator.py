@@ -13,12 +13,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlcbench.errors import InputError
 from mlcbench.estimator_base import DataclassParams, label_classes
-from mlcbench.foreign import count_rows, innermost, read_scores
 from mlcbench.margins import in_margin_order
 from mlcbench.rules.irar import IRAR
 from mlcbench.rules.lcs import LCS
 from mlcbench.rules.lrwar import LRwAR
 from mlcbench.rules.rule_set import check_thresholds
+from mlcbench.scores import LabelScores
+from mlcbench.third_party import count_rows, innermost, read_scores
 
 RuleMethod = IRAR | LCS | LRwAR
 
@@ -116,7 +117,8 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, DataclassPara
         """The corrected 0/1 labels, of shape (n_rows, n_labels)."""
         scores, thresholds = self.predict_proba(X), self.thresholds_
         if thresholds is None:
-            thresholds = innermost(self.estimator_).model_.thresholds(scores, self.estimator_.predict(X))
+            answer = LabelScores(scores, self.estimator_.predict(X))
+            thresholds = innermost(self.estimator_).model_.decider.thresholds(answer)
         return self.rule_set_.apply(scores, thresholds).astype(int)
 
     def predict_proba(self, X: Any) -> np.ndarray:

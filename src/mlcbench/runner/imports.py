@@ -22,8 +22,10 @@ from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from mlcbench.hashing import digest
-from mlcbench.runner.keys import code_fingerprints, is_installed, locate, source_hash, sources
-from mlcbench.versions import VERSIONS, stamp
+from mlcbench.paths import is_installed
+from mlcbench.results.keys import stamp
+from mlcbench.runner.fingerprints import code_fingerprints, locate, source_hash, sources
+from mlcbench.versions import VERSIONS
 
 _NOT_OWN = (sysconfig.get_path("stdlib") + os.sep, os.path.dirname(os.path.dirname(__file__)) + os.sep)
 _ANY = "*"

@@ -10,7 +10,6 @@ from mlcbench.results.schema import CRITERIA, CRITERION_PART, PAPER_CRITERIA, Ro
 from mlcbench.results.store import Store
 from mlcbench.runner import own_criteria
 
-_SINCE_FORMAT_2 = [name for name in CRITERIA if name not in PAPER_CRITERIA]
 _ARRAYS = ("truth", "predicted", "score")
 
 
@@ -24,13 +23,20 @@ def _is_from_format_1(row: Row) -> bool:
     return row["example_jaccard_loss"] is None  # which is never undefined
 
 
+def _newer_criteria(row: Row) -> list[str]:
+    """The built-in criteria that came after the format in which a row was computed."""
+    if row["brier_loss"] is not None:  # which is never undefined either
+        return []
+    return [name for name in CRITERIA if row[name] is None and name not in PAPER_CRITERIA]
+
+
 def complete(store: Store, keys: Collection[str], paths: dict[str, str], say: Callable[[str], None]) -> None:
     """Add what predictions can give to any stored row, and clear the values of a criterion's earlier code.
 
     `keys` are those that the command asks for, which it will compute again if they still lack a user's one.
     """
     hashes = own_criteria.marks(paths)
-    rows = {row["key"]: row for row in store.metrics if _is_from_format_1(row) or lacking(row, hashes)}
+    rows = {row["key"]: row for row in store.metrics if _newer_criteria(row) or lacking(row, hashes)}
     changed = {}
     for key, row in rows.items():
         parts = json.loads(row["parts"])
@@ -41,7 +47,10 @@ def complete(store: Store, keys: Collection[str], paths: dict[str, str], say: Ca
     for key, arrays in _predictions(store, rows):
         row = changed.get(key, rows[key])
         values, _ = own_criteria.measure({name: paths[name] for name in lacking(row, hashes)}, *arrays)
-        values |= criteria(*arrays, names=_SINCE_FORMAT_2) if _is_from_format_1(row) else {}
+        rule = row["zero_division"]
+        values |= criteria(
+            *arrays, names=_newer_criteria(row), zero_division=int(rule) if rule.isdigit() else rule
+        )
         if values:
             changed[key] = own_criteria.marked(row, values, hashes)
             filled.add(key)

@@ -14,9 +14,9 @@ import numpy as np
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest
 from mlcbench.results.schema import CRITERION_PART, SCHEMA, Row
-from mlcbench.runner.keys import code_fingerprints
+from mlcbench.runner.fingerprints import code_fingerprints
 
-_OF_THE_REPORT = ("source", "settings", "zero_division")  # columns that it adds to `metrics/`
+_OF_THE_REPORT = ("source", "settings")  # columns that it adds to `metrics/`
 
 
 def gather(declared: Iterable[dict[str, str]]) -> dict[str, str]:

@@ -10,77 +10,97 @@ import numpy as np
 
 from mlcbench.config.cells import Cell
 from mlcbench.config.choices import METHOD_AXES
-from mlcbench.config.implied import hashed
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest
-from mlcbench.results.schema import FORMAT_VERSION, OPTIONS, Row, identity
-from mlcbench.runner.folds import NEVER_TESTED
-from mlcbench.runner.keys import code_fingerprints, imports_mlcbench
+from mlcbench.results.keys import spelt_method, stamp
+from mlcbench.results.schema import FORMAT_VERSION, Row, identity
+from mlcbench.runner.dependencies import libraries
+from mlcbench.runner.fingerprints import code_fingerprints, imports_mlcbench
 from mlcbench.runner.sources import Source
-from mlcbench.runner.unkeyed import libraries
-from mlcbench.versions import nominal_mark, stamp, versions_of
+from mlcbench.runner.splitters import NEVER_TESTED
+from mlcbench.versions import nominal_mark, versions_of
+
+_BEFORE_THE_SCORES = ("transformation", "base", "correction")
 
 
 @dataclass
-class Wanted:
+class PlannedRow:
     """A row of `metrics/` before its numbers are known, and what they are computed from."""
 
     row: Row
     source: Source
     cell: Cell
-    code: dict[str, dict[str, str]]
+    code: dict[str, dict[str, str]]  # by axis, the fingerprints of the packages that it names
     versions: dict[str, int]
     tables: set[str]
 
 
-def wanted_rows(sources: Sequence[Source]) -> list[Wanted]:
+def plan_rows(sources: Sequence[Source]) -> list[PlannedRow]:
     """One entry per dataset, method, seed and fold."""
     fingerprints = cache(lambda text: code_fingerprints(json.loads(text)))
     calls_us = cache(imports_mlcbench)
-    wanted: dict[str, Wanted] = {}
+    planned: dict[str, PlannedRow] = {}
     for source in sources:
         hashes = {seed: source.folds_hash(seed) for seed in {seed for c in source.cells for seed in c.seeds}}
-        for cell, seed in [(c, seed) for c in source.cells for seed in c.seeds]:
-            method = cell.method
-            codes = {axis: fingerprints(json.dumps(method[axis])) for axis in METHOD_AXES}
-            versions = versions_of(method, any(calls_us(tuple(found)) for found in codes.values()))
+        for cell in source.cells:
+            method, config = cell.method, cell.method.to_config()
+            code = {axis: fingerprints(json.dumps(config[axis])) for axis in METHOD_AXES}
+            versions = versions_of(method, any(calls_us(tuple(found)) for found in code.values()))
             nominal = nominal_mark(versions, source.nominal_hash)
-            sizes = np.bincount(source.folds(seed)[source.folds(seed) != NEVER_TESTED]).tolist()
-            shared = source.summary | {
-                "dataset": source.name,
-                **{axis: cell.choices[axis] for axis in METHOD_AXES},
-                "variant": json.dumps(cell.variant, ensure_ascii=False),
-                "method": cell.name,
-                "seed": seed,
-                "n_folds": len(sizes),
-                "data_hash": source.data_hash,
-                "folds_hash": hashes[seed],
-                "parts": _parts(cell, codes, versions, nominal),
-                "format_version": FORMAT_VERSION,
-            }
-            stem = digest(
-                [shared[name] for name in ("dataset", "method", "seed", "data_hash", "folds_hash")],
-                method | {axis: hashed(axis, method[axis]) for axis in METHOD_AXES},
-                codes,
-                stamp(versions),
-                *filter(None, [nominal]),
-            )
-            for fold, size in enumerate(sizes):
-                key = digest(stem, fold)
-                row = shared | {
-                    "fold": fold,
-                    "n_train": len(source.data.Y) - size,
-                    "n_test": size,
-                    "key": key,
-                }
-                entry = wanted.setdefault(key, Wanted(row, source, cell, codes, versions, set()))
-                entry.tables.update(option for option in OPTIONS if cell.config[f"save_{option}"])
-    for (dataset, method_name, *_), count in Counter(identity(w.row) for w in wanted.values()).items():
+            behind_result = [spelt_method(method), code, stamp(versions), *filter(None, [nominal])]
+
+            scoring_code = [code[axis] for axis in _BEFORE_THE_SCORES]
+            scoring = versions_of(method.for_scores, any(calls_us(tuple(found)) for found in scoring_code))
+            behind_scores: list[object] = [
+                spelt_method(method.for_scores),
+                scoring_code,
+                stamp(scoring),
+                libraries(config),
+            ]
+            behind_scores.append(nominal_mark(scoring, source.nominal_hash))
+
+            of_method = source.summary | _describe(cell) | {"parts": _parts(cell, code, versions, nominal)}
+            for seed in cell.seeds:
+                folds = source.folds(seed)
+                sizes = np.bincount(folds[folds != NEVER_TESTED]).tolist()
+                place = [seed, source.data_hash, hashes[seed]]
+                key = digest([source.name, cell.name, *place], *behind_result)
+                scores_key = digest(place, *behind_scores)
+                for fold, size in enumerate(sizes):
+                    row: Row = of_method | {
+                        "dataset": source.name,
+                        "seed": seed,
+                        "fold": fold,
+                        "n_folds": len(sizes),
+                        "n_train": len(folds) - size,
+                        "n_test": size,
+                        "data_hash": source.data_hash,
+                        "folds_hash": hashes[seed],
+                        "key": digest(key, fold),
+                        "scores_key": digest(scores_key, fold),
+                    }
+                    entry = planned.setdefault(
+                        row["key"], PlannedRow(row, source, cell, code, versions, set())
+                    )
+                    entry.tables.update(cell.tables)
+    for (dataset, method_name, *_), count in Counter(identity(p.row) for p in planned.values()).items():
         if count > 1:
             raise InputError(
                 f"Two configs are both {method_name} on {dataset}. Give each its own dataset.name."
             )
-    return list(wanted.values())
+    return list(planned.values())
+
+
+def _describe(cell: Cell) -> Row:
+    return {axis: cell.choices[axis] for axis in METHOD_AXES} | {
+        "variant": json.dumps(cell.variant, ensure_ascii=False),
+        "method": cell.name,
+        "label": cell.label,
+        "origin": "run",
+        "zero_division": str(cell.method.zero_division),
+        "condition": "{}",
+        "format_version": FORMAT_VERSION,
+    }
 
 
 def current_folds(sources: Sequence[Source], stored: Iterable[Row]) -> dict[tuple[str, int], str]:
@@ -95,15 +115,15 @@ def current_folds(sources: Sequence[Source], stored: Iterable[Row]) -> dict[tupl
     return hashes
 
 
-def _parts(cell: Cell, codes: dict[str, dict[str, str]], versions: dict[str, int], nominal: str) -> str:
+def _parts(cell: Cell, code: dict[str, dict[str, str]], versions: dict[str, int], nominal: str) -> str:
     """A hash of each file and piece of code behind a method.
 
     When one changes, this finds the stored rows of other methods that used its old form.
     """
     parts = {f"version/{part}": str(version) for part, version in versions.items()}
     parts |= cell.files
-    parts |= {f"code/{name}": value for found in codes.values() for name, value in found.items()}
-    parts |= libraries(cell.method)
-    if cell.config["zero_division"] == "skip":  # `variant` tells 0 and 1 from mulan
-        parts["zero_division"] = "skip"
-    return json.dumps(parts | ({"nominal": nominal} if nominal else {}))
+    parts |= {f"code/{name}": value for found in code.values() for name, value in found.items()}
+    parts |= libraries(cell.method.to_config())
+    if nominal:
+        parts["nominal"] = nominal
+    return json.dumps(parts)

@@ -13,20 +13,20 @@ from pathlib import Path
 
 import mlcbench
 from mlcbench.config.choices import AXES
-from mlcbench.config.overrides import Node
+from mlcbench.config.specs import Node
 from mlcbench.files import write_json
 from mlcbench.results.schema import FORMAT_VERSION
-from mlcbench.runner.plan import Wanted
+from mlcbench.runner.plan import PlannedRow
 
 
-def record_run(root: Path, command: Sequence[str], wanted: Sequence[Wanted]) -> str:
+def record_run(root: Path, command: Sequence[str], planned: Sequence[PlannedRow]) -> str:
     """Write `provenance/RUN_ID.json`, and return the run's id."""
     started = datetime.now(UTC)
     run_id = f"{started:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:6]}"
     datasets: Node = {}
-    for entry in {(w.row["dataset"], w.row["seed"]): w for w in wanted}.values():
+    for entry in {(w.row["dataset"], w.row["seed"]): w for w in planned}.values():
         row, source = entry.row, entry.source
-        described = entry.cell.data_settings | {"strategy": source.strategy, "data_hash": row["data_hash"]}
+        described = entry.cell.data.to_config() | {"strategy": source.strategy, "data_hash": row["data_hash"]}
         described["has_text"] = bool(source.data.term_counts)
         if source.data.grouped_by:
             described["grouped_by"] = " or ".join(source.data.grouped_by)
@@ -35,9 +35,9 @@ def record_run(root: Path, command: Sequence[str], wanted: Sequence[Wanted]) -> 
     record = {
         "run_id": run_id,
         "started": started.isoformat(timespec="seconds"),
-        "command": ["mlcbench", "run", *command],
+        "command": list(command),
         "format_version": FORMAT_VERSION,
-        "versions": {part: version for w in wanted for part, version in w.versions.items()},
+        "versions": {part: version for w in planned for part, version in w.versions.items()},
         "git": _git_state(),
         "machine": {
             "host": platform.node(),
@@ -47,11 +47,11 @@ def record_run(root: Path, command: Sequence[str], wanted: Sequence[Wanted]) -> 
             "python": platform.python_version(),
         },
         "packages": _packages(),
-        "code": {name: value for w in wanted for found in w.code.values() for name, value in found.items()},
-        "settings": {key: value for key, value in wanted[0].cell.config.items() if key not in AXES},
-        "seeds": sorted({w.row["seed"] for w in wanted}),
+        "code": {name: value for w in planned for found in w.code.values() for name, value in found.items()},
+        "settings": {key: value for key, value in planned[0].cell.config.items() if key not in AXES},
+        "seeds": sorted({w.row["seed"] for w in planned}),
         "datasets": datasets,
-        "methods": {w.cell.name: w.cell.method for w in wanted},
+        "methods": {w.cell.name: w.cell.method.to_config() for w in planned},
     }
     write_json(root / "provenance" / f"{run_id}.json", record)
     return run_id

@@ -5,28 +5,25 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mlcbench.config.methods import build_transformation, build_tuning
-from mlcbench.config.overrides import Node
 from mlcbench.hashing import digest, fold_seed
 from mlcbench.multilabel.preparation import SPARSE_BELOW
 from mlcbench.multilabel.shared_fits import Decomposition
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.results.schema import Row
-from mlcbench.runner import evaluate
-from mlcbench.runner.keys import source_hash
-from mlcbench.runner.plan import Wanted
+from mlcbench.runner.fingerprints import source_hash
+from mlcbench.runner.plan import PlannedRow
 from mlcbench.runner.tasks import Task
 from mlcbench.versions import VERSIONS
 
 
-def make_tasks(missing: Sequence[Wanted]) -> list[Task]:
+def make_tasks(missing: Sequence[PlannedRow]) -> list[Task]:
     """Group rows that share their base fits. The cheapest dataset is first, and in it the cheapest base."""
     groups = defaultdict(list)
     for entry in missing:
-        row, method = entry.row, entry.cell.method
-        shared = [method["transformation"], _fit_settings(method)]
-        groups[row["dataset"], row["seed"], row["fold"], repr(shared)].append(entry)
+        row = entry.row
+        groups[row["dataset"], row["seed"], row["fold"], repr(entry.cell.method.for_base_fits)].append(entry)
     # A cached fit is only ever a shortcut, so any edit of mlcbench itself may as well void it.
-    package = source_hash(Path(evaluate.__file__).parents[1])
+    package = source_hash(Path(__file__).parents[1])
     tasks = [_task(group, package) for group in groups.values()]
     totals: Counter[str] = Counter()
     for task in tasks:
@@ -36,25 +33,19 @@ def make_tasks(missing: Sequence[Wanted]) -> list[Task]:
     )
 
 
-def _fit_settings(method: Node) -> list[object]:
-    """What the base fits depend on, besides the transformation: a task and its cache must agree on it."""
-    candidates = [method.get("tuning", {}).get(key) for key in ("name", "budget")]
-    folds = [method["inner_folds"], method["validation_folds"]]
-    return [method["base"], method.get("scale_terms"), *folds, *candidates]
-
-
-def _task(group: list[Wanted], package: str) -> Task:
+def _task(group: list[PlannedRow], package: str) -> Task:
     first = group[0]
     row, method, data = first.row, first.cell.method, first.source.data
     seed = fold_seed(row["seed"], row["fold"])
-    transformation, _ = build_transformation(method["transformation"])
+    transformation, _ = build_transformation(method.transformation)
     tuning, ignored = build_tuning(method), transformation.after_fits
     if isinstance(transformation, Decomposition):  # one scope for all, so that CLR finds BR's and LPW's fits
         ignored += ("name", "_target_", "needs")
+    fitted = method.for_base_fits.to_config()
+    fitted["transformation"] = {k: v for k, v in fitted["transformation"].items() if k not in ignored}
     scope = [
         [row["data_hash"], row["folds_hash"], row["fold"], seed, first.source.nominal_hash],
-        {key: value for key, value in method["transformation"].items() if key not in ignored},
-        _fit_settings(method),
+        fitted,
         [first.code["transformation"], first.code["base"]],
         [VERSIONS, package],
     ]
@@ -65,14 +56,15 @@ def _task(group: list[Wanted], package: str) -> Task:
         rows=[entry.row for entry in group],
         seed=seed,
         tables=sorted(set().union(*(entry.tables for entry in group))),
+        save_scores=any(entry.cell.save_scores for entry in group),
         code={
             name: value for entry in group for found in entry.code.values() for name, value in found.items()
         },
         versions={part: version for entry in group for part, version in entry.versions.items()},
         cache_scope=digest(scope),
         pieces=tuple(piece.label for piece in transformation.pieces()),
-        cache_bytes=int(first.cell.config["cache"]["size_gb"] * 1e9),
-        cost=estimate_cost(row, transformation, method["base"]["name"], first.source.n_values)
+        cache_bytes=first.cell.cache_bytes,
+        cost=estimate_cost(row, transformation, method.base.name, first.source.n_values)
         * (tuning.n_candidates if tuning else 1),
     )
 

@@ -1,4 +1,4 @@
-"""Load the datasets of a run, and deal their folds."""
+"""Load the datasets of a run, and make their folds."""
 
 import os
 import warnings
@@ -18,10 +18,11 @@ from mlcbench.datasets import Dataset, DatasetUnavailable, summarise
 from mlcbench.datasets.download import can_download
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest
-from mlcbench.results.folds import Deal, hash_of, read_folds, recorded_deals
+from mlcbench.results.folds import RecordedSplit, hash_of, read_folds, recorded_splits
 from mlcbench.results.schema import Row
 from mlcbench.results.store import Store
-from mlcbench.runner.folds import assign_folds
+from mlcbench.runner.display import Display
+from mlcbench.runner.splitters import assign_folds
 
 _SUMMARY = ("n_rows", "n_features", "n_labels", "cardinality", "labelsets", "mean_ir")
 _OVERFLOWED = 1e300  # the first release stored wrong results for such values, so none is reused
@@ -29,13 +30,17 @@ _OVERFLOWED = 1e300  # the first release stored wrong results for such values, s
 
 @dataclass
 class Source:
-    """A loaded dataset and the cells that use it. `origin` says where it came from, whatever it now holds."""
+    """A loaded dataset and the cells that use it. `origin` says where it came from, whatever it now holds.
+
+    Its `name` in a folder is its `own_name`, unless another dataset there has that.
+    """
 
     data: Dataset
     cells: list[Cell]
     strategy: str
     summary: Row
     origin: str
+    own_name: str
     name: str
     data_hash: str
     stored_folds: Callable[[int], np.ndarray | None] = lambda seed: None
@@ -52,7 +57,7 @@ class Source:
 
     @property
     def n_folds(self) -> int:
-        return self.cells[0].config["cv"]["folds"]
+        return self.cells[0].data.n_folds
 
     def folds(self, seed: int) -> np.ndarray:
         """The test fold of each row."""
@@ -67,65 +72,65 @@ class Source:
         return hash_of(self.folds(seed))
 
 
-def load_sources(cells: Sequence[Cell], say: Callable[[str], None]) -> tuple[list[Source], dict[str, str]]:
+def load_sources(cells: Sequence[Cell], display: Display) -> tuple[list[Source], dict[str, str]]:
     """Load each dataset. Also returns the skipped datasets, with reasons."""
     groups = defaultdict(list)
     for cell in cells:
-        groups[digest(cell.data_settings, cell.choices["dataset"])].append(cell)
+        groups[digest(cell.data.to_config(), cell.choices["dataset"])].append(cell)
     sources, skipped = [], {}
     for group in groups.values():
         try:
-            sources.append(_load(group, say))
+            sources.append(_load(group, display))
         except DatasetUnavailable as error:
             if not all(cell.optional or is_required(cell) for cell in group):
                 raise
             skipped[group[0].choices["dataset"]] = str(error)
-            say(f"Skipped {group[0].choices['dataset']}: {error}")
+            display.warn(f"Skipped {group[0].choices['dataset']}: {error}")
     return sources, skipped
 
 
 def is_required(cell: Cell) -> bool:
     """Whether skipping this cell's dataset must fail the command, once the other work is done."""
-    return cell.config["require_datasets"] and can_download(cell.config["dataset"])
+    return cell.requires_dataset and can_download(cell.data.dataset)
 
 
-def _load(cells: list[Cell], say: Callable[[str], None]) -> Source:
-    config = cells[0].config
+def _load(cells: list[Cell], display: Display) -> Source:
+    spec = cells[0].data
     notes: list[str] = []
     with warnings.catch_warnings(record=True) as caught:
-        data = load_data(config, notes.append)
+        data = load_data(spec, notes.append)
     for text in dict.fromkeys(str(warning.message) for warning in caught):
-        say(f"Warning: {text}")
+        display.warn(text)
     name = data.name + cells[0].data_suffix
     for note in notes:
-        say(f"{name}: {note}")
-    path = config["dataset"].get("path")
+        display.say(f"{name}: {note}")
+    path = spec.dataset.get("path")
     summary = summarise(data)
     summary = {key: summary[key] for key in _SUMMARY} | {"match": data.match}
     own_choice = {cells[0].choices["dataset"]} - {"file", data.name}
     origin = digest(name, path and os.path.abspath(os.path.expanduser(str(path))), *own_choice)
     # Saved predictions carry the labels' names, which can change in a user's file.
-    data_hash = digest(data.content_hash, data.label_names) if path else data.content_hash
+    data_hash = digest(data.content_hash, data.label_names) if spec.is_users else data.content_hash
     if (abs(data.X) > _OVERFLOWED).sum():
         data_hash = digest(data_hash, "huge")
     if data.term_counts:  # no result is reused from a release that scaled the terms
         data_hash = digest(data_hash, "terms")
-    return Source(data, cells, config["cv"]["strategy"], summary, origin, name, data_hash)
+    return Source(data, cells, spec.strategy, summary, origin, name, name, data_hash)
 
 
-def settle_folds(sources: Sequence[Source], store: Store, say: Callable[[str], None]) -> None:
-    """Resolve `auto`, and read or deal each source's folds. Those that cannot be made are refused."""
+def resolve_folds(sources: Sequence[Source], store: Store, say: Callable[[str], None]) -> None:
+    """Resolve `auto`, and read or make each source's folds. Those that cannot be made are refused."""
     with store.reading():
-        rows, deals = [*store.plan(), *store.metrics], recorded_deals(store.root)
-        names = store.name_datasets([(s.name, s.origin, s.data_hash) for s in sources], keep=False)
-    for source, name in zip(sources, names, strict=True):
+        rows, splits = [*store.plan(), *store.metrics], recorded_splits(store.root)
+    for source in sources:
+        name = source.name
         held = {
             r["folds_hash"]: r for r in rows if (r["dataset"], r["data_hash"]) == (name, source.data_hash)
         }
-        own = [deal for deal in deals if (deal.dataset, deal.data_hash) == (name, source.data_hash)]
-        own.sort(key=lambda deal: deal.folds_hash not in held)
+        own = [split for split in splits if (split.dataset, split.data_hash) == (name, source.data_hash)]
+        own.sort(key=lambda split: split.folds_hash not in held)
         test_rows = source.data.test_rows
-        has_test_file = test_rows is not None and source.cells[0].config["dataset"].get("path") is not None
+        has_test_file = test_rows is not None and source.cells[0].data.is_users
         if source.strategy == "auto":
             usual = "split" if has_test_file else "stratified"
             known = own and (not held or own[0].folds_hash in held)
@@ -136,14 +141,16 @@ def settle_folds(sources: Sequence[Source], store: Store, say: Callable[[str], N
             say(f"{name}: one fold, which tests on the dataset's own {len(test_rows):,} test rows.")
         elif has_test_file:
             say(f"{name}: cv.strategy={source.strategy} pools the training and the test file.")
-        alike = [deal for deal in own if (deal.strategy, deal.n_folds) == (source.strategy, source.n_folds)]
+        alike = [
+            split for split in own if (split.strategy, split.n_folds) == (source.strategy, source.n_folds)
+        ]
         source.stored_folds = partial(_stored_folds, store.root, alike)
         for seed in {seed for cell in source.cells for seed in cell.seeds}:
             source.folds(seed)
 
 
-def _stored_folds(root: Path, deals: list[Deal], seed: int) -> np.ndarray | None:
-    return next((read_folds(root, deal.folds_hash) for deal in deals if deal.seed == seed), None)
+def _stored_folds(root: Path, splits: list[RecordedSplit], seed: int) -> np.ndarray | None:
+    return next((read_folds(root, split.folds_hash) for split in splits if split.seed == seed), None)
 
 
 def _strategy_of(source: Source, rows: Iterable[Row]) -> str | None:

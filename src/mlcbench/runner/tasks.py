@@ -1,23 +1,29 @@
-"""The unit of work: all the missing methods that share one fold's base fits. This runs in the workers."""
+"""The unit of work: all the missing methods that share one fold's base fits. The workers run these."""
 
 import json
 import traceback
 import warnings
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from mlcbench.config.overrides import Node
+from mlcbench.config.specs import MethodSpec
 from mlcbench.datasets import Dataset
 from mlcbench.errors import InputError
 from mlcbench.results.schema import Row
-from mlcbench.runner import evaluate, imports
+from mlcbench.results.scores import StoredScores, read_scores
+from mlcbench.runner import imports
 from mlcbench.runner.alarm import alarm
-from mlcbench.runner.cache import DiskCache
+from mlcbench.runner.cached_fits import warning_texts
+from mlcbench.runner.dependencies import libraries
+from mlcbench.runner.evaluate import FoldResult, NeedsFit, evaluate
+from mlcbench.runner.fit import fit_fold
+from mlcbench.runner.fit_cache import DiskCache
 from mlcbench.runner.own_criteria import as_targets
-from mlcbench.runner.unkeyed import libraries
+from mlcbench.scores import Scores
 from mlcbench.versions import VERSIONS
 
 
@@ -27,10 +33,11 @@ class Task:
 
     data: Dataset
     is_test: np.ndarray
-    methods: list[Node]
+    methods: list[MethodSpec]
     rows: list[Row]
     seed: int
     tables: list[str]
+    save_scores: bool
     code: dict[str, str]
     versions: dict[str, int]
     cache_scope: str
@@ -43,19 +50,30 @@ class Task:
     @property
     def label(self) -> str:
         row = self.rows[0]
-        return (
-            f"{row['dataset']}, {row['transformation']}/{row['base']}, seed {row['seed']}, fold {row['fold']}"
-        )
+        method = row["label"] or f"{row['transformation']}/{row['base']}"
+        return f"{row['dataset']}, {method}, seed {row['seed']}, fold {row['fold']}"
+
+    def only(self, positions: Sequence[int]) -> "Task":
+        """The task of some of its methods."""
+        methods, rows = [self.methods[at] for at in positions], [self.rows[at] for at in positions]
+        return replace(self, methods=methods, rows=rows)
+
+    def modules_behind(self, method: MethodSpec) -> dict[str, str]:
+        """The hashes of the user's modules that one of its methods has loaded so far."""
+        everything = [*(other.to_config() for other in self.methods), *as_targets(self.criteria)]
+        return imports.used_by(method.to_config(), everything)
 
 
 @dataclass
 class Outcome:
-    """A task's results, errors and modules used, by position in its `methods`, and its warnings."""
+    """A task's results, errors and modules used, by position in its `methods`; and its scores, by key."""
 
-    results: dict[int, evaluate.FoldResult] = field(default_factory=dict)
+    results: dict[int, FoldResult] = field(default_factory=dict)
     errors: dict[int, str] = field(default_factory=dict)
     used: dict[int, dict[str, str]] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
+    scores: dict[str, StoredScores] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)  # those that are not stored with the results
+    is_from_cache: bool = False
 
 
 Outcomes = Generator[tuple[Task, Outcome], None, None]
@@ -69,13 +87,14 @@ def failed(task: Task, message: str) -> Outcome:
 def run_task(
     task: Task, say: Callable[[str], None], timeout: float | None = None, descriptor: int | None = None
 ) -> Outcome:
-    """Evaluate a task on one thread. What goes wrong is returned, not raised.
+    """Fit and evaluate a task on one thread. What goes wrong is returned, not raised.
 
     After `timeout` seconds of work its stack is written to the file `descriptor`, whose reader ends it.
     """
-    configs = [*task.methods, *as_targets(task.criteria)]
-    fitted = [task.methods[0][axis] for axis in ("transformation", "base")]
-    cache = DiskCache(task.cache_scope, task.cache_bytes, lambda: imports.used_by(fitted, configs))
+    cache = DiskCache(
+        task.cache_scope, task.cache_bytes, lambda: task.modules_behind(task.methods[0].for_base_fits)
+    )
+    outcome, everyone = Outcome(), list(range(len(task.methods)))
     with (
         threadpool_limits(1),
         warnings.catch_warnings(record=True) as caught,
@@ -83,59 +102,80 @@ def run_task(
         cache.exclusive(task.pieces, say, timeout),
         alarm(timeout, descriptor),
     ):
-        outcome = _attempt(task, range(len(task.methods)), cache)
-        for some in [] if outcome.results else _may_be_spared(task, cache):
-            again = _attempt(task, some, cache)
-            outcome.results |= again.results
-            outcome.errors = {
-                at: text for at, text in outcome.errors.items() if at not in some
-            } | again.errors
-        for position in outcome.results:
-            outcome.used[position] = cache.inherited | imports.used_by(task.methods[position], configs)
-    texts = (f"{warning.category.__name__}: {warning.message}".splitlines()[0] for warning in caught)
-    outcome.warnings = sorted({*texts, *cache.problems})
+        attempts = [everyone]
+        while attempts:
+            positions = attempts.pop(0)
+            try:
+                _check_code(task)
+                methods = [task.methods[at] for at in positions]
+                fitted = fit_fold(task.data, task.is_test, methods, task.seed, cache, task.save_scores)
+                _check_code(task)  # again, as a module may have been edited just before it was imported
+            except (Exception, SystemExit) as error:
+                outcome.errors |= dict.fromkeys(positions, _describe(error))
+                if positions is everyone:
+                    attempts = _worth_another_try(task, cache)
+                continue
+            for position, scores in zip(positions, fitted, strict=True):
+                outcome.errors.pop(position, None)
+                _evaluate(task, position, scores, cache.inherited, outcome)
+                if task.save_scores:
+                    used = cache.inherited | task.modules_behind(task.methods[position].for_scores)
+                    outcome.scores[task.rows[position]["scores_key"]] = StoredScores(
+                        scores, task.is_test, used
+                    )
+    outcome.warnings = warning_texts(caught, cache.problems)
+    outcome.is_from_cache = cache.holds_fits and not cache.has_new_fits
     return outcome
 
 
-def _may_be_spared(task: Task, cache: DiskCache) -> list[list[int]]:
-    """After a failure, the groups of methods that are worth a try without the others."""
+def evaluate_stored(task: Task, root: Path) -> Outcome:
+    """The outcome of those methods that the output folder's scores serve, with no fit."""
+    outcome, found = Outcome(), {}
+    with threadpool_limits(1), warnings.catch_warnings(record=True) as caught, imports.watching():
+        for position, row in enumerate(task.rows):
+            if row["scores_key"] not in found:
+                found[row["scores_key"]] = read_scores(root, row["scores_key"])
+            stored = found[row["scores_key"]]
+            if stored and all(imports.held(label) == value for label, value in stored.used.items()):
+                _evaluate(task, position, stored.scores, stored.used, outcome)
+    outcome.warnings = warning_texts(caught)
+    return outcome
+
+
+def _evaluate(task: Task, position: int, scores: Scores, used: dict[str, str], outcome: Outcome) -> None:
+    method = task.methods[position]
+    try:
+        result = evaluate(method, scores, task.data, task.is_test, task.tables, task.criteria)
+    except NeedsFit:
+        return
+    except (Exception, SystemExit) as error:
+        outcome.errors[position] = _describe(error)
+        return
+    outcome.results[position], outcome.used[position] = result, used | task.modules_behind(method)
+    if result.fault:
+        outcome.errors[position] = result.fault
+
+
+def _describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, InputError) else "".join(traceback.format_exception(error))
+
+
+def _worth_another_try(task: Task, cache: DiskCache) -> list[list[int]]:
+    """After a failure, the groups of methods that may do better without the others."""
     positions = list(range(len(task.methods)))
     if cache.holds_fits or not cache.was_asked:  # the fault came before or after the base fits
         groups = [[position] for position in positions]
     else:  # it may lie in the smaller fits that only the corrections need
-        groups = [[at for at in positions if task.methods[at]["correction"]["name"] == "none"]]
+        groups = [[at for at in positions if not task.methods[at].is_corrected]]
     return [group for group in groups if 0 < len(group) < len(positions)]
-
-
-def _attempt(task: Task, positions: Sequence[int], cache: DiskCache) -> Outcome:
-    train, test = np.flatnonzero(~task.is_test), np.flatnonzero(task.is_test)
-    methods = [task.methods[position] for position in positions]
-    try:
-        _check_code(task)
-        results = evaluate.evaluate_fold(
-            task.data,
-            train,
-            test,
-            methods,
-            task.seed,
-            cache,
-            task.tables,
-            task.criteria,
-        )
-        _check_code(task)  # again, as a module may have been edited just before it was imported
-    except InputError as error:
-        return Outcome(errors=dict.fromkeys(positions, str(error)))
-    except (Exception, SystemExit):
-        return Outcome(errors=dict.fromkeys(positions, traceback.format_exc()))
-    found = dict(zip(positions, results, strict=True))
-    return Outcome(found, {position: result.fault for position, result in found.items() if result.fault})
 
 
 def _check_code(task: Task) -> None:
     other = [name for name, value in task.code.items() if imports.held(name) != value]
-    other += ["mlcbench"] * (not task.versions.items() <= VERSIONS.items())
+    if not task.versions.items() <= VERSIONS.items():
+        other.append("mlcbench")
     for method, row in zip(task.methods, task.rows, strict=True):
-        differing = libraries(method).items() - json.loads(row["parts"]).items()
+        differing = libraries(method.to_config()).items() - json.loads(row["parts"]).items()
         other += [name.partition("/")[2] for name, _ in differing]
     if other:
         raise InputError(

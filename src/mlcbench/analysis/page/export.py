@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import pandas as pd
 
-from mlcbench.files import inert
+from mlcbench.files import escape_formula
 
 _LATEX = {
     **{character: "\\" + character for character in "#$%&_{}"},
@@ -65,9 +65,9 @@ def _latex_character(character: str, before: str) -> str:
 
 def to_csv(data: pd.DataFrame) -> bytes:
     """CSV for spreadsheets: UTF-8 with a BOM, and an apostrophe before text that would run as a formula."""
-    safe = data.rename(columns=inert)
+    safe = data.rename(columns=escape_formula)
     for name in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[name] = safe[name].map({text: inert(text) for text in safe[name].unique()})
+        safe[name] = safe[name].map({text: escape_formula(text) for text in safe[name].unique()})
     return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 

@@ -59,10 +59,11 @@ def method_sentences(study: Study, runs: Sequence[Node]) -> list[str]:
 def _statements(config: Node, names: Mapping[str, str], parts: Node) -> Iterator[tuple[str, str]]:
     """The subject and the predicate of a sentence on each part of one method."""
     inner = f"{counted(config['inner_folds'], 'inner fold')} of the training rows"
+    tuning = config["tuning"] if config.get("tuning", {}).get("name", "none") != "none" else None
     for axis in ("transformation", "base"):
-        if clauses := list(_fitting(config[axis], is_tuned="tuning" in config)):
+        if clauses := list(_fitting(config[axis], is_tuned=tuning is not None)):
             yield f"The {axis.replace('base', 'base classifier')} {names[axis]}", ", and ".join(clauses)
-    if tuning := config.get("tuning"):
+    if tuning is not None:
         space = {
             key: values for axis in CHOICES[:2] for key, values in config[axis].get("search", {}).items()
         }

@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from mlcbench.config.specs import RunSpec
 from mlcbench.errors import InputError, check_choice, check_number
 from mlcbench.runner.backends.slurm_commands import memory_size
 
@@ -51,17 +52,17 @@ def check_backend(backend: dict[str, Any]) -> None:
                 raise InputError(f"backend.{key} must be a list of lines.")
 
 
-def execute(tasks: Sequence["Task"], config: dict[str, Any], display: "Display") -> "Outcomes":
+def execute(tasks: Sequence["Task"], run: RunSpec, display: "Display") -> "Outcomes":
     """Run the tasks, starting them in order. Closing the generator stops the workers."""
-    name, n_jobs, timeout = config["backend"]["name"], config["n_jobs"], config["timeout"]
+    name, n_jobs, timeout = run.backend["name"], run.n_jobs, run.timeout
     if name == "dask":
         from mlcbench.runner.backends.dask import run_on_dask
 
-        return run_on_dask(tasks, config, display)
+        return run_on_dask(tasks, run, display)
     if name == "slurm":
         from mlcbench.runner.backends.slurm import run_on_slurm
 
-        return run_on_slurm(tasks, config, display)
+        return run_on_slurm(tasks, run, display)
     from joblib import cpu_count
 
     from mlcbench.runner.backends.local import run_inline, run_locally

@@ -11,12 +11,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from mlcbench.config.overrides import Node
+from mlcbench.config.specs import Node, RunSpec
 from mlcbench.errors import InputError
+from mlcbench.paths import is_installed
 from mlcbench.runner.backends import TLS_KEYS
 from mlcbench.runner.backends.worker import Died, TimedOut
 from mlcbench.runner.display import Display
-from mlcbench.runner.keys import code_fingerprints, is_installed, locate, sources
+from mlcbench.runner.fingerprints import code_fingerprints, locate, sources
 from mlcbench.runner.tasks import Outcome, Outcomes, Task, failed
 
 try:
@@ -34,10 +35,10 @@ _TLS_SETTINGS = "backend.tls_ca_file, backend.tls_cert and backend.tls_key"
 Tend = Callable[[Collection[str], Collection[str], int], None]
 
 
-def run_on_dask(tasks: Sequence[Task], config: Node, display: Display) -> Outcomes:
+def run_on_dask(tasks: Sequence[Task], spec: RunSpec, display: Display) -> Outcomes:
     """Yield outcomes as they come."""
-    address, patience = config["backend"]["address"], config["backend"]["timeout"]
-    client = _connect(config["backend"])
+    address, patience = spec.backend["address"], spec.backend["timeout"]
+    client = _connect(spec.backend)
     last_seen, had_workers, has_said = time.monotonic(), False, False
 
     def tend(workers: Collection[str], *_: Any) -> None:
@@ -53,7 +54,7 @@ def run_on_dask(tasks: Sequence[Task], config: Node, display: Display) -> Outcom
             has_said = True
 
     with client:
-        yield from Feed(client, tasks, config, display).outcomes(tend)
+        yield from Feed(client, tasks, spec, display).outcomes(tend)
 
 
 def _connect(backend: Node) -> distributed.Client:
@@ -89,9 +90,9 @@ class Feed:
     fails every fold of a dataset that it could not load once.
     """
 
-    def __init__(self, client: Any, tasks: Sequence[Task], config: Node, display: Display) -> None:
+    def __init__(self, client: Any, tasks: Sequence[Task], spec: RunSpec, display: Display) -> None:
         self.client, self.tasks, self.display = client, tasks, display
-        self.timeout, self.most = config["timeout"], config["n_jobs"] if config["n_jobs"] > 0 else len(tasks)
+        self.timeout, self.most = spec.timeout, spec.n_jobs if spec.n_jobs > 0 else len(tasks)
         self.run = f"mlcbench-{uuid.uuid4().hex}"
         self.waiting = deque(range(len(tasks)))
         self.running: dict[int, tuple[str, Any]] = {}  # by the task's number: its worker and future

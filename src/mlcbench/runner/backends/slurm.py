@@ -13,7 +13,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from mlcbench.config.overrides import Node
+from mlcbench.config.specs import RunSpec
 from mlcbench.errors import InputError
 from mlcbench.runner.backends import slurm_commands as slurm
 from mlcbench.runner.display import Display
@@ -42,17 +42,17 @@ _OWN_ADDRESS = (
 )
 
 
-def run_on_slurm(tasks: Sequence[Task], config: Node, display: Display) -> Outcomes:
+def run_on_slurm(tasks: Sequence[Task], spec: RunSpec, display: Display) -> Outcomes:
     """Yield outcomes as they come. The jobs end with the generator."""
-    logs = Path(str(config["output"])).expanduser().absolute() / "logs"
+    logs = spec.output.absolute() / "logs"
     logs.mkdir(parents=True, exist_ok=True)
     with (
         temporary_key(logs) as key,  # the one folder that every job must see, as Slurm writes its log there
-        _start_scheduler(config["backend"]["host"] or socket.gethostname(), key) as cluster,
+        _start_scheduler(spec.backend["host"] or socket.gethostname(), key) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
-        closing(_Jobs(config, cluster.scheduler, logs, key, display)) as jobs,
+        closing(_Jobs(spec, cluster.scheduler, logs, key, display)) as jobs,
     ):
-        yield from Feed(client, tasks, config, display).outcomes(jobs.tend)
+        yield from Feed(client, tasks, spec, display).outcomes(jobs.tend)
 
 
 def _start_scheduler(host: str, key: Path) -> distributed.SpecCluster:
@@ -76,10 +76,10 @@ class _Jobs:
     dask-jobqueue writes their scripts. Its `adapt` would not notice a job that ends before its worker joins.
     """
 
-    def __init__(self, config: Node, scheduler: Any, logs: Path, key: Path, display: Display) -> None:
-        self.settings, self.scheduler, self.display = config["backend"], scheduler, display
+    def __init__(self, spec: RunSpec, scheduler: Any, logs: Path, key: Path, display: Display) -> None:
+        self.settings, self.scheduler, self.display = spec.backend, scheduler, display
         self.logs, self.key = logs, key
-        self.most_tasks = config["n_jobs"] if config["n_jobs"] > 0 else math.inf
+        self.most_tasks = spec.n_jobs if spec.n_jobs > 0 else math.inf
         self.name = f"mlcbench-{uuid.uuid4().hex[:8]}"
         self.jobs: dict[str, slurm.Job] = {}  # the living ones, by their workers' names
         self.unwanted: list[slurm.Job] = []  # those that scancel has not yet taken

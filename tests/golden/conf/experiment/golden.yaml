@@ -69,3 +69,7 @@ grids:
     transformation: [br, lpw]
     correction: [scm, scm_adaptive]
     overrides: [correction.max_rows=20]
+  - dataset: [yeast, words]
+    transformation: [br, lp]
+    correction: [none, scm]
+    threshold: [matched]

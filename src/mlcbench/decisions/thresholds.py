@@ -12,6 +12,25 @@ from mlcbench.numerics import Array
 
 
 @dataclass(frozen=True)
+class Cut:
+    """The thresholds that a rule has arrived at."""
+
+    by_label: Array | float
+    top_share: float | None = None  # also predict the labels with this share of their row's top score
+    follows_own: bool = False  # take the model's own decisions, where it has some
+
+    def thresholds(self, scores: Array, decisions: Array | None = None) -> Array:
+        """One for each row and label. Association rules start from them."""
+        if self.follows_own and decisions is not None:  # the nearest to 0.5 that give those decisions
+            return np.where(decisions, np.minimum(scores, 0.5), np.maximum(np.nextafter(scores, 2), 0.5))
+        thresholds = np.broadcast_to(self.by_label, scores.shape)
+        if self.top_share is None:
+            return thresholds
+        top = scores.max(axis=1, keepdims=True)
+        return np.minimum(thresholds, np.where(top > 0, self.top_share * top, np.inf))
+
+
+@dataclass(frozen=True)
 class Threshold:
     objective: str = "micro"  # the F1 that β is chosen for, and the thresholds if they are learnt
     learns: ClassVar[bool] = False  # from the labels of the inner folds
@@ -19,8 +38,8 @@ class Threshold:
     def __post_init__(self) -> None:
         check_choice("objective", self.objective, AVERAGES)
 
-    def thresholds(self, scores: Array, Y: Array) -> Array:
-        """One per label, for (rows, labels) scores. Y is the training part's; the rows match if `learns`."""
+    def learn(self, scores: Array, Y: Array) -> Cut:
+        """From the training rows' out-of-fold scores, which only a rule that `learns` looks at."""
         raise NotImplementedError
 
 
@@ -32,8 +51,8 @@ class Fixed(Threshold):
         super().__post_init__()
         check_number("value", self.value, 0, 1)
 
-    def thresholds(self, scores: Array, Y: Array) -> Array:
-        return np.full(Y.shape[1], float(self.value))
+    def learn(self, scores: Array, Y: Array) -> Cut:
+        return Cut(float(self.value))
 
 
 @dataclass(frozen=True)
@@ -42,12 +61,11 @@ class LCA(Threshold):
 
     learns: ClassVar[bool] = True
 
-    def thresholds(self, scores: Array, Y: Array) -> Array:
+    def learn(self, scores: Array, Y: Array) -> Cut:
         values, counts = np.unique(scores, return_counts=True)
         n_predicted = np.append(0, counts[::-1].cumsum())  # with none of the values, the highest, and so on
         n_values = int(np.abs(n_predicted - int(Y.sum())).argmin())
-        threshold = _cut_after(values[::-1].copy(), n_values) if n_values else np.inf
-        return np.full(Y.shape[1], threshold)
+        return Cut(cut_after(values[::-1].copy(), n_values) if n_values else np.inf)
 
 
 @dataclass(frozen=True)
@@ -56,27 +74,29 @@ class SCut(Threshold):
 
     learns: ClassVar[bool] = True
 
-    def thresholds(self, scores: Array, Y: Array) -> Array:
+    def learn(self, scores: Array, Y: Array) -> Cut:
         order = np.argsort(-scores.T, axis=1)
         ranked, truth = (np.take_along_axis(values.T, order, axis=1) for values in (scores, Y))
         ranked, truth, order = map(np.ascontiguousarray, (ranked, truth.astype(np.int64), order))
-        return _ascend(ranked, truth, order, self.objective == "macro", self.objective == "example")
+        return Cut(_ascend(ranked, truth, order, self.objective == "macro", self.objective == "example"))
 
 
 @dataclass(frozen=True)
 class Own(Threshold):
     """The model's own decision. One that has none, or whose scores were corrected, decides at 0.5."""
 
-    def thresholds(self, scores: Array, Y: Array) -> Array:
-        return np.full(Y.shape[1], 0.5)
+    def learn(self, scores: Array, Y: Array) -> Cut:
+        return Cut(0.5, follows_own=True)
 
 
-def thresholds_for(decisions: Array, scores: Array) -> Array:
-    """For each row and label, the threshold nearest to 0.5 that gives this decision. Rules start from it."""
-    return np.where(decisions, np.minimum(scores, 0.5), np.maximum(np.nextafter(scores, 2), 0.5))
+@dataclass(frozen=True)
+class Matched(SCut):
+    """Each criterion gets the decisions that suit it; see `matched.py`. β and tuning go by S-Cut."""
+
+    criterion: str = "micro_f1_loss"  # whose decisions serve where one set of labels is needed
 
 
-THRESHOLDS = {"scut": SCut, "fixed": Fixed, "lca": LCA, "own": Own}
+THRESHOLDS = {"scut": SCut, "fixed": Fixed, "lca": LCA, "own": Own, "matched": Matched}
 
 
 @compiled()
@@ -127,7 +147,7 @@ def _ascend(ranked: Array, truth: Array, order: Array, macro: bool, example: boo
                 if values[k] > values[best] + 1e-12 and between_scores:
                     best = k
             if best != claimed[label]:
-                claimed[label], thresholds[label], improved = best, _cut_after(ranked[label], best), True
+                claimed[label], thresholds[label], improved = best, cut_after(ranked[label], best), True
             for k in range(best):
                 pool = order[label, k] if example else label * macro
                 hits[pool] += truth[label, k]
@@ -136,7 +156,7 @@ def _ascend(ranked: Array, truth: Array, order: Array, macro: bool, example: boo
 
 
 @compiled()
-def _cut_after(ranked: Array, k: int) -> float:
+def cut_after(ranked: Array, k: int) -> float:
     """Midway between the last score claimed and the first left out, with 1 and 0 beyond the ends."""
     above, below = ranked[k - 1] if k else 1.0, ranked[k] if k < len(ranked) else 0.0
     if k == 0 and below >= 1:

@@ -22,7 +22,7 @@ _AFTER_TRIMMING = 0.9  # of the bound, so that a full cache is not listed for ev
 _ABANDONED = 86_400  # seconds after which nobody is still writing a file
 
 
-def responses_dir() -> Path:
+def fits_dir() -> Path:
     """The cache's folder."""
     return cache_dir() / "responses"
 
@@ -56,12 +56,12 @@ class DiskCache:
     """
 
     def __init__(self, scope: str, max_bytes: int, used: Callable[[], dict[str, str]] = dict) -> None:
-        self.folder = responses_dir()
+        self.folder = fits_dir()
         self.scope = scope
         self.max_bytes = max_bytes
         self.used = used
         self.inherited: dict[str, str] = {}
-        self.was_asked = self.holds_fits = False
+        self.was_asked = self.holds_fits = self.has_new_fits = False
         self.problems: set[str] = set()
 
     def load(self, part: str) -> dict[str, np.ndarray] | None:
@@ -78,6 +78,7 @@ class DiskCache:
         return arrays
 
     def save(self, part: str, arrays: dict[str, np.ndarray]) -> None:
+        self.has_new_fits = True
         if (size := sum(array.nbytes for array in arrays.values())) > self.max_bytes:
             return
         path = self._path(part)
@@ -149,8 +150,8 @@ def _recorded_size(added: int) -> float:
 def cached_files() -> list[tuple[float, int, str]]:
     """Each file's last use, size and path, the latest first. Those being written are left out."""
     files = []
-    if responses_dir().is_dir():
-        for entry in os.scandir(responses_dir()):
+    if fits_dir().is_dir():
+        for entry in os.scandir(fits_dir()):
             with suppress(FileNotFoundError):  # another worker is trimming too
                 status = entry.stat()
                 if entry.name.endswith(".npz") or status.st_mtime < time.time() - _ABANDONED:
@@ -167,6 +168,6 @@ def trim(max_bytes: int, keep_bytes: int = -1) -> None:
             _, size, path = files.pop()
             Path(path).unlink(missing_ok=True)
             total -= size
-    if responses_dir().is_dir():
+    if fits_dir().is_dir():
         with atomic(_ledger()) as file:
             file.write(f"{total}\n".encode())

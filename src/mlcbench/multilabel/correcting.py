@@ -1,8 +1,7 @@
-"""From base responses to label scores, and the choice of β and thresholds on the inner folds."""
+"""From a stage's fits to label scores: the correction at each β, and then the transformation's votes."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +11,10 @@ from mlcbench.corrections import Correction, Local
 from mlcbench.corrections.local import local_views
 from mlcbench.corrections.neighbourhood import NEIGHBOURHOODS
 from mlcbench.errors import InputError, check_choice, check_number, checked_grid
-from mlcbench.learners.protocol import first_best
-from mlcbench.metrics import f1
-from mlcbench.multilabel.responses import Stage
-from mlcbench.multilabel.thresholds import Own, Threshold
+from mlcbench.multilabel.stages import Stage
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.numerics import Array, Matrix, blocks
+from mlcbench.scores import LabelScores
 from mlcbench.timing import Stopwatch
 
 PAPER_BETAS = (2.0, 2.9, 3.8, 4.7, 5.6, 6.5, 7.4, 8.3, 9.2, 10.1, 11.0)
@@ -40,10 +37,9 @@ class Setting(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Decider:
-    """A correction with its grid of β, and a threshold rule."""
+class CorrectionGrid:
+    """A correction with its values of β."""
 
-    threshold: Threshold
     correction: Correction | None = None
     beta: tuple[float, ...] = PAPER_BETAS
     neighbourhood: str = "paper"
@@ -62,37 +58,25 @@ class Decider:
             raise InputError(f"{self.correction!r} must be callable and hashable, such as a frozen dataclass")
 
     @property
-    def settings(self) -> list[Setting | None]:
+    def betas(self) -> list[float | None]:
+        """In the order in which they win ties. None stands for no correction."""
         if self.correction is None:
             return [None]
-        neighbours = Neighbours(self.neighbourhood, self.max_rows, self.seed)
-        corrected = [Setting(self.correction, neighbours, float(beta)) for beta in self.beta]
-        return [None, *corrected] if self.optional else [*corrected]
+        betas = [float(beta) for beta in self.beta]
+        return [None, *betas] if self.optional else [*betas]
 
-    def follows_model(self, setting: Setting | None, transformation: Transformation) -> bool:
-        """Whether the model's own decisions count under this setting."""
-        return isinstance(self.threshold, Own) and (setting is None or transformation.decides_from_supports)
-
-    @property
-    def needs_inner_folds(self) -> bool:
-        return self.threshold.learns or len(self.settings) > 1
+    def at(self, beta: float | None) -> Setting | None:
+        if self.correction is None or beta is None:
+            return None
+        return Setting(self.correction, Neighbours(self.neighbourhood, self.max_rows, self.seed), beta)
 
 
-class Outputs(NamedTuple):
-    scores: Array  # (queries, labels)
-    decisions: Array | None  # the model's own; None where they are the scores from 0.5 up
-
-
-class Choice(NamedTuple):
-    setting: Setting | None
-    thresholds: Array | None  # None if the rule does not learn them
-    inner: Outputs | None = None  # under that setting, for each training row, from its inner fold
-    seconds: float = 0.0  # that this choice would have taken alone
-
-
-def accounts_of(setting: Setting | None) -> list[Hashable]:
-    """Those to which `label_outputs` charges a setting's time."""
-    return [None] if setting is None else [setting, setting.neighbours, setting[1:]]
+def accounts_of(settings: Iterable[Setting | None]) -> list[Hashable]:
+    """Those to which the time of these settings is charged."""
+    accounts: list[Hashable] = []
+    for setting in settings:
+        accounts += [None] if setting is None else [setting, setting.neighbours, setting[1:], "rows"]
+    return accounts
 
 
 @compiled()
@@ -123,7 +107,7 @@ def _corrected(correction: Correction, local: Local) -> Array:
     return posterior
 
 
-def label_outputs(
+def label_scores(
     stage: Stage,
     X: Matrix,
     queries: Matrix,
@@ -131,78 +115,59 @@ def label_outputs(
     n_labels: int,
     settings: Iterable[Setting | None],
     watch: Stopwatch,
-) -> dict[Setting | None, Outputs]:
+) -> dict[Setting | None, LabelScores]:
     """The scores and decisions under each setting. X holds the stage's training rows."""
-    n_queries = stage.supports.shape[1]
+    n_queries = stage.problem_scores.shape[1]
     scores = {setting: np.empty((n_labels, n_queries)) for setting in settings}
     decisions = {setting: stage.decisions if setting is None else None for setting in scores}
-    if transformation.decides_from_supports:
+    if transformation.decides_from_problems:
         decisions = {setting: np.empty((n_queries, n_labels), bool) for setting in scores}
 
-    def combine(setting: Setting | None, block: slice, supports: Array) -> None:
-        scores[setting][:, block] = transformation.combine(supports, n_labels)
-        if transformation.decides_from_supports and (decided := decisions[setting]) is not None:
-            decided[block] = transformation.decide(supports, scores[setting][:, block]).T
+    def combine(setting: Setting | None, block: slice, problem_scores: Array) -> None:
+        scores[setting][:, block] = transformation.combine(problem_scores, n_labels)
+        if transformation.decides_from_problems and (decided := decisions[setting]) is not None:
+            decided[block] = transformation.decide(problem_scores, scores[setting][:, block]).T
         watch.lap(setting)
 
     if None in scores:
         for block in blocks(n_queries, 512):
-            combine(None, block, stage.supports[:, block])
+            combine(None, block, stage.problem_scores[:, block])
     corrected = [setting for setting in scores if setting is not None]
     for near in dict.fromkeys(setting.neighbours for setting in corrected):
         assert stage.validation is not None
         wanted = [setting for setting in corrected if setting.neighbours == near]
         betas = sorted({setting.beta for setting in wanted})
-        for block, beta, local in local_views(X, stage.validation, queries, stage.supports, betas, *near):
+        for block, beta, local in local_views(
+            X, stage.validation, queries, stage.problem_scores, betas, *near
+        ):
             watch.lap(near if beta == betas[0] else (near, beta))  # the first β has waited for the distances
             for setting in wanted:
                 if setting.beta == beta:
                     combine(setting, block, _corrected(setting.correction, local))
-    return {setting: Outputs(values.T, decisions[setting]) for setting, values in scores.items()}
+    return {setting: LabelScores(values.T, decisions[setting]) for setting, values in scores.items()}
 
 
-def choose(
-    inner: list[Stage], X: Matrix, Y: Array, transformation: Transformation, deciders: Iterable[Decider]
-) -> dict[Decider, Choice]:
-    """For each decider, the β and thresholds with the best F1 on the pooled scores of the inner folds."""
-    watch, deciders = Stopwatch(), list(deciders)
+def out_of_fold_scores(
+    inner: Sequence[Stage],
+    X: Matrix,
+    Y: Array,
+    transformation: Transformation,
+    settings: Iterable[Setting | None],
+    watch: Stopwatch,
+) -> dict[Setting | None, LabelScores]:
+    """Under each setting, every training row's scores from the inner fold that held it out."""
     # A row in no inner fold, which takes a training part of one row, keeps its own labels as scores.
-    pooled = {setting: np.asfortranarray(Y, float) for decider in deciders for setting in decider.settings}
+    pooled = {setting: np.asfortranarray(Y, float) for setting in settings}
     own: dict[Setting | None, Array] = {}
     corrects = any(setting is not None for setting in pooled)
-    for stage in inner if deciders else []:
+    for stage in inner:
         rows, queries = (X[stage.train], X[stage.queries]) if corrects else (None, None)
         watch.lap("rows")
-        outputs = label_outputs(stage, rows, queries, transformation, Y.shape[1], pooled, watch)
+        answers = label_scores(stage, rows, queries, transformation, Y.shape[1], pooled, watch)
         for setting in pooled:
-            scores, decisions = outputs.pop(setting)  # none is left to take room during the next stage
+            scores, decisions = answers.pop(setting)  # none is left to take room during the next stage
             pooled[setting][stage.queries] = scores
             if decisions is not None:
                 own.setdefault(setting, Y.astype(bool))[stage.queries] = decisions
             watch.lap(setting)
-    Y = np.asfortranarray(Y)
-
-    @cache
-    def judge(rule: Threshold, setting: Setting | None, follows_model: bool) -> tuple[Array, float]:
-        thresholds = rule.thresholds(pooled[setting], Y)
-        predicted = own[setting] if follows_model and setting in own else pooled[setting] >= thresholds
-        merit = f1(Y, predicted, rule.objective, "mulan")  # one rule, so that all can share a choice
-        watch.lap((rule, setting))
-        return thresholds, merit
-
-    choices = {}
-    for decider in deciders:
-        rule, settings = decider.threshold, decider.settings
-        verdicts = (
-            judge(rule, setting, decider.follows_model(setting, transformation)) for setting in settings
-        )
-        thresholds, merits = zip(*verdicts, strict=True)
-        best = first_best(np.array(merits))  # a tie goes to the smaller β
-        accounts = [account for setting in settings for account in (*accounts_of(setting), (rule, setting))]
-        choices[decider] = Choice(
-            settings[best],
-            thresholds[best] if rule.learns else None,
-            Outputs(pooled[settings[best]], own.get(settings[best])),
-            watch.total([*accounts, *["rows"] * (decider.correction is not None)]),
-        )
-    return choices
+    return {setting: LabelScores(scores, own.get(setting)) for setting, scores in pooled.items()}

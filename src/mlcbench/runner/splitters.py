@@ -34,7 +34,7 @@ def assign_folds(data: Dataset, strategy: str, n_folds: int, seed: int) -> np.nd
             unit += f" of rows with the same {' or '.join(data.grouped_by)}"
         raise InputError(f"{data.name} has {size} {unit}, too few for {n_folds} folds. Lower cv.folds.")
     if data.groups is None:
-        folds = _DEALERS[strategy](data.Y, n_folds, seed)
+        folds = _SPLITTERS[strategy](data.Y, n_folds, seed)
     else:
         folds = _grouped(data.groups, data.Y[:, :0] if strategy == "shuffle" else data.Y, n_folds, seed)
     if len(np.unique(folds)) < n_folds:
@@ -99,11 +99,11 @@ def _iterative(Y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
 
 
 def _grouped(groups: np.ndarray, Y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
-    from mlcbench.grouped_folds import deal_groups
+    from mlcbench.grouped_folds import split_groups
 
     order, folds = np.random.default_rng(seed).permutation(len(Y)), np.empty(len(Y), int)
-    folds[order] = deal_groups(groups[order], Y[order], n_folds)
+    folds[order] = split_groups(groups[order], Y[order], n_folds)
     return folds
 
 
-_DEALERS = {"stratified": _stratified, "iterative": _iterative, "shuffle": _shuffled}
+_SPLITTERS = {"stratified": _stratified, "iterative": _iterative, "shuffle": _shuffled}

@@ -4,13 +4,17 @@ import ast
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from importlib import import_module, metadata
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from mlcbench.config.specs import NONE, MethodSpec, Step
 from mlcbench.hashing import digest
-from mlcbench.versions import targets
+from mlcbench.paths import is_installed
+from mlcbench.results.keys import spelt_method
+from mlcbench.versions import targets, versions_of
 
 _SLOW_TO_IMPORT = {"sklearn": "scikit-learn", "lightgbm": "lightgbm"}  # with their distributions
 
@@ -38,6 +42,19 @@ def code_fingerprints(node: Any) -> dict[str, str]:
     return found
 
 
+def selection_key(method: MethodSpec) -> str:
+    """A hash of all that a method's choice of β and of a candidate depends on, apart from its scores."""
+    threshold = method.threshold
+    if threshold.name == "matched":  # which chooses as S-Cut does
+        threshold = Step("scut", {"objective": threshold.settings.get("objective")})
+    choosing = replace(method, threshold=threshold)
+    if not method.is_tuned:  # β goes by the F1 of all labels, before any rules
+        choosing = replace(choosing, rules=NONE, target_group=None, zero_division="skip")
+    return digest(
+        spelt_method(choosing), code_fingerprints(choosing.rules.to_config()), versions_of(choosing)
+    )
+
+
 def _version(name: str) -> str:
     if name in _SLOW_TO_IMPORT and name not in sys.modules:
         return metadata.version(_SLOW_TO_IMPORT[name])
@@ -60,11 +77,6 @@ def locate(name: str) -> Path | None:
         return None
     place = next(iter(spec.submodule_search_locations or ()), spec.origin)
     return Path(place) if place else None
-
-
-def is_installed(place: Path) -> bool:
-    """Whether a package manager put the code there, so that its version stands for it."""
-    return bool({"site-packages", "dist-packages"} & set(place.parts))
 
 
 def sources(place: Path) -> list[Path]:

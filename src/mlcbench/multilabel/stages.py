@@ -12,8 +12,8 @@ import numpy as np
 
 from mlcbench.corrections import Validation
 from mlcbench.errors import check_number
-from mlcbench.grouped_folds import deal_groups
-from mlcbench.learners.protocol import deal_folds
+from mlcbench.grouped_folds import split_groups
+from mlcbench.learners.protocol import split_strata
 from mlcbench.learners.table import Table
 from mlcbench.numerics import Array
 
@@ -24,12 +24,12 @@ def labelset_codes(Y: Array) -> Array:
     return packed.view(f"V{packed.shape[1]}" if packed.shape[1] > 1 else np.uint8).ravel()
 
 
-def deal_labelsets(Y: Array, n_folds: int, groups: Array | None) -> Array:
+def split_labelsets(Y: Array, n_folds: int, groups: Array | None) -> Array:
     """Each row's fold, stratified by labelset, in the order of the rows. Groups are stratified by label."""
     if groups is not None:
-        return deal_groups(groups, Y, n_folds)
+        return split_groups(groups, Y, n_folds)
     labelsets, strata = np.unique(labelset_codes(Y), return_inverse=True)
-    return deal_folds(strata, len(labelsets), n_folds)
+    return split_strata(strata, len(labelsets), n_folds)
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Resampling:
         """A shuffle of the rows, in whose order all folds are dealt, and each row's inner fold."""
         order = np.random.default_rng(self.seed).permutation(len(Y))
         fold_of = np.empty(len(Y), np.int64)
-        fold_of[order] = deal_labelsets(Y[order], self.inner_folds, train.groups_of(order))
+        fold_of[order] = split_labelsets(Y[order], self.inner_folds, train.groups_of(order))
         return order, fold_of
 
     def stages(self, fold_of: Array, test: Table | None) -> Iterator["Split"]:
@@ -64,13 +64,6 @@ class Resampling:
             if 0 < held_out.sum() < len(fold_of):
                 yield Split("inner", np.flatnonzero(~held_out), np.flatnonzero(held_out))
 
-    def fit_seconds(self, seconds: Mapping[Any, float]) -> float:
-        """What these responses cost, scoring the test rows apart, given the times of some that hold more."""
-        kinds = ["final"] * self.final + ["inner"] * self.inner
-        accounts = ["selection", *kinds, *(f"{kind} validation" for kind in kinds if self.validate)]
-        accounts += ["inner scores"] * self.inner + ["inner decisions"] * (self.inner and self.decide)
-        return sum(seconds.get(account, 0.0) for account in accounts)
-
 
 class Split(NamedTuple):
     kind: str  # "inner", or "final", which scores the test part if there is one
@@ -81,7 +74,7 @@ class Split(NamedTuple):
 class Stage(NamedTuple):
     train: Array  # rows of the training part
     queries: Array  # rows of the training part; in the final stage, of the test part
-    supports: Array  # (problems, queries)
+    problem_scores: Array  # (problems, queries)
     validation: Validation | None  # its rows are positions in `train`
     decisions: Array | None = None  # (queries, labels), from a model that has a decision of its own
 
@@ -89,7 +82,7 @@ class Stage(NamedTuple):
 class Fitted:
     """A transformation, fitted once."""
 
-    def supports(self, table: Table, rows: Array) -> Array:
+    def problem_scores(self, table: Table, rows: Array) -> Array:
         """(problems, rows): the support of class 1 in each binary problem, or each label's score."""
         raise NotImplementedError
 
@@ -98,10 +91,22 @@ class Fitted:
         return None
 
 
-class Responses(NamedTuple):
+class StageFits(NamedTuple):
     stages: list[Stage]  # the final one, then the inner ones
     fitted: Fitted | None  # the final stage's model, unless it has scored a test part already
-    seconds: Mapping[Any, float]  # by the accounts that `Resampling.fit_seconds` adds up
+    seconds: Mapping[Any, float]  # by the kind of stage and of work
+    own_fault: str = ""  # why the stages lack the model's own decisions, if its `predict` failed
 
-    def test_seconds(self, decide: bool) -> float:
-        return self.seconds.get("final scores", 0.0) + decide * self.seconds.get("final decisions", 0.0)
+    def final_seconds(self, validated: bool) -> float:
+        """What the final fit costs a method, which needs the validation fits only for a correction."""
+        accounts = ["selection", "final", "final validation"] if validated else ["selection", "final"]
+        return sum(self.seconds.get(account, 0.0) for account in accounts)
+
+    def inner_seconds(self, validated: bool) -> float:
+        """Likewise for the inner folds. Feature selection counts here if no final fit shares it."""
+        accounts = ["inner", "inner scores"]
+        if validated:
+            accounts.append("inner validation")
+        if "final" not in self.seconds:
+            accounts.append("selection")
+        return sum(self.seconds.get(account, 0.0) for account in accounts)

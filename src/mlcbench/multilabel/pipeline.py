@@ -8,20 +8,27 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from mlcbench.corrections import Correction
+from mlcbench.decisions.thresholds import Threshold
 from mlcbench.learners.estimators import own_nominal
 from mlcbench.learners.table import Table, nominal_mask
 from mlcbench.multilabel.classifier import _MultiLabelClassifier
-from mlcbench.multilabel.decide import PAPER_BETAS
-from mlcbench.multilabel.fitting import fit_model
-from mlcbench.multilabel.model import Method
+from mlcbench.multilabel.correcting import PAPER_BETAS
+from mlcbench.multilabel.method import Method
+from mlcbench.multilabel.model import fit_model
 from mlcbench.multilabel.preparation import Preparation
-from mlcbench.multilabel.thresholds import Threshold
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.multilabel.tuning import Tuning
 from mlcbench.numerics import Array
 
 
-class MultiLabelMethod(_MultiLabelClassifier):
+def prepare_training_rows(method: "MultiLabelPipeline", X: Any) -> tuple[Preparation, Table]:
+    """A fitted copy of its preparation, and the prepared rows with their nominal features marked."""
+    preparation = clone(method.preparation or Preparation()).fit(X)
+    X = preparation.transform(X)
+    return preparation, Table(X, preparation.nominal_ | nominal_mask(X, own_nominal(method.estimator)))
+
+
+class MultiLabelPipeline(_MultiLabelClassifier):
     """Preparation, a transformation with its base, a correction, a threshold and rules, on raw rows.
 
     :func:`mlcbench.make_estimator` builds one from a config.
@@ -55,6 +62,8 @@ class MultiLabelMethod(_MultiLabelClassifier):
         As for :class:`BinaryRelevance`.
     """
 
+    preparation_: Preparation
+
     def __init__(
         self,
         transformation: Transformation,
@@ -76,6 +85,7 @@ class MultiLabelMethod(_MultiLabelClassifier):
         target: Sequence[int] | None = None,
         tuning: Tuning | None = None,
         find_groups: Callable[[Any], Array] | None = None,
+        zero_division: str | int = "skip",
         inner_folds: int = 3,
         validation_folds: int = 2,
         random_state: Any = 0,
@@ -98,6 +108,7 @@ class MultiLabelMethod(_MultiLabelClassifier):
         self.target = target
         self.tuning = tuning
         self.find_groups = find_groups
+        self.zero_division = zero_division
         self.inner_folds = inner_folds
         self.validation_folds = validation_folds
         self.random_state = random_state
@@ -105,21 +116,15 @@ class MultiLabelMethod(_MultiLabelClassifier):
     def _transformation(self) -> Transformation:
         return self.transformation
 
-    def _prepare(self, X: Any) -> Table:
-        """Fit the preparation on the training rows, and give them prepared."""
-        validate_data(self, X, skip_check_array=True)
-        self.preparation_ = clone(Preparation() if self.preparation is None else self.preparation).fit(X)
-        X = self.preparation_.transform(X)
-        return Table(X, self.preparation_.nominal_ | nominal_mask(X, own_nominal(self.estimator)))
-
-    def _prepared(self, X: Any) -> Table:
-        return Table(self.preparation_.transform(X))
-
     def _table(self, X: Any, method: Method, reset: bool) -> Table:
-        return self._prepare(X) if reset else self._prepared(X)
+        if not reset:
+            return Table(self.preparation_.transform(X))
+        validate_data(self, X, skip_check_array=True)
+        self.preparation_, table = prepare_training_rows(self, X)
+        return table
 
     def _fit_model(self, X: Any, Y: Array, method: Method, groups: Array | None) -> None:
-        table = self._prepare(X)
+        table = self._table(X, method, reset=True)
         if groups is None and self.find_groups is not None:
             groups = self.find_groups(X)
         self.model_ = fit_model(method, table, Y, groups)

@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from mlcbench.files import read_json
+from mlcbench.paths import is_installed
 from mlcbench.results.schema import LIBRARY_PART, USED_PART, Row
+from mlcbench.runner.fingerprints import code_fingerprints, locate, sources
 from mlcbench.runner.imports import on_disk
-from mlcbench.runner.keys import code_fingerprints, is_installed, locate, sources
 from mlcbench.versions import targets
 
 _distributions = cache(metadata.packages_distributions)

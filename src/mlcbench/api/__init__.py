@@ -1,0 +1,1 @@
+"""`benchmark` and `Study`: all that the commands do, from Python."""

@@ -1,0 +1,132 @@
+"""`scores/`: one file for each fold of the methods that differ only in threshold, rules or criteria.
+
+A file is named by a hash of all that its scores depend on, so it is never out of date, only unused.
+"""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from mlcbench.files import atomic
+from mlcbench.results.reader import DamagedFile, read_file
+from mlcbench.scores import LabelScores, Option, ScoredTestRows, Scores, Selected
+
+TEST = -1  # the inner fold of a test row
+_SCHEMA = pa.schema(
+    {
+        "scores_key": pa.string(),
+        "chosen": pa.string(),
+        "beta": pa.float64(),
+        "row": pa.int64(),
+        "inner_fold": pa.int64(),
+        "scores": pa.list_(pa.float64()),
+        "decisions": pa.list_(pa.bool_()),
+        "details": pa.string(),  # in the first row. The file's metadata would have no checksum
+    }
+)
+_PLAIN_FIELDS = (
+    *("has_options", "has_every_option", "candidates", "warnings", "own_fault"),
+    *("inner_seconds", "inner_own_seconds", "fit_seconds", "correct_seconds"),
+)
+
+
+class StoredScores(NamedTuple):
+    scores: Scores
+    is_test: np.ndarray  # for each row of the dataset
+    used: dict[str, str]  # the hashes of the user's modules that the fits loaded, which no key covers
+
+
+def scores_path(root: Path, scores_key: str) -> Path:
+    return root / "scores" / f"{scores_key}.parquet"
+
+
+def write_scores(root: Path, scores_key: str, stored: StoredScores) -> None:
+    """Store a fold's scores, and keep the options that only the file has. The caller holds the lock."""
+    scores, is_test, used = stored
+    if (earlier := read_scores(root, scores_key)) and earlier.used == used:
+        scores = scores.joined(earlier.scores)
+    train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
+    blocks = [(option, train, scores.inner_fold, answer) for option, answer in scores.out_of_fold.items()]
+    blocks += [
+        (option, test, np.full(len(test), TEST), found.answer) for option, found in scores.test.items()
+    ]
+    details = {name: getattr(scores, name) for name in _PLAIN_FIELDS} | {
+        "out_of_fold": list(scores.out_of_fold),
+        "test": [[option, *found[1:]] for option, found in scores.test.items()],
+        "selected": scores.selected,
+        "skipped": list(scores.skipped.items()),
+        "n_rows": len(is_test),
+        "used": used,
+    }
+    batches: list[pa.RecordBatch] = []
+    for option, rows, inner_fold, answer in blocks:
+        chosen = None if option.candidate is None else scores.candidates[option.candidate]
+        first = None if batches else json.dumps(details)
+        columns = [
+            pa.repeat(pa.scalar(scores_key), len(rows)),
+            pa.repeat(pa.scalar(chosen, pa.string()), len(rows)),
+            pa.repeat(pa.scalar(option.beta, pa.float64()), len(rows)),
+            rows,
+            inner_fold,
+            _as_lists(answer.scores),
+            pa.nulls(len(rows)) if answer.decisions is None else _as_lists(answer.decisions),
+            pa.concat_arrays([pa.array([first], pa.string()), pa.nulls(len(rows) - 1, pa.string())]),
+        ]
+        batches.append(pa.record_batch(columns, schema=_SCHEMA))
+    with atomic(scores_path(root, scores_key)) as file:
+        pq.write_table(
+            pa.Table.from_batches(batches),
+            file,
+            compression="zstd",
+            use_dictionary=False,  # most scores are distinct, and finding that out takes longer than the rest
+            write_statistics=False,
+            write_page_checksum=True,
+            store_schema=False,
+        )
+
+
+def read_scores(root: Path, scores_key: str) -> StoredScores | None:
+    """None if the file is absent or damaged, which costs a fit and nothing else."""
+    try:
+        table = read_file(scores_path(root, scores_key))
+        if table.schema.names != _SCHEMA.names or table["scores_key"][0].as_py() != scores_key:
+            return None
+        return _parse(table.cast(_SCHEMA, safe=True), json.loads(table["details"][0].as_py()))
+    except (DamagedFile, FileNotFoundError, pa.ArrowException):
+        return None
+
+
+def _parse(table: pa.Table, details: dict[str, Any]) -> StoredScores:
+    inner_fold = table["inner_fold"].to_numpy()
+    is_test = np.zeros(details["n_rows"], bool)
+    is_test[table["row"].to_numpy()[inner_fold == TEST]] = True
+    n_test = int(is_test.sum())
+    n_train, start = len(is_test) - n_test, 0
+    scores = Scores(inner_fold[:n_train], **{name: details[name] for name in _PLAIN_FIELDS})
+    for option in details["out_of_fold"]:
+        scores.out_of_fold[Option(*option)] = _answer(table.slice(start, n_train))
+        start += n_train
+    for option, *seconds in details["test"]:
+        scores.test[Option(*option)] = ScoredTestRows(_answer(table.slice(start, n_test)), *seconds)
+        start += n_test
+    for key, (option, seconds, undefined) in details["selected"].items():
+        scores.selected[key] = Selected(Option(*option), seconds, tuple(undefined))
+    scores.skipped = dict(details["skipped"])
+    return StoredScores(scores, is_test, details["used"])
+
+
+def _as_lists(matrix: np.ndarray) -> pa.Array:
+    offsets = np.arange(0, matrix.size + 1, matrix.shape[1], dtype=np.int32)
+    return pa.ListArray.from_arrays(offsets, matrix.ravel())
+
+
+def _answer(rows: pa.Table) -> LabelScores:
+    def matrix(name: str) -> np.ndarray:
+        return np.array(pc.list_flatten(rows[name])).reshape(len(rows), -1)
+
+    return LabelScores(matrix("scores"), None if rows["decisions"].null_count else matrix("decisions"))

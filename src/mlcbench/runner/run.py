@@ -1,0 +1,176 @@
+"""Run cells: plan them, reuse what is stored, compute the rest, and say what happened.
+
+The checks, the schedule and the computing need scikit-learn and numba. They are imported where they are
+used, so that a run with nothing to compute does not wait for them.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+
+from mlcbench.config.cells import Cell
+from mlcbench.config.loading import working_directory_importable
+from mlcbench.errors import InputError
+from mlcbench.results.folds import write_folds, write_sample
+from mlcbench.results.schema import Row, identity
+from mlcbench.results.store import Store, outdated_by
+from mlcbench.runner import imports, own_criteria, summary
+from mlcbench.runner.backends import check_backend
+from mlcbench.runner.dependencies import outdated_beyond_key
+from mlcbench.runner.display import Display
+from mlcbench.runner.fingerprints import code_fingerprints
+from mlcbench.runner.later_criteria import complete, lacking
+from mlcbench.runner.plan import PlannedRow, current_folds, plan_rows
+from mlcbench.runner.provenance import record_run
+from mlcbench.runner.sources import Source, is_required, load_sources, resolve_folds
+
+
+@dataclass
+class _Plan:
+    """What a command asks of a folder."""
+
+    sources: list[Source]
+    skipped: dict[str, str]  # the datasets that could not be loaded, with the reasons
+    rows: list[PlannedRow]
+    known: set[str]  # the keys that the folder's plan held when the data was loaded
+
+
+def run_cells(cells: Sequence[Cell], command: Sequence[str], display: Display, whole: bool = True) -> int:
+    """Bring the output folder up to date for these cells, and count the results and datasets that it lacks.
+
+    A launcher's job is not the `whole` command, so it may skip all its datasets.
+    """
+    runs = defaultdict(list)
+    for cell in cells:  # one run, unless a sweep varies where or how the work is done
+        check_backend(cell.run.backend)
+        runs[repr(cell.run)].append(cell)
+    n_lacking = 0
+    with working_directory_importable():
+        imports.forget_edited()
+        with imports.watching():
+            for alike in runs.values():
+                n_lacking += _run(alike, command, display, whole)
+    return n_lacking
+
+
+def _run(cells: Sequence[Cell], command: Sequence[str], display: Display, whole: bool) -> int:
+    run = cells[0].run
+    store = Store(run.output, display.say)
+    criteria = own_criteria.gather(cell.criteria for cell in cells)
+    marks = own_criteria.marks(criteria)
+    while True:
+        plan = _plan(cells, store, display)
+        required = {
+            c.choices["dataset"] for c in cells if c.choices["dataset"] in plan.skipped and is_required(c)
+        }
+        if whole and not plan.sources and not required:
+            raise InputError(
+                "None of the datasets could be loaded. Set MLCBENCH_DATA to a folder that has them."
+            )
+        is_outdated = _outdated(store, plan)
+        outdated = {row["key"] for row in store.metrics if is_outdated(row)}
+        if missing := _missing(store, plan.rows, marks, outdated):
+            from mlcbench.runner.checks import check_work
+
+            check_work(missing, display)
+        if run.dry_run:
+            summary.list_work(store, plan.rows, missing, len(outdated), display)
+            return summary.count_skipped(plan.skipped, required, display)
+        with store.changing():
+            if not _adopt(plan, store, display):
+                continue
+            complete(store, {entry.row["key"] for entry in plan.rows}, criteria, display.say)
+            missing = _missing(store, plan.rows, marks)
+            run_id = record_run(store.root, command, plan.rows) if missing else ""
+        break
+    failed: set[str] = set()
+    if missing:
+        from mlcbench.runner.compute import compute
+        from mlcbench.runner.schedule import make_tasks
+
+        code = code_fingerprints(own_criteria.as_targets(criteria))
+        tasks = [replace(task, criteria=criteria, code=task.code | code) for task in make_tasks(missing)]
+        display.say(summary.count_work(plan.rows, missing, len(tasks)))
+        failed = compute(tasks, run, store, run_id, marks, display)
+    else:
+        display.say(summary.count_work(plan.rows, missing, 0))
+    n_lacking = summary.show_results(store, plan.rows, failed, display)
+    return n_lacking + summary.count_skipped(plan.skipped, required, display)
+
+
+def _plan(cells: Sequence[Cell], store: Store, display: Display) -> _Plan:
+    """Load the data, make the folds and key every row. Nothing is written."""
+    earlier = store.plan()
+    names = {row["method"] for row in earlier}
+    if new := [cell for cell in cells if cell.name not in names]:
+        from mlcbench.runner.checks import check_methods
+
+        check_methods(new)
+    sources, skipped = load_sources(cells, display)
+    with store.reading():
+        for source, name in zip(sources, _dataset_names(store, sources, keep=False), strict=True):
+            if name != source.name:
+                path = source.cells[0].data.dataset.get("path") or source.name
+                display.say(f"{path} is called {name!r} in this folder, which has another {source.name!r}.")
+            source.name = name
+    resolve_folds(sources, store, display.say)
+    return _Plan(sources, skipped, plan_rows(sources), {row["key"] for row in earlier})
+
+
+def _dataset_names(store: Store, sources: Sequence[Source], keep: bool) -> list[str]:
+    return store.name_datasets([(s.own_name, s.origin, s.data_hash) for s in sources], keep)
+
+
+def _adopt(plan: _Plan, store: Store, display: Display) -> bool:
+    """Make the locked folder agree with the plan. False if another run has got in between: plan again."""
+    if _dataset_names(store, plan.sources, keep=True) != [source.name for source in plan.sources]:
+        return False
+    is_outdated = _outdated(store, plan)
+    # That run has planned other data while we were loading, and may have seen the later file.
+    if any(is_outdated(row) for row in store.plan() if row["key"] not in plan.known):
+        return False
+    rules = {identity(entry.row): entry.row["zero_division"] for entry in plan.rows}
+    others = {
+        row["zero_division"]
+        for row in store.metrics
+        if rules.get(identity(row)) not in (None, row["zero_division"])
+    }
+    superseded, restored = store.adopt([entry.row for entry in plan.rows], is_outdated)
+    store.list_skipped(plan.skipped, [source.cells[0].choices["dataset"] for source in plan.sources])
+    _store_folds(store, plan)
+    if superseded:
+        display.say(f"{superseded:,} stored results no longer hold, and move to {store.root / 'superseded'}.")
+    for rule in others:
+        display.say(f"Some were scored with zero_division={rule}. Add that setting to have them back.")
+    if restored:
+        display.say(f"{restored:,} superseded results hold again, and move back.")
+    return True
+
+
+def _store_folds(store: Store, plan: _Plan) -> None:
+    seeds = {(row["dataset"], row["seed"]) for row in (*store.metrics, *(entry.row for entry in plan.rows))}
+    for source in plan.sources:
+        for seed in (seed for name, seed in seeds if name == source.name):
+            write_folds(store.root, source.folds(seed))
+        if source.data.source_rows is not None:
+            write_sample(store.root, source.data_hash, source.data.source_rows)
+
+
+def _outdated(store: Store, plan: _Plan) -> Callable[[Row], bool]:
+    store.old_metrics.refresh()
+    folds = current_folds(plan.sources, [*store.metrics, *store.plan(), *store.old_metrics])
+    rows = [entry.row for entry in plan.rows]
+    by_key = outdated_by(rows, folds, {source.name: source.nominal_hash for source in plan.sources})
+    methods = {entry.cell.name: entry.cell.method for entry in plan.rows}
+    by_code = outdated_beyond_key(
+        store.root, rows, {name: spec.to_config() for name, spec in methods.items()}
+    )
+    return lambda row: by_key(row) or by_code(row)
+
+
+def _missing(
+    store: Store, planned: Sequence[PlannedRow], marks: dict[str, str], outdated: Collection[str] = ()
+) -> list[PlannedRow]:
+    finished = store.finished()
+    whole = {row["key"] for row in store.metrics if not lacking(row, marks)}.difference(outdated)
+    return [p for p in planned if p.row["key"] not in whole or not p.tables <= finished[p.row["key"]]]
