@@ -50,4 +50,4 @@ def predict(X, Y, queries, decomposition, correction, betas):
     pooled = np.empty(Y.shape)
     for train, held_out in KFold(3, shuffle=True, random_state=0).split(X):
         pooled[held_out] = scores(X[train], Y[train], X[held_out], decomposition, correction, betas)
-    return scores(X, Y, queries, decomposition, correction, betas) >= SCut().thresholds(pooled, Y)
+    return scores(X, Y, queries, decomposition, correction, betas) >= SCut().learn(pooled, Y).by_label

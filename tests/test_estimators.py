@@ -152,7 +152,7 @@ def test_retuning_is_a_pipeline_that_selects_in_every_fit():
 
 def test_lca_gives_its_scores_the_training_cardinality():
     scores = np.random.default_rng(0).random(Y.shape)
-    assert (scores >= LCA().thresholds(scores, Y)).sum() == Y.sum()
+    assert (scores >= LCA().learn(scores, Y).by_label).sum() == Y.sum()
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -169,3 +171,16 @@ def test_mulan_agrees_along_the_labels(shared):
     untied = -np.argsort(np.argsort(-scores, axis=0, kind="stable"), axis=0)
     ours = criteria(Y, predicted, untied)
     assert 1 - ours["macro_ap_loss"] == pytest.approx(theirs["Mean Average Precision"], abs=1e-12)
+
+
+@given(batches())
+def test_the_criteria_of_the_top_labels_and_the_brier_loss(batch):
+    Y, predicted, scores = batch
+    losses = criteria(Y, predicted, scores)
+    assert 1 - losses["ndcg_at_5_loss"] == pytest.approx(sk.ndcg_score(Y, scores, k=5))
+    assert losses["brier_loss"] == pytest.approx(sk.mean_squared_error(Y, scores))
+    # Tied labels share their places: the mean over every order in which they could stand.
+    orders = [list(order) for order in permutations(range(Y.shape[1]))]
+    for k in (3, 5):
+        hits = [np.take_along_axis(Y[:, o], np.argsort(-scores[:, o], 1, "stable"), 1)[:, :k] for o in orders]
+        assert 1 - losses[f"p_at_{k}_loss"] == pytest.approx(np.sum(hits, axis=2).mean() / k)
