@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mlcbench.analysis.analyse import analyse
 from mlcbench.analysis.console import show_run
 from mlcbench.analysis.names import LOSSES
 from mlcbench.analysis.pairs import Procedure
 from mlcbench.analysis.results import label_axes, select_rows
-from mlcbench.analysis.study import plan_study
 from mlcbench.analysis.verdict import limits, standings, verdict
 
 
@@ -17,7 +17,7 @@ def loss(rows):
 
 
 def board_of(rows, **options):
-    [board] = plan_study(label_axes(rows), LOSSES[-1:], **options).boards
+    [board] = analyse(label_axes(rows), LOSSES[-1:], **options).boards
     return board
 
 
@@ -83,7 +83,7 @@ def test_a_method_that_lags_far_behind_does_not_cost_the_others_their_datasets(m
 @pytest.mark.parametrize("datasets", [6, 7])
 def test_a_friedman_test_that_cannot_reject_is_said_to_be_that(metrics, datasets):
     rows = label_axes(metrics(loss, datasets=datasets))
-    [board] = plan_study(rows, procedure=Procedure("nemenyi", 0.02)).boards
+    [board] = analyse(rows, procedure=Procedure("nemenyi", 0.02)).boards
     assert ("fewer criteria" in " ".join(limits(board, {}))) == (datasets == 6)
 
 
@@ -97,7 +97,7 @@ def test_times_are_those_of_a_method_alone(metrics):
 @pytest.mark.parametrize("along", [[], ["method"], ["settings"], ["correction", "settings"]])
 def test_rows_scored_by_another_rule_for_zero_are_never_rivals(metrics, along):
     rows = label_axes(metrics(loss, variant=[{}, {"zero_division": 0}]))
-    study = plan_study(rows, LOSSES[-1:], along=along)
+    study = analyse(rows, LOSSES[-1:], along=along)
     assert [board.comparison.title for board in study.boards] == ["zero_division=0", "zero_division=mulan"]
     for comparison in (*study.views[""], *(board.comparison for board in study.boards)):
         assert len({"zero_division" in method for method in comparison.stored.values()}) == 1
@@ -108,7 +108,7 @@ def test_a_rule_for_zero_that_all_methods_share_is_in_no_name(metrics):
     rows = select_rows(
         label_axes(metrics(correction=["none"], variant=variants)), {"zero_division": ["skip"]}
     )
-    assert list(plan_study(rows).titles.values()) == ["BR / J48", "BR / J48, tuned"]
+    assert list(analyse(rows).titles.values()) == ["BR / J48", "BR / J48, tuned"]
 
 
 def test_the_console_has_a_short_ranking_and_calls_a_loss_a_loss(metrics):

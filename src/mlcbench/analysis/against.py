@@ -49,6 +49,8 @@ class Joined(NamedTuple):
         From each criterion that the folders cannot be compared on to the reason. `results` lacks its values.
     notes : list of str
         Sentences on all that was left out or differs.
+    unpaired : list of str
+        Those of the notes that name the methods with no result left.
     """
 
     results: pd.DataFrame
@@ -56,6 +58,7 @@ class Joined(NamedTuple):
     unused: pd.DataFrame
     unusable: dict[str, str]
     notes: list[str]
+    unpaired: list[str]
 
 
 def other_folder(name: str | Path) -> Path:
@@ -93,7 +96,8 @@ def join_folders(source: Path, other: Path, where: Where | None = None) -> Joine
     if shared.empty:
         raise InputError(_refusal(unused[unused["Dataset"].isin(ours["dataset"])], names, other))
     notes = [*_datasets_note(shared, theirs, names), *_by_reason(unused)]
-    notes += _unpaired_methods(both, (ours, theirs), shared, names)
+    unpaired = list(_unpaired_methods(both, (ours, theirs), shared, names))
+    notes += unpaired
     ours, theirs = ours.merge(shared), theirs.merge(shared)
     theirs = _told_apart(ours, theirs, names[1])
     # Of a result that both hold, a row of format 1 comes last, as it has fewer criteria and times.
@@ -110,7 +114,7 @@ def join_folders(source: Path, other: Path, where: Where | None = None) -> Joine
     if built_in := [part for part in changed if part.split("/")[0] in ("version", "tuning", *CHOICES)]:
         parts = listing(dict.fromkeys(part.rpartition("/")[2] for part in built_in))
         notes.append(f"The two folders ran different versions of {parts}, which may explain a difference.")
-    return Joined(results.drop(columns=list(unusable)), sorted(own), unused, unusable, notes)
+    return Joined(results.drop(columns=list(unusable)), sorted(own), unused, unusable, notes, unpaired)
 
 
 def _refusal(unused: pd.DataFrame, names: Names, other: Path) -> str:

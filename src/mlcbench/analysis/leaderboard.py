@@ -82,6 +82,20 @@ class Leaderboard:
         failed = comparison.failures.groupby("method")["folds"].sum()
         return table.assign(failed_folds=failed.reindex(table.index, fill_value=0))
 
+    @property
+    def is_tested(self) -> bool:
+        return self.comparison.can_test(self.criterion)
+
+    @cached_property
+    def data(self) -> pd.DataFrame:
+        """The `table` as users get it, with each method's test against the `reference` if there is one."""
+        data = self.table.reset_index().rename(columns={"name": "title", "rank": "average_rank"})
+        data = data.assign(criterion=self.criterion.key, n_datasets=self.n_datasets)
+        if not self.is_tested:
+            return data
+        p_values = self.comparison.seen_from(self.reference, self.criterion)["p_adjusted"]
+        return data.assign(tested_against=self.reference, p_adjusted=data["method"].map(p_values))
+
     def _seconds(self) -> pd.DataFrame:
         times = self.rows.reindex(columns=list(TIMES)).astype(float)
         shared = times["fit_seconds"] + times.pop("correct_seconds")

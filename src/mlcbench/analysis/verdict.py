@@ -114,8 +114,8 @@ def too_many_criteria(criterion: Criterion) -> str:
     )
 
 
-def limits(board: Leaderboard, titles: Renamed) -> list[str]:
-    """Who and what is missing from the ranking, and whether its tests could have found anything."""
+def omissions(board: Leaderboard, titles: Renamed) -> list[str]:
+    """The methods and folds that are missing from the ranking."""
     comparison, notes = board.comparison, []
     if names := [titles.get(method, method) for method in board.unranked["method"].unique()]:
         notes.append(f"Not ranked, for lack of results on too many datasets: {listing(names, MAX_NAMED)}.")
@@ -125,6 +125,12 @@ def limits(board: Leaderboard, titles: Renamed) -> list[str]:
         notes.append(
             f"Only folds that all ranked methods have count, which cuts {listing(short, MAX_NAMED)}."
         )
+    return notes
+
+
+def limits(board: Leaderboard, titles: Renamed) -> list[str]:
+    """The `omissions`, and whether the ranking's tests could have found anything."""
+    comparison, notes = board.comparison, omissions(board, titles)
     if len(comparison.methods) > 1 and comparison.can_test(board.criterion) and not comparison.can_reject:
         notes.append(
             f"With {board.n_datasets} datasets and {len(comparison.methods)} methods, no pairwise test can "

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mlcbench.api.study import Study
+from mlcbench.api.study import PlannedStudy, Study
 from mlcbench.config.cells import Cell
 from mlcbench.config.choices import Choices
 from mlcbench.config.named import key_of, named_cells
@@ -91,7 +91,7 @@ def benchmark(
         n_lacking = run_cells(cells, ["mlcbench.benchmark", *overrides], display)
     if n_lacking:
         raise RunFailed("\n".join(display.faults))
-    return Study(cells[0].run.output, must_exist=not cells[0].run.dry_run)
+    return (PlannedStudy if cells[0].run.dry_run else Study)(cells[0].run.output)
 
 
 def _completed(cell: Cell, data: Any, output: str | os.PathLike[str] | None) -> Cell:

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from mlcbench.cli.status import open_output
 from mlcbench.results.compact import merge
+from mlcbench.results.store import open_output
 from mlcbench.runner.display import Display
 
 
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     display = Display()
-    count = merge([open_output(args.source, display)], args.destination, args.scores)
+    count = merge([open_output(args.source, display.say)], args.destination, args.scores)
     files = [path for path in args.destination.rglob("*") if path.is_file()]
     size = sum(path.stat().st_size for path in files) / 1e6
     display.say(f"Copied {count:,} results to {args.destination}: {len(files):,} files, {size:,.1f} MB.")

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from mlcbench.cli.status import open_output
 from mlcbench.results.compact import merge
+from mlcbench.results.store import open_output
 from mlcbench.runner.display import Display
 
 
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     display = Display()
-    stores = [open_output(folder, display) for folder in args.sources]
+    stores = [open_output(folder, display.say) for folder in args.sources]
     count = merge(stores, args.output, args.scores)
     repeated = sum(len(list(store.metrics)) for store in stores) - count
     display.say(f"Merged {count:,} results into {args.output}; {repeated:,} repeated ones count once.")

@@ -111,18 +111,9 @@ def _command(args: argparse.Namespace) -> str:
 def run(args: argparse.Namespace) -> int:
     """Write the report, and print its ranking and its path."""
     # Imported here, so that --help does not wait for pandas and matplotlib.
-    from mlcbench.analysis.console import show_boards
-    from mlcbench.analysis.paper.views import PUBLISHED_BR_THRESHOLD
-    from mlcbench.analysis.report import write_report
-    from mlcbench.analysis.study import Study
+    from mlcbench.analysis.options import ReportOptions
+    from mlcbench.analysis.report import Report
     from mlcbench.runner.display import Display
-
-    def announce(study: Study, before: list[str], after: list[str]) -> None:
-        display = Display()
-        for note in before:
-            display.say(note)
-        show_boards(study.boards, study.titles, study.own, display.say, display.table)
-        display.say("".join(f"{note}\n" for note in after))
 
     where: dict[str, list[str]] = {}
     for condition in args.where:
@@ -130,26 +121,11 @@ def run(args: argparse.Namespace) -> int:
         if not equals:
             raise InputError(f"--where {condition} has no value. Write it as COLUMN=VALUE, such as base=j48.")
         where.setdefault(column, []).extend(_names(values))
-    index = write_report(
-        args.source,
-        output=args.output,
-        compare=args.compare,
-        where=where,
-        criteria=args.criteria,
-        headline=args.headline,
-        baseline=args.baseline,
-        per_dataset=args.per_dataset,
-        reference=args.reference,
-        higher_is_better=args.higher_is_better,
-        lower_is_better=args.lower_is_better,
-        br_threshold=args.published_br or PUBLISHED_BR_THRESHOLD,
-        against=args.against,
-        test=args.test,
-        alpha=args.alpha,
-        rename=_new_names(args.rename),
-        as_scores=args.as_scores,
-        command=_command(args),
-        announce=announce,
-    )
-    print(f"Report: {index}")
+    given = {name: getattr(args, name) for name in ReportOptions.__dataclass_fields__}
+    given |= {"where": where, "rename": _new_names(args.rename)}
+    options = ReportOptions(**{name: value for name, value in given.items() if value is not None})
+    report, display = Report(args.source, options), Display()
+    index = report.write(args.output, _command(args))
+    report.show(display.say, display.table)
+    display.say(f"\nReport: {index}")
     return 0

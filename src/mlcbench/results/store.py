@@ -313,6 +313,13 @@ class Store:
         return count
 
 
+def open_output(folder: Path, say: Callable[[str], None]) -> Store:
+    """The store of a folder that must already hold a study."""
+    if not (folder / "metrics").is_dir():
+        raise InputError(f"{folder} has no metrics/ folder. Name the `output` of an earlier `mlcbench run`.")
+    return Store(folder, say)
+
+
 def _libraries(parts: str) -> dict[str, str]:
     return {name: value for name, value in json.loads(parts).items() if name.startswith(LIBRARY_PART)}
 

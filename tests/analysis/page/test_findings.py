@@ -1,7 +1,7 @@
+from mlcbench.analysis.analyse import analyse
 from mlcbench.analysis.names import LOSSES
 from mlcbench.analysis.page.findings import cautions, findings
 from mlcbench.analysis.results import label_axes
-from mlcbench.analysis.study import plan_study
 
 
 def loss(rows):
@@ -10,7 +10,7 @@ def loss(rows):
 
 def test_one_group_names_the_criteria_and_the_size(metrics):
     results = label_axes(metrics(loss)).assign(zero_one_loss=0.5)
-    [finding] = findings(plan_study(results, LOSSES[:2]))
+    [finding] = findings(analyse(results, LOSSES[:2]))
     assert finding.lead == "BR / J48 (8 datasets)"
     bmc, scm = finding.text.splitlines()
     assert bmc.startswith("BMC is significantly worse than uncorrected on Hamming loss.")
@@ -19,7 +19,7 @@ def test_one_group_names_the_criteria_and_the_size(metrics):
 
 
 def test_several_groups_are_counted(metrics):
-    [finding] = findings(plan_study(label_axes(metrics(loss, base=["j48", "nb"]))))
+    [finding] = findings(analyse(label_axes(metrics(loss, base=["j48", "nb"]))))
     assert (
         "SCM is significantly better than uncorrected in 22 of 22 tests, and worse in none." in finding.text
     )
@@ -27,13 +27,13 @@ def test_several_groups_are_counted(metrics):
 
 
 def test_the_baseline_can_be_chosen(metrics):
-    [finding] = findings(plan_study(label_axes(metrics(loss)), LOSSES[:1], baseline="scm"))
+    [finding] = findings(analyse(label_axes(metrics(loss)), LOSSES[:1], baseline="scm"))
     assert "BMC is significantly worse than SCM" in finding.text
 
 
 def test_without_a_baseline_the_leader_is_named(metrics):
     results = label_axes(metrics(loss, base=["j48", "nb"], correction=["scm"]))
-    [finding] = findings(plan_study(results, LOSSES[:1]))
+    [finding] = findings(analyse(results, LOSSES[:1]))
     assert "NB has the best average rank (1.00), and is significantly better than J48" in finding.text
 
 
@@ -42,24 +42,22 @@ def test_many_rivals_of_a_baseline_are_counted(metrics):
     rows = metrics(
         lambda rows: -0.1 * rows["correction"].isin(["a", "b"]), datasets=12, correction=corrections
     )
-    [finding] = findings(plan_study(label_axes(rows), LOSSES[:1]))
+    [finding] = findings(analyse(label_axes(rows), LOSSES[:1]))
     assert "5 methods set against uncorrected, significantly better: 2; worse: none." in finding.text
 
 
 def test_ties_have_no_winner(metrics):
     for datasets, words in ((8, "does not differ significantly"), (2, "for every method")):
-        [finding] = findings(plan_study(label_axes(metrics(datasets=datasets)), LOSSES[:1]))
+        [finding] = findings(analyse(label_axes(metrics(datasets=datasets)), LOSSES[:1]))
         assert words in finding.text
 
 
 def test_too_few_datasets_are_said_and_the_means_given(metrics):
-    study = plan_study(label_axes(metrics(loss, datasets=3)))
+    study = analyse(label_axes(metrics(loss, datasets=3)))
     assert "too few datasets" in cautions(study)[0].text
     assert "is 0.270, for SCM; the baseline (uncorrected) has 0.320" in findings(study)[0].text
 
 
 def test_a_design_that_cannot_reach_significance_is_pointed_out(metrics):
-    assert (
-        "no pairwise test can be significant" in cautions(plan_study(label_axes(metrics(datasets=6))))[0].text
-    )
-    assert not cautions(plan_study(label_axes(metrics(datasets=7))))
+    assert "no pairwise test can be significant" in cautions(analyse(label_axes(metrics(datasets=6))))[0].text
+    assert not cautions(analyse(label_axes(metrics(datasets=7))))

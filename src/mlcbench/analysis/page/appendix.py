@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.citations import criterion_terms, method_terms
 from mlcbench.analysis.comparison import level_sets, rows_at
 from mlcbench.analysis.names import AXES, directions, levels_title
@@ -18,7 +19,6 @@ from mlcbench.analysis.page.document import (
 from mlcbench.analysis.page.protocol import tests_paragraph
 from mlcbench.analysis.plots.study import beta_shares
 from mlcbench.analysis.statistics import MIN_DATASETS, RESAMPLES
-from mlcbench.analysis.study import Study
 
 _DATASET_COLUMNS = {
     "n_rows": ("Rows", 0),
@@ -30,19 +30,20 @@ _DATASET_COLUMNS = {
 }
 
 
-def _by_method(study: Study, axes: Sequence[str] = AXES) -> dict[str, pd.DataFrame]:
-    results = study.results
+def _by_method(analysis: Analysis, axes: Sequence[str] = AXES) -> dict[str, pd.DataFrame]:
+    results = analysis.results
     named = [axis for axis in axes if axis in AXES[:2] or results[axis].nunique() > 1]
     return {
-        levels_title(levels, study.renamed): rows_at(results, levels) for levels in level_sets(results, named)
+        levels_title(levels, analysis.renamed): rows_at(results, levels)
+        for levels in level_sets(results, named)
     }
 
 
-def beta_section(study: Study) -> Section:
+def beta_section(analysis: Analysis) -> Section:
     """How often each β was chosen."""
-    if "beta" not in study.results or study.results["beta"].isna().all():
+    if "beta" not in analysis.results or analysis.results["beta"].isna().all():
         return Section("Chosen β")
-    methods = {title: rows["beta"].dropna() for title, rows in _by_method(study).items()}
+    methods = {title: rows["beta"].dropna() for title, rows in _by_method(analysis).items()}
     chosen = {title: betas for title, betas in methods.items() if len(betas)}
     shares = pd.DataFrame(
         {title: 100 * betas.value_counts(normalize=True) for title, betas in chosen.items()}
@@ -60,14 +61,14 @@ def beta_section(study: Study) -> Section:
     return tabs("beta", [Section("Plot", [plot]), Section("Table", [table])], "Chosen β")
 
 
-def times_section(study: Study) -> Section:
+def times_section(analysis: Analysis) -> Section:
     """The time of the shared base fits by dataset, and of the rest by method."""
-    if not {"fit_seconds", "correct_seconds"} <= set(study.results):
+    if not {"fit_seconds", "correct_seconds"} <= set(analysis.results):
         return Section("Run times")
     # The methods of a fold share its fits, so they count once. A method that reused them may record less.
     fits = {
         title: rows.groupby(["dataset", "seed", "fold"])["fit_seconds"].max().groupby("dataset").mean()
-        for title, rows in _by_method(study, ["transformation", "base", "settings"]).items()
+        for title, rows in _by_method(analysis, ["transformation", "base", "settings"]).items()
     }
     caption = (
         "Mean seconds per fold to fit the base classifiers, which all corrections, thresholds and rules "
@@ -77,7 +78,7 @@ def times_section(study: Study) -> Section:
     fitting = plain_table("times fits", caption, data, [None, *[2] * len(fits)])
     records = [
         (title, len(rows), *rows["correct_seconds"].agg(["median", "max", "sum"]))
-        for title, rows in _by_method(study).items()
+        for title, rows in _by_method(analysis).items()
     ]
     data = pd.DataFrame(records, columns=["Method", "Folds", "Median", "Longest", "Total"])
     caption = (
@@ -87,12 +88,12 @@ def times_section(study: Study) -> Section:
     return tabs("times", [Section("Base classifiers", [fitting]), Section("The rest", [rest])], "Run times")
 
 
-def datasets_section(study: Study) -> Section:
+def datasets_section(analysis: Analysis) -> Section:
     """The size and shape of each dataset."""
-    if not {*_DATASET_COLUMNS, "match"} <= set(study.results):
+    if not {*_DATASET_COLUMNS, "match"} <= set(analysis.results):
         return Section("Datasets")
     data = (
-        study.results[["dataset", *_DATASET_COLUMNS, "match"]]
+        analysis.results[["dataset", *_DATASET_COLUMNS, "match"]]
         .drop_duplicates("dataset")
         .sort_values("dataset")
     )
@@ -109,14 +110,14 @@ def datasets_section(study: Study) -> Section:
     return Section("Datasets", [table])
 
 
-def method_section(study: Study) -> Section:
+def method_section(analysis: Analysis) -> Section:
     """How the statistics are made, in the words of a paper's methods section."""
     paragraphs = {
         "Scores.": "Each method's score on a dataset is its mean over folds and seeds. Datasets of one "
-        "source, such as samples of one file, count as one, by their mean. " + directions(study.criteria),
+        "source, such as samples of one file, count as one, by their mean. " + directions(analysis.criteria),
         "Tests.": (
-            f"{tests_paragraph(study)} Nothing is adjusted across groups or views. Tests need {MIN_DATASETS} "
-            "datasets. No significant difference does not mean equal."
+            f"{tests_paragraph(analysis)} Nothing is adjusted across groups or views. Tests need "
+            f"{MIN_DATASETS} datasets. No significant difference does not mean equal."
         ),
         "Sizes.": (
             f"A median difference has a 95% percentile interval from {RESAMPLES:,} seeded resamples of the "
@@ -130,9 +131,9 @@ def method_section(study: Study) -> Section:
     texts = [Text(text, lead) for lead, text in paragraphs.items()]
     records = [
         (term.title, f"{term.full}: {term.meaning}", "; ".join(found.short for found in term.sources))
-        for term in method_terms(study.results, study.renamed)
+        for term in method_terms(analysis.results, analysis.renamed)
     ]
-    records += [(word, meaning, "") for word, meaning in criterion_terms(study.criteria).items()]
+    records += [(word, meaning, "") for word, meaning in criterion_terms(analysis.criteria).items()]
     if not records:
         return Section("How to read this", texts)
     caption = (

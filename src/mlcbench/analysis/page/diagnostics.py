@@ -5,22 +5,22 @@ from pathlib import Path
 
 import pandas as pd
 
+from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.comparison import level_sets, rows_at
 from mlcbench.analysis.names import AXES, Renamed, levels_title, rival_titles
 from mlcbench.analysis.page.document import Part, Plot, Section, Text, tabs
 from mlcbench.analysis.plots import diagnostics
 from mlcbench.analysis.results import read_table
 from mlcbench.analysis.sources import STORED_DATASET
-from mlcbench.analysis.study import Study
 
 MAX_GROUPS = 30  # each takes about a second to draw
 _RUN_ID = [STORED_DATASET, "method", "seed", "fold"]
 
 
-def diagnostics_section(study: Study, folder: Path) -> Section:
+def diagnostics_section(analysis: Analysis, folder: Path) -> Section:
     """The pictures of each dataset: two for each group of methods, and one for each set of IRAR rules."""
     title = "Labels, thresholds and rules"
-    runs = study.results[[*_RUN_ID, "dataset", *AXES]]
+    runs = analysis.results[[*_RUN_ID, "dataset", *AXES]]
     counts, curves = (
         _saved(folder, name).merge(runs, on=_RUN_ID) for name in ("label_counts", "threshold_curves")
     )
@@ -28,14 +28,14 @@ def diagnostics_section(study: Study, folder: Path) -> Section:
         return Section(title)
     scores = dict(iter(_saved(folder, "rule_scores").groupby(_RUN_ID)))
     varying = [axis for axis in AXES if runs[axis].nunique() > 1]
-    along = varying if "method" in study.along else list(study.along)
+    along = varying if "method" in analysis.along else list(analysis.along)
     others = [axis for axis in AXES if axis not in along and axis in ("transformation", "base", *varying)]
     groups = level_sets(counts, ["dataset", *others])
     by_dataset: dict[str, list[Section]] = {}
     for group in groups[:MAX_GROUPS]:
-        place = levels_title(group, study.renamed)
-        plots = _label_plots(rows_at(counts, group), rows_at(curves, group), place, along, study.renamed)
-        within = levels_title({axis: group[axis] for axis in others}, study.renamed)
+        place = levels_title(group, analysis.renamed)
+        plots = _label_plots(rows_at(counts, group), rows_at(curves, group), place, along, analysis.renamed)
+        within = levels_title({axis: group[axis] for axis in others}, analysis.renamed)
         by_dataset.setdefault(group["dataset"], []).append(Section(within, plots))
     intro = "These pictures show F1 itself, not its loss: higher is better."
     if len(groups) > MAX_GROUPS:

@@ -6,35 +6,35 @@ import numpy as np
 import pandas as pd
 
 from mlcbench.analysis import statistics
+from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.comparison import Comparison
 from mlcbench.analysis.digits import decimals, number
 from mlcbench.analysis.names import Criterion, counted, levels_title, listing
 from mlcbench.analysis.page.document import Text
 from mlcbench.analysis.statistics import MIN_DATASETS
-from mlcbench.analysis.study import Study
 from mlcbench.analysis.verdict import FEWER_CRITERIA, REMEDY, too_many_criteria
 
 MAX_NAMED = 4  # more methods or groups than this are counted rather than told one by one
 
 
-def findings(study: Study, view: str = "") -> list[Text]:
+def findings(analysis: Analysis, view: str = "") -> list[Text]:
     """A paragraph for each transformation, or for each dataset where they are compared singly."""
     batches: dict[tuple[tuple[str, str], ...], list[Comparison]] = {}
-    for comparison in study.filled(view):
+    for comparison in analysis.filled(view):
         batches.setdefault(tuple(comparison.group.items())[:1], []).append(comparison)
     paragraphs = []
     for shared, batch in batches.items():
-        title = batch[0].title if len(batch) == 1 and shared else levels_title(dict(shared), study.renamed)
+        title = batch[0].title if len(batch) == 1 and shared else levels_title(dict(shared), analysis.renamed)
         lead = ", ".join(filter(None, [title, view])) or "All methods"
         if "dataset" not in batch[0].group:
             groups = f"{listing(map(_within, batch), MAX_NAMED)}; " if len(batch) > 1 else ""
             sizes = _span([comparison.n_datasets for comparison in batch])
             lead += f" ({groups}{sizes} {'dataset' if sizes == '1' else 'datasets'})"
         tested = [comparison for comparison in batch if comparison.testable]
-        sentences = _tested(study, tested, alone=len(batch) == 1) if tested else []
-        sentences += [_best_mean(study, c, alone=len(batch) == 1) for c in batch if not c.testable]
+        sentences = _tested(analysis, tested, alone=len(batch) == 1) if tested else []
+        sentences += [_best_mean(analysis, c, alone=len(batch) == 1) for c in batch if not c.testable]
         paragraphs.append(Text("\n".join(sentences), lead, "finding"))
-    pairs = [comparison.pairs for comparison in study.filled(view) if comparison.testable]
+    pairs = [comparison.pairs for comparison in analysis.filled(view) if comparison.testable]
     if unconfirmed := sum(((found["decision"] != 0) & ~found["significant"]).sum() for found in pairs):
         text = (
             "Significant means that both the Friedman test and the pairwise test say so. The pairwise test "
@@ -44,29 +44,29 @@ def findings(study: Study, view: str = "") -> list[Text]:
     return paragraphs
 
 
-def cautions(study: Study) -> list[Text]:
+def cautions(analysis: Analysis) -> list[Text]:
     """What limits the tests within the groups."""
     notes = []
-    if few := [c for c in study.groups if not c.testable and "dataset" not in c.group]:
-        which = "" if len(few) == len(study.groups) else f" in {_titles(few)}"
+    if few := [c for c in analysis.groups if not c.testable and "dataset" not in c.group]:
+        which = "" if len(few) == len(analysis.groups) else f" in {_titles(few)}"
         notes.append(
             f"There are too few datasets for a statistical test{which}: "
             f"{_span([c.n_datasets for c in few])}, where a test needs {MIN_DATASETS}. The report shows the "
             "means there, and any difference may be chance."
         )
-    if weak := [c for c in study.groups if c.testable and not c.can_reject]:
+    if weak := [c for c in analysis.groups if c.testable and not c.can_reject]:
         notes.append(
             f"With {_span([c.n_datasets for c in weak])} datasets and "
             f"{_span([len(c.methods) for c in weak])} methods, no pairwise test can be significant in: "
             f"{_titles(weak)}. {REMEDY}"
         )
-    if weak := [c for c in study.groups if c.can_reject and c.friedman_cannot_reject(study.headline)]:
+    if weak := [c for c in analysis.groups if c.can_reject and c.friedman_cannot_reject(analysis.headline)]:
         notes.append(
-            f"With {_span([c.n_datasets for c in weak])} datasets, {too_many_criteria(study.headline)} in: "
-            f"{_titles(weak)}. {FEWER_CRITERIA}"
+            f"With {_span([c.n_datasets for c in weak])} datasets, {too_many_criteria(analysis.headline)} "
+            f"in: {_titles(weak)}. {FEWER_CRITERIA}"
         )
-    if study.caveats:
-        notes.append(" ".join(study.caveats))
+    if analysis.caveats:
+        notes.append(" ".join(analysis.caveats))
     return [Text(note, style="note") for note in notes]
 
 
@@ -83,27 +83,27 @@ def _within(comparison: Comparison) -> str:
     return levels_title(dict(list(comparison.group.items())[1:]), comparison.renamed)
 
 
-def _tested(study: Study, batch: Sequence[Comparison], *, alone: bool) -> list[str]:
-    with_baseline = [comparison for comparison in batch if study.baseline_of(comparison)]
+def _tested(analysis: Analysis, batch: Sequence[Comparison], *, alone: bool) -> list[str]:
+    with_baseline = [comparison for comparison in batch if analysis.baseline_of(comparison)]
     rivals = dict.fromkeys((c.methods[0], method) for c in with_baseline for method in c.methods[1:])
     if len(rivals) > MAX_NAMED:
         with_baseline, rivals = [], {}
     sentences = [
         _against_baseline(
-            study, [c for c in with_baseline if c.methods[0] == a and b in c.titles], b, alone=alone
+            analysis, [c for c in with_baseline if c.methods[0] == a and b in c.titles], b, alone=alone
         )
         for a, b in rivals
     ]
-    criteria = [study.headline]
-    if alone and len(study.criteria) <= MAX_NAMED + 1:
-        criteria += [criterion for criterion in study.criteria if criterion != study.headline]
+    criteria = [analysis.headline]
+    if alone and len(analysis.criteria) <= MAX_NAMED + 1:
+        criteria += [criterion for criterion in analysis.criteria if criterion != analysis.headline]
     for comparison in (comparison for comparison in batch if comparison not in with_baseline):
         sentences += [_leader(comparison, criterion, alone=alone) for criterion in criteria]
-        if baseline := study.baseline_of(comparison):
-            sentences[-len(criteria)] += _tally(comparison, study.headline, baseline)
-        if alone and comparison.gated and len(criteria) < len(study.criteria):
+        if baseline := analysis.baseline_of(comparison):
+            sentences[-len(criteria)] += _tally(comparison, analysis.headline, baseline)
+        if alone and comparison.gated and len(criteria) < len(analysis.criteria):
             n_tested = comparison.friedman["p"].count()
-            differing = (comparison.friedman["p_holm"] < study.procedure.alpha).sum() or "none"
+            differing = (comparison.friedman["p_holm"] < analysis.procedure.alpha).sum() or "none"
             sentences.append(f"The Friedman test finds a difference on {differing} of {n_tested} criteria.")
     return sentences
 
@@ -119,7 +119,7 @@ def _tally(comparison: Comparison, criterion: Criterion, baseline: str) -> str:
     )
 
 
-def _against_baseline(study: Study, batch: Sequence[Comparison], method: str, *, alone: bool) -> str:
+def _against_baseline(analysis: Analysis, batch: Sequence[Comparison], method: str, *, alone: bool) -> str:
     baseline = batch[0].methods[0]
     name, other = batch[0].titles[method], batch[0].titles[baseline]
     pairs = pd.concat([c.pairs.assign(within=_within(c)) for c in batch])
@@ -129,7 +129,7 @@ def _against_baseline(study: Study, batch: Sequence[Comparison], method: str, *,
     if better.empty and worse.empty:
         text = f"{name} does not differ significantly from {other} ({counted(len(pairs), 'test')})."
     elif len(batch) == 1:
-        titles = {criterion.name: criterion.title for criterion in study.criteria}
+        titles = {criterion.name: criterion.title for criterion in analysis.criteria}
         sides = [
             f"{word} than {other} on {listing(found['criterion'].map(titles))}"
             for word, found in (("better", better), ("worse", worse))
@@ -140,16 +140,18 @@ def _against_baseline(study: Study, batch: Sequence[Comparison], method: str, *,
     else:
         text = (
             f"{name} is significantly better than {other} in {len(better) or 'none'} of {len(pairs)} tests"
-            f"{_on_which(study, better)}, "
-            f"and worse in {len(worse) or 'none'}{_on_which(study, worse)}."
+            f"{_on_which(analysis, better)}, "
+            f"and worse in {len(worse) or 'none'}{_on_which(analysis, worse)}."
         )
-    sized = pairs[pairs["criterion"] == study.headline.name].dropna(subset="median")
+    sized = pairs[pairs["criterion"] == analysis.headline.name].dropna(subset="median")
     headline = sized.sort_values("median").to_dict("records")
     if not headline:
         return text
-    digits = decimals(batch[0].losses(study.headline))
+    digits = decimals(batch[0].losses(analysis.headline))
     first, last = headline[0], headline[-1]
-    text += f" Its median change in {study.headline.title} is {number(first['median'], digits, signed=True)}"
+    text += (
+        f" Its median change in {analysis.headline.title} is {number(first['median'], digits, signed=True)}"
+    )
     if len(batch) > 1 and first["median"] == last["median"]:
         return f"{text} in every group."
     if len(batch) > 1:
@@ -157,13 +159,13 @@ def _against_baseline(study: Study, batch: Sequence[Comparison], method: str, *,
             f"{text} ({first['within']}) to {number(last['median'], digits, signed=True)} ({last['within']})."
         )
     low, high = (number(first[end], digits, signed=True) for end in ("low", "high"))
-    wins = f"it wins on {first['wins']} of {len(batch[0].losses(study.headline))} datasets"
+    wins = f"it wins on {first['wins']} of {len(batch[0].losses(analysis.headline))} datasets"
     return f"{text}{'' if alone else ' with ' + first['within']} (95% interval {low} to {high}; {wins})."
 
 
-def _on_which(study: Study, found: pd.DataFrame) -> str:
+def _on_which(analysis: Analysis, found: pd.DataFrame) -> str:
     """Name the criteria behind a count, where they are few enough to read."""
-    titles = [criterion.title for criterion in study.criteria if criterion.name in set(found["criterion"])]
+    titles = [criterion.title for criterion in analysis.criteria if criterion.name in set(found["criterion"])]
     return f" (on {listing(titles)})" if 0 < len(titles) <= MAX_NAMED else ""
 
 
@@ -192,24 +194,24 @@ def _leader(comparison: Comparison, criterion: Criterion, *, alone: bool) -> str
     return f"{start}, {titles[best]} has the best average rank ({ranks.min():.2f}{shared}), {verdict}."
 
 
-def _best_mean(study: Study, comparison: Comparison, *, alone: bool) -> str:
+def _best_mean(analysis: Analysis, comparison: Comparison, *, alone: bool) -> str:
     """What can be said with no test: who has the best mean, beside the baseline's."""
-    title, titles = study.headline.title, comparison.titles
-    means, n = comparison.scores(study.headline).mean(), len(comparison.losses(study.headline))
+    title, titles = analysis.headline.title, comparison.titles
+    means, n = comparison.scores(analysis.headline).mean(), len(comparison.losses(analysis.headline))
     if not n:
         return f"{comparison.title}: no fold has the {title} of every method."
     if np.isinf(means).all():
         return f"{comparison.title}: every method failed somewhere, so none has a mean {title}."
-    ranks = statistics.ranks([study.headline.sign * means])[0]
+    ranks = statistics.ranks([analysis.headline.sign * means])[0]
     best = list(means.index[ranks == ranks.min()])
     digits = decimals(means)
     digits += len({number(mean, digits) for mean in means}) < len(set(ranks))  # to tell near means apart
     value = number(means[best[0]], digits)
-    measure = title if comparison.single else f"mean {title} {comparison.scope(study.headline)}"
+    measure = title if comparison.single else f"mean {title} {comparison.scope(analysis.headline)}"
     start = "The" if alone else f"With {_within(comparison)}, the"
     if len(best) == len(means):
         return f"{start} {measure} is {value}{' for every method' if len(means) > 1 else ''}."
     text = f"{start} best {measure} is {value}, for {listing(map(titles.__getitem__, best), MAX_NAMED)}"
-    if (baseline := study.baseline_of(comparison)) and baseline not in best:
+    if (baseline := analysis.baseline_of(comparison)) and baseline not in best:
         text += f"; the baseline ({titles[baseline]}) has {number(means[baseline], digits)}"
     return f"{text}."

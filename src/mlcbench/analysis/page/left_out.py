@@ -3,17 +3,17 @@
 import pandas as pd
 
 from mlcbench.analysis.against import Joined
+from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.failures import FAILURE, FAILURE_RULE, has_failed
 from mlcbench.analysis.gaps import lacks_values
 from mlcbench.analysis.names import counted, listing
 from mlcbench.analysis.page.document import Part, ReportTable, Section, Text, plain_table
-from mlcbench.analysis.study import Study
 
 MAX_NAMED = 6
 
 
 def left_out(
-    study: Study, skipped: pd.DataFrame, unfinished: pd.DataFrame, joined: Joined | None
+    analysis: Analysis, skipped: pd.DataFrame, unfinished: pd.DataFrame, joined: Joined | None
 ) -> tuple[Section, list[Text]]:
     """The section, and its short form for the top of the page."""
     sentences: list[str] = []
@@ -28,10 +28,10 @@ def left_out(
         sentences.append(f"Skipped, as they could not be loaded: {listing(skipped['dataset'], MAX_NAMED)}.")
         data = skipped[["dataset", "reason"]].rename(columns=str.capitalize)
         parts.append(plain_table("skipped", "Datasets that could not be loaded.", data, [None, None]))
-    if (failed := has_failed(study.results)).any():
+    if (failed := has_failed(analysis.results)).any():
         sentences.append(f"{counted(failed.sum(), 'fold result')} failed.")
-        rows = study.results[failed]
-        folds = rows.groupby([rows["method"].map(study.titles), "dataset", FAILURE]).size()
+        rows = analysis.results[failed]
+        folds = rows.groupby([rows["method"].map(analysis.titles), "dataset", FAILURE]).size()
         data = folds.reset_index().set_axis(["Method", "Dataset", "Error", "Folds"], axis="columns")
         parts.append(plain_table("failed", f"Work that failed. {FAILURE_RULE}", data, [None, None, None, 0]))
     if not unfinished.empty:
@@ -46,11 +46,11 @@ def left_out(
         parts.append(
             plain_table("unfinished", "Pending: planned, and neither done nor failed.", data, [None, 0, None])
         )
-    if not (gaps := _gaps(study)).empty:
+    if not (gaps := _gaps(analysis)).empty:
         if names := listing(gaps["Dataset"][~lacks_values(gaps["Reason"])].unique(), MAX_NAMED):
             sentences.append(f"Left out of some comparisons, in whole or in part: {names}.")
         if lacks_values(gaps["Reason"]).any():
-            holed = [c.title for c in study.criteria if study.results[c.name][~failed].isna().any()]
+            holed = [c.title for c in analysis.criteria if analysis.results[c.name][~failed].isna().any()]
             sentences.append(f"Some results have no value for {listing(holed, MAX_NAMED)}.")
         caption = (
             "Methods are compared only on the datasets and folds that all of them finished. These fell short."
@@ -58,28 +58,28 @@ def left_out(
         parts.append(plain_table("left out", caption, gaps, [None, None, 0, None]))
     if any(isinstance(part, ReportTable) for part in parts):
         sentences.append("“Left out” has the details.")
-    parts += _unranked(study)
-    if "match" in study.results and (capped := study.results["match"] == "capped").any():
-        names = listing(sorted(set(study.results.loc[capped, "dataset"])), MAX_NAMED)
+    parts += _unranked(analysis)
+    if "match" in analysis.results and (capped := analysis.results["match"] == "capped").any():
+        names = listing(sorted(set(analysis.results.loc[capped, "dataset"])), MAX_NAMED)
         sentences.append(f"max_rows cut {names}, so the results are not those of the full data.")
     section = Section("Left out", parts or [Text("Nothing: every method finished every dataset and fold.")])
     return section, [Text(" ".join(sentences), style="note")] if sentences else []
 
 
-def _unranked(study: Study) -> list[Text]:
+def _unranked(analysis: Analysis) -> list[Text]:
     said = [
-        f"{study.titles[method]} has {counted(n, 'dataset')}"
-        for board in study.boards
+        f"{analysis.titles[method]} has {counted(n, 'dataset')}"
+        for board in analysis.boards
         for method, n in board.unranked.groupby("method")["dataset"].nunique().items()
     ]
     return [Text(f"{listing(said)}.", "Not ranked:")] if said else []
 
 
-def _gaps(study: Study) -> pd.DataFrame:
+def _gaps(analysis: Analysis) -> pd.DataFrame:
     """What each comparison does not use in full, with the comparisons that share a reason on one row."""
-    datasets = set(study.results["dataset"])
+    datasets = set(analysis.results["dataset"])
     places: dict[tuple[str, int, str], dict[str, list[str]]] = {}
-    for view, comparisons in study.views.items():
+    for view, comparisons in analysis.views.items():
         for comparison in comparisons:
             gaps = list(comparison.left_out.itertuples(index=False, name=None))
             if "dataset" not in comparison.group:
@@ -87,16 +87,16 @@ def _gaps(study: Study) -> pd.DataFrame:
                 gaps += [(dataset, 0, "no results") for dataset in absent]
             for gap in gaps:
                 places.setdefault(gap, {}).setdefault(comparison.title, []).append(view)
-    for board in (board for board in study.boards if not study.repeats_a_group(board)):
+    for board in (board for board in analysis.boards if not analysis.repeats_a_group(board)):
         for gap in board.comparison.left_out.itertuples(index=False, name=None):
             places.setdefault(gap, {})["the leaderboard"] = []
     records = [
-        (dataset, ", ".join(_in_views(study, *item) for item in groups.items()), used, reason)
+        (dataset, ", ".join(_in_views(analysis, *item) for item in groups.items()), used, reason)
         for (dataset, used, reason), groups in sorted(places.items())
     ]
     return pd.DataFrame(records, columns=["Dataset", "Comparisons", "Folds used", "Reason"])
 
 
-def _in_views(study: Study, title: str, views: list[str]) -> str:
-    shown_in = [view for view, found in study.views.items() if any(c.title == title for c in found)]
+def _in_views(analysis: Analysis, title: str, views: list[str]) -> str:
+    shown_in = [view for view, found in analysis.views.items() if any(c.title == title for c in found)]
     return title if views == shown_in else f"{title} ({listing(views)})"

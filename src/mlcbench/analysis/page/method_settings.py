@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.failures import flattened, has_failed
 from mlcbench.analysis.names import counted, level_title, listing
-from mlcbench.analysis.study import Study
 from mlcbench.results.schema import CHOICES
 
 Node = Mapping[str, Any]
@@ -26,21 +26,21 @@ def settings_text(settings: Node) -> str:
     )
 
 
-def method_sentences(study: Study, runs: Sequence[Node]) -> list[str]:
+def method_sentences(analysis: Analysis, runs: Sequence[Node]) -> list[str]:
     """What each part of the methods did. Methods are named only where they differ in it."""
     configs = {(run["run_id"], name): config for run in runs for name, config in run["methods"].items()}
     with_text = {run["run_id"] for run in runs if any(d.get("has_text") for d in run["datasets"].values())}
     columns = ["run_id", "method", "parts", *CHOICES]
-    rows = study.results[~has_failed(study.results)].reindex(columns=columns, fill_value="{}")
+    rows = analysis.results[~has_failed(analysis.results)].reindex(columns=columns, fill_value="{}")
     said: dict[str, dict[str, dict[str, None]]] = {}  # the titles of the methods, by subject and predicate
     unrecorded: dict[str, None] = {}
     for row in rows.drop_duplicates(["run_id", "method"]).to_dict("records"):
-        title = study.titles[row["method"]]
+        title = analysis.titles[row["method"]]
         config = configs.get((row["run_id"], re.sub(r" \[from .*\]$", "", row["method"])))
         if config is None:
             unrecorded[title] = None
             continue
-        names = {axis: level_title(axis, row[axis], study.renamed) for axis in CHOICES}
+        names = {axis: level_title(axis, row[axis], analysis.renamed) for axis in CHOICES}
         for subject, predicate in _statements(config, names, json.loads(row["parts"])):
             said.setdefault(subject, {}).setdefault(predicate, {})[title] = None
         if row["run_id"] in with_text:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from mlcbench.analysis import verdict
+from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.citations import criterion_terms, method_terms
 from mlcbench.analysis.digits import decimals, mean_and_sd, number, p_value, seconds
 from mlcbench.analysis.leaderboard import Leaderboard
@@ -22,31 +23,34 @@ from mlcbench.analysis.page.document import (
 )
 from mlcbench.analysis.page.pair_tables import marked, p_title
 from mlcbench.analysis.plots.tradeoffs import MAX_SERIES, costs, quality_against_cost
-from mlcbench.analysis.study import Study
 
 
-def leaderboard_section(study: Study, first: Sequence[Text], notes: Sequence[Text], machines: str) -> Section:
+def leaderboard_section(
+    analysis: Analysis, first: Sequence[Text], notes: Sequence[Text], machines: str
+) -> Section:
     """Each leaderboard under its verdict. `first` comes before everything, and `notes` before a table.
 
     `machines` is a warning for the caption of whatever shows times, as that may travel without the page.
     """
-    panels = [Section(b.comparison.title, _board(study, b, notes, machines)) for b in study.boards]
+    panels = [Section(b.comparison.title, _board(analysis, b, notes, machines)) for b in analysis.boards]
     if not panels:
-        lack = f"There is no leaderboard, as no fold has the {study.headline.title} of enough of the methods."
+        lack = (
+            f"There is no leaderboard, as no fold has the {analysis.headline.title} of enough of the methods."
+        )
         return Section("Leaderboard", [*first, Text(lack, style="note"), *notes])
     return Section("Leaderboard", [*first, tabs("board", panels)])
 
 
-def _names(study: Study) -> list[Text]:
+def _names(analysis: Analysis) -> list[Text]:
     """The abbreviations of the first screen, spelled out."""
-    terms = [(term.title, term.full) for term in method_terms(study.results, study.renamed)]
+    terms = [(term.title, term.full) for term in method_terms(analysis.results, analysis.renamed)]
     terms = [(title, full) for title, full in terms if sum(map(str.isupper, title)) > 1 or title == "J48"]
-    terms += [(word, full) for word, full in criterion_terms(study.criteria).items() if word.isupper()]
+    terms += [(word, full) for word, full in criterion_terms(analysis.criteria).items() if word.isupper()]
     said = "; ".join(f"{title}: {full.partition(';')[0]}" for title, full in terms)
-    if score := SCORES.get(study.headline.name):
-        said += f". The {study.headline.title} is 1 − {score.title}"
+    if score := SCORES.get(analysis.headline.name):
+        said += f". The {analysis.headline.title} is 1 − {score.title}"
     texts = [Text(f"{said}. “How to read this” has the rest.", style="aside")] * bool(terms)
-    if "variant" in study.results and study.results["variant"].str.contains('"target_group"').any():
+    if "variant" in analysis.results and analysis.results["variant"].str.contains('"target_group"').any():
         groups = (
             "A name in brackets after a dataset is the group of labels that was scored. There, rules are "
             "mined across groups unless marked scope=within."
@@ -55,15 +59,15 @@ def _names(study: Study) -> list[Text]:
     return texts
 
 
-def _board(study: Study, board: Leaderboard, notes: Sequence[Text], machines: str) -> list[Part]:
+def _board(analysis: Analysis, board: Leaderboard, notes: Sequence[Text], machines: str) -> list[Part]:
     parts: list[Part] = [Text(verdict.verdict(board), style="verdict")]
-    if standings := verdict.standings(board, study.own):
+    if standings := verdict.standings(board, analysis.own):
         parts.append(Text(" ".join(standings)))
-    parts += _names(study)
-    if limits := verdict.limits(board, study.titles):
+    parts += _names(analysis)
+    if limits := verdict.limits(board, analysis.titles):
         parts.append(Text(" ".join(limits), style="note"))
     times = f" {verdict.times_note(board)} {machines}".rstrip() * board.timed
-    parts += [*notes, _table(study, board, times)]
+    parts += [*notes, _table(analysis, board, times)]
     if len(costs(board.table)) > 1:
         place = board.comparison.title
         caption = (
@@ -71,16 +75,18 @@ def _board(study: Study, board: Leaderboard, notes: Sequence[Text], machines: st
             f"beats in both{'; the legend names the best of those' * (len(board.table) > MAX_SERIES)}."
             f"{times}"
         )
-        draw = partial(quality_against_cost, board.table, board.criterion, place, study.own)
+        draw = partial(quality_against_cost, board.table, board.criterion, place, analysis.own)
         parts.append(Plot(f"cost {place} {board.criterion.title}", caption, draw))
     return with_caveats(parts, board.comparison.caveats)
 
 
-def _table(study: Study, board: Leaderboard, times: str) -> ReportTable:
+def _table(analysis: Analysis, board: Leaderboard, times: str) -> ReportTable:
     table, comparison, criterion = board.table, board.comparison, board.criterion
     digits, ranked = decimals(table["mean"]), board.n_datasets > 1 and len(table) > 1
     columns = {
-        label("Method"): [label(name, strong=method in study.own) for method, name in table["name"].items()],
+        label("Method"): [
+            label(name, strong=method in analysis.own) for method, name in table["name"].items()
+        ],
         Entry("Place"): [Entry(str(place), order=place) for place in table["place"]],
         Entry(f"Mean {criterion.title}", "high" * criterion.higher_is_better): [
             Entry(mean_and_sd(mean, sd, digits), order=mean) for mean, sd in table[["mean", "sd"]].to_numpy()
@@ -89,8 +95,6 @@ def _table(study: Study, board: Leaderboard, times: str) -> ReportTable:
     caption = (
         f"{comparison.title} by {criterion.title} ({criterion.direction}), {comparison.scope(criterion)}."
     )
-    data = table.reset_index().rename(columns={"name": "title", "rank": "average_rank"})
-    data = data.assign(criterion=criterion.key, n_datasets=board.n_datasets)
     if ranked:
         columns[Entry("Average rank")] = [Entry(number(rank, 2), order=rank) for rank in table["rank"]]
         columns[Entry("Wins", "high")] = [Entry(str(wins), order=wins) for wins in table["wins"]]
@@ -99,11 +103,10 @@ def _table(study: Study, board: Leaderboard, times: str) -> ReportTable:
         )
     elif table["sd"].notna().any():
         caption += " Mean ± standard deviation over folds and seeds."
-    if ranked and comparison.can_test(criterion):
+    if board.is_tested:
         pairs = comparison.seen_from(board.reference, criterion)
         cells = {p.a: marked(p_value(p.p_adjusted), p, -1, order=p.p_adjusted) for p in pairs.itertuples()}
         columns[Entry(p_title(comparison))] = [cells.get(method, Entry()) for method in table.index]
-        data = data.assign(tested_against=board.reference, p_adjusted=data["method"].map(pairs["p_adjusted"]))
         caption += (
             f" The {comparison.procedure.title} test is against {table['name'][board.reference]}: ✓ "
             "significantly better, ✗ worse"
@@ -116,23 +119,23 @@ def _table(study: Study, board: Leaderboard, times: str) -> ReportTable:
     for name, title in (("fit_seconds", "Fit, s"), ("predict_seconds", "Predict, s")):
         if table[name].notna().any():
             columns[Entry(title)] = [Entry(seconds(value), order=value) for value in table[name]]
-    caption += times + " Your methods are bold." * any(method in study.own for method in table.index)
+    caption += times + " Your methods are bold." * any(method in analysis.own for method in table.index)
     name = f"leaderboard {comparison.title if comparison.group else ''}"
     rows = list(zip(*columns.values(), strict=True))
-    return ReportTable(name, caption, [list(columns)], rows, data, sortable=True)
+    return ReportTable(name, caption, [list(columns)], rows, board.data, sortable=True)
 
 
-def all_methods_section(study: Study) -> Section:
+def all_methods_section(analysis: Analysis) -> Section:
     """The leaderboards' methods on every criterion; and on every dataset, where no group shows that."""
     panels = []
-    for board in study.boards:
+    for board in analysis.boards:
         comparison = board.comparison
-        table = tables.criteria_table(comparison, study.ordered(study.criteria), study.own)
+        table = tables.criteria_table(comparison, analysis.ordered(analysis.criteria), analysis.own)
         more = []
-        if not comparison.single and len(comparison.methods) > 1 and not study.repeats_a_group(board):
+        if not comparison.single and len(comparison.methods) > 1 and not analysis.repeats_a_group(board):
             more = [
-                Section("Per dataset", [comparisons.means_tabs(study, "", comparison)]),
-                comparisons.diagrams(study, "", comparison),
+                Section("Per dataset", [comparisons.means_tabs(analysis, "", comparison)]),
+                comparisons.diagrams(analysis, "", comparison),
             ]
             for exhibit in Section("", more).exhibits:
                 exhibit.name = f"leaderboard {exhibit.name}"

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from mlcbench.analysis import statistics
+from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.comparison import Comparison
 from mlcbench.analysis.digits import decimals, number, p_value
 from mlcbench.analysis.names import Criterion, counted, directions
 from mlcbench.analysis.page.document import Entry, ReportTable, Row, block, label
 from mlcbench.analysis.page.tables import place
-from mlcbench.analysis.study import Study
 
 MAX_COLUMNS = 9  # what fits a journal's line
 MAX_PAIRED = 12  # of more methods, the page shows only one method's pairs
@@ -91,13 +91,13 @@ def _spelled_out(comparison: Comparison, pairs: pd.DataFrame, **group: str) -> p
     )
 
 
-def _focus(study: Study, comparison: Comparison) -> str | None:
+def _focus(analysis: Analysis, comparison: Comparison) -> str | None:
     """Whose pairs alone are shown, with --baseline or many methods: the baseline's, user's or best's."""
     if not comparison.procedure.against_baseline and len(comparison.methods) <= MAX_PAIRED:
         return None
-    order = comparison.standing(study.headline).index
-    own = (method for method in order if comparison.stored[method] in study.own)
-    return study.baseline_of(comparison) or next(own, order[0])
+    order = comparison.standing(analysis.headline).index
+    own = (method for method in order if comparison.stored[method] in analysis.own)
+    return analysis.baseline_of(comparison) or next(own, order[0])
 
 
 def _narrowed(table: ReportTable, comparison: Comparison, focus: str | None) -> ReportTable:
@@ -107,9 +107,9 @@ def _narrowed(table: ReportTable, comparison: Comparison, focus: str | None) -> 
     return table
 
 
-def tests_table(study: Study, view: str, comparison: Comparison) -> ReportTable:
+def tests_table(analysis: Analysis, view: str, comparison: Comparison) -> ReportTable:
     """Adjusted p-values: of all pairs with the ranks, laid out as in the paper, or of one method's."""
-    criteria, focus = study.ordered(comparison.criteria), _focus(study, comparison)
+    criteria, focus = analysis.ordered(comparison.criteria), _focus(analysis, comparison)
     test = f"{'adjusted ' if comparison.gated else ''}{comparison.procedure.title}"
     if focus is None:
         header, rows = _all_pairs(comparison, criteria)
@@ -178,18 +178,18 @@ def _against_one(comparison: Comparison, criteria: Sequence[Criterion], focus: s
     return [label("Method"), *(Entry(criterion.title) for criterion in criteria)], rows
 
 
-def effects_table(study: Study, view: str, comparison: Comparison) -> ReportTable:
+def effects_table(analysis: Analysis, view: str, comparison: Comparison) -> ReportTable:
     """Wins, ties and losses and the median difference, for every criterion and pair."""
     header = [label("Pair"), Entry("Win / tie / loss"), Entry("Median difference")]
     if comparison.testable:
         header += [Entry("95% interval"), Entry(f"{p_title(comparison)} ({comparison.procedure.title})")]
-    focus, titles = _focus(study, comparison), comparison.titles
+    focus, titles = _focus(analysis, comparison), comparison.titles
     rows = []
-    for criterion in study.ordered(comparison.criteria):
+    for criterion in analysis.ordered(comparison.criteria):
         digits = decimals(comparison.losses(criterion)) + 1
         pairs = comparison.pairs_on(criterion)
         if focus is not None:
-            is_baseline = focus == study.baseline_of(comparison)
+            is_baseline = focus == analysis.baseline_of(comparison)
             pairs = pairs[pairs["a"] == focus] if is_baseline else comparison.seen_from(focus, criterion)
         rows.append(block(criterion.title))
         for pair in pairs.itertuples():
@@ -210,7 +210,7 @@ def effects_table(study: Study, view: str, comparison: Comparison) -> ReportTabl
     return _narrowed(table, comparison, focus)
 
 
-def changes_overview(study: Study, view: str, comparisons: Sequence[Comparison]) -> ReportTable:
+def changes_overview(analysis: Analysis, view: str, comparisons: Sequence[Comparison]) -> ReportTable:
     """Each method's median change from its baseline, which comes first in every comparison given."""
     rows, frames = [], []
     for comparison in comparisons:
@@ -218,26 +218,28 @@ def changes_overview(study: Study, view: str, comparisons: Sequence[Comparison])
         pairs = comparison.pairs[comparison.pairs["a"] == baseline]
         frames.append(_spelled_out(comparison, pairs, **comparison.group))
         columns = []
-        for criterion in study.ordered(study.criteria):
+        for criterion in analysis.ordered(analysis.criteria):
             digits = decimals(comparison.losses(criterion))
             found = pairs[pairs["criterion"] == criterion.name]
             columns.append([_change_cell(pair, digits) for pair in found.itertuples()])
         rows += _group_rows(comparison, others, columns)
     baselines = {comparison.titles[comparison.methods[0]] for comparison in comparisons}
     versus = f"the baseline ({baselines.pop()})" if len(baselines) == 1 else "each group's baseline"
-    caption = f"Median change from {versus} over datasets{view and ', '}{view}. {directions(study.criteria)}"
+    caption = (
+        f"Median change from {versus} over datasets{view and ', '}{view}. {directions(analysis.criteria)}"
+    )
     if tested := [comparison for comparison in comparisons if comparison.testable]:
         caption += f" ✓ better, ✗ worse. {_marks(*tested)}"
-    return _overview(study, f"changes {view}", caption, rows, frames)
+    return _overview(analysis, f"changes {view}", caption, rows, frames)
 
 
-def ranks_overview(study: Study, view: str, comparisons: Sequence[Comparison]) -> ReportTable:
+def ranks_overview(analysis: Analysis, view: str, comparisons: Sequence[Comparison]) -> ReportTable:
     """Each method's average rank on each criterion."""
     rows, frames = [], []
     for comparison in comparisons:
         ranks = comparison.ranks.rename_axis(index="criterion", columns="method")
         frames.append(_keyed(comparison, ranks.stack().reset_index(name="rank")).assign(**comparison.group))
-        values: np.ndarray = ranks.loc[[c.name for c in study.ordered(study.criteria)]].to_numpy()
+        values: np.ndarray = ranks.loc[[c.name for c in analysis.ordered(analysis.criteria)]].to_numpy()
         columns = [
             [Entry(number(rank, 2), "strong best" * bool(best)) for rank, best in zip(*row, strict=True)]
             for row in zip(values, statistics.best(values), strict=True)
@@ -247,7 +249,7 @@ def ranks_overview(study: Study, view: str, comparisons: Sequence[Comparison]) -
         f"Average ranks over datasets{view and ', '}{view}. Rank 1 is best, and the best in each group is "
         "bold, whether or not its lead is significant."
     )
-    return _overview(study, f"ranks {view}", caption, rows, frames)
+    return _overview(analysis, f"ranks {view}", caption, rows, frames)
 
 
 def _group_rows(comparison: Comparison, methods: Sequence[str], columns: list[list[Entry]]) -> list[Row]:
@@ -256,7 +258,7 @@ def _group_rows(comparison: Comparison, methods: Sequence[str], columns: list[li
 
 
 def _overview(
-    study: Study, name: str, caption: str, rows: list[Row], frames: list[pd.DataFrame]
+    analysis: Analysis, name: str, caption: str, rows: list[Row], frames: list[pd.DataFrame]
 ) -> ReportTable:
-    header = [label("Method"), *(Entry(criterion.title) for criterion in study.ordered(study.criteria))]
+    header = [label("Method"), *(Entry(criterion.title) for criterion in analysis.ordered(analysis.criteria))]
     return ReportTable(f"overview {name}", caption, [header], rows, pd.concat(frames))

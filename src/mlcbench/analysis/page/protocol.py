@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.gaps import lacks_values
 from mlcbench.analysis.names import counted, listing
 from mlcbench.analysis.page.method_settings import method_sentences, settings_text
-from mlcbench.analysis.study import Study
 
 Run = Mapping[str, Any]
 
@@ -30,17 +30,17 @@ _NOT_OPTIONS = {
 }
 
 
-def tests_paragraph(study: Study) -> str:
+def tests_paragraph(analysis: Analysis) -> str:
     """The ranks and tests."""
-    procedure = study.procedure
-    comparisons = [*study.groups, *(board.comparison for board in study.boards)]
+    procedure = analysis.procedure
+    comparisons = [*analysis.groups, *(board.comparison for board in analysis.boards)]
     gated = [comparison for comparison in comparisons if comparison.gated]
     test = f"the {procedure.title} test of their average ranks"
     if procedure.test == "wilcoxon":
         test = "a two-sided Wilcoxon signed-rank test, in which the ranks of tied datasets are split evenly"
     sentences = ["Methods are ranked on each dataset, and ties share a rank (Demšar, 2006)."]
     if gated:
-        n = max(int(c.friedman["p"].count()) for c in gated) or len(study.criteria)
+        n = max(int(c.friedman["p"].count()) for c in gated) or len(analysis.criteria)
         over = f"the {counted(n, 'criterion', 'criteria')}"
         if any(len(comparison.families) > 1 for comparison in gated):
             over = "the 11 criteria of Trajdos & Majak (2018), and separately over the others"
@@ -73,28 +73,31 @@ def strategies(runs: Iterable[Run]) -> dict[str, str]:
     }
 
 
-def protocol(study: Study, runs: Sequence[Run], n_pending: int) -> str:
+def protocol(analysis: Analysis, runs: Sequence[Run], n_pending: int) -> str:
     """A paragraph on the data, folds, methods, failures and tests. It says only what was recorded."""
-    results = study.results
+    results = analysis.results
     versions = listing(sorted({run["packages"]["mlcbench"] for run in runs if "mlcbench" in run["packages"]}))
     sentences = [
-        f"We evaluated {counted(len(set(study.titles.values())), 'method')} on "
+        f"We evaluated {counted(len(set(analysis.titles.values())), 'method')} on "
         f"{counted(results['source'].nunique(), 'dataset')} with mlcbench{versions and ' '}{versions}.",
         *_data(results, runs),
         *_splits(results, strategies(runs)),
         "Methods were compared on the same folds, and a method's value on a dataset is its mean over them.",
-        *study.caveats,
-        *_missing_folds(study, n_pending),
+        *analysis.caveats,
+        *_missing_folds(analysis, n_pending),
         "Missing values were replaced by the training rows' mean. No test label was used for scaling, "
         "feature selection, tuning or thresholds.",
-        *method_sentences(study, runs),
+        *method_sentences(analysis, runs),
     ]
     rules = [_ZERO_RULES.get(rule, f"0/0 was taken as {rule}") for rule in results["zero_division"].unique()]
     sentences.append(
         f"In precision, recall, F1 and Jaccard's index, {'; in other comparisons, '.join(rules)}."
     )
-    if any(c.testable and len(c.methods) > 1 for c in (*study.groups, *(b.comparison for b in study.boards))):
-        sentences.append(tests_paragraph(study))
+    if any(
+        c.testable and len(c.methods) > 1
+        for c in (*analysis.groups, *(b.comparison for b in analysis.boards))
+    ):
+        sentences.append(tests_paragraph(analysis))
     return " ".join(sentences)
 
 
@@ -151,19 +154,19 @@ def _options(dataset: Mapping[str, Any]) -> dict[str, Any]:
     return options
 
 
-def _missing_folds(study: Study, n_pending: int) -> list[str]:
+def _missing_folds(analysis: Analysis, n_pending: int) -> list[str]:
     """Where the ranking of all methods has fewer folds than were planned, or fewer methods."""
     sentences = []
     if n_pending:
         sentences.append(f"The run is unfinished, with {counted(n_pending, 'fold result')} still pending.")
-    for board in study.boards:
+    for board in analysis.boards:
         gaps = board.comparison.left_out
         short = gaps[~lacks_values(gaps["reason"])]
         if used := [f"{counted(n, 'fold')} on {dataset} ({why})" for dataset, n, why in short.to_numpy()]:
             sentences.append(
                 f"The ranking counts only the folds that no method lacks, which leaves {listing(used, 8)}."
             )
-        if names := [study.titles[method] for method in board.unranked["method"].unique()]:
+        if names := [analysis.titles[method] for method in board.unranked["method"].unique()]:
             sentences.append(
                 f"The ranking leaves out {listing(names, 8)}, for lack of results on too many datasets."
             )

@@ -7,31 +7,31 @@ import pandas as pd
 
 from mlcbench.analysis import citations
 from mlcbench.analysis.against import STANDARD_TITLE
+from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.failures import has_failed
 from mlcbench.analysis.names import listing
 from mlcbench.analysis.page.document import Listing, Part, ReportTable, Section, Text, plain_table, tabs
 from mlcbench.analysis.page.export import latex_text
 from mlcbench.analysis.page.protocol import Run, protocol, strategies
-from mlcbench.analysis.study import Study
 
 HASH_LETTERS = 12
 
 
 def provenance_section(
-    study: Study, by_folder: Mapping[str, Sequence[Run]], command: str, n_pending: int
+    analysis: Analysis, by_folder: Mapping[str, Sequence[Run]], command: str, n_pending: int
 ) -> Section:
     """The protocol, the runs of each folder, the data and folds, and the references."""
     asked = [Text(command, "This report:", "aside")] * bool(command)
-    if not study.from_runner:
+    if not analysis.from_runner:
         return Section("Provenance", asked)
     runs = [run for found in by_folder.values() for run in found]
-    text = protocol(study, runs, n_pending)
-    if study.own and by_folder.get(STANDARD_TITLE):
+    text = protocol(analysis, runs, n_pending)
+    if analysis.own and by_folder.get(STANDARD_TITLE):
         text += " The baselines' results are the stored ones of mlcbench's standard experiment."
     parts: list[Part] = [
         Listing("protocol.tex", "The protocol, for a paper.", "LaTeX", latex_text(text) + "\n", text)
     ]
-    if lost := set(study.results[~has_failed(study.results)].get("run_id", [""])) - {
+    if lost := set(analysis.results[~has_failed(analysis.results)].get("run_id", [""])) - {
         run["run_id"] for run in runs
     }:
         which = "some of these results" if runs else "these results"
@@ -40,8 +40,8 @@ def provenance_section(
         )
     panels = [
         Section("Runs", [_runs_table(by_folder)] if runs else []),
-        Section("Data and folds", [_data_table(study.results, runs)]),
-        Section("BibTeX", _references(study, runs)),
+        Section("Data and folds", [_data_table(analysis.results, runs)]),
+        Section("BibTeX", _references(analysis, runs)),
     ]
     return Section("Provenance", [*parts, tabs("provenance", panels), *asked])
 
@@ -85,13 +85,13 @@ def _data_table(results: pd.DataFrame, runs: Sequence[Run]) -> ReportTable:
     return table
 
 
-def _references(study: Study, runs: Sequence[Run]) -> list[Part]:
-    datasets = citations.dataset_sources(study.results, runs)
-    names = ["demsar", study.procedure.test] + ["sechidis"] * bool(
+def _references(analysis: Analysis, runs: Sequence[Run]) -> list[Part]:
+    datasets = citations.dataset_sources(analysis.results, runs)
+    names = ["demsar", analysis.procedure.test] + ["sechidis"] * bool(
         {"iterative", "stratified"} & {*strategies(runs).values()}
     )
     sources = [
-        *(found for term in citations.method_terms(study.results) for found in term.sources),
+        *(found for term in citations.method_terms(analysis.results) for found in term.sources),
         *filter(None, datasets.values()),
         *map(citations.source, names),
     ]
@@ -104,7 +104,7 @@ def _references(study: Study, runs: Sequence[Run]) -> list[Part]:
     parts: list[Part] = [Listing("references.bib", caption, "BibTeX", citations.bibliography(sources))]
     records = [
         (term.title, found.key)
-        for term in citations.method_terms(study.results, study.renamed)
+        for term in citations.method_terms(analysis.results, analysis.renamed)
         for found in term.sources
     ]
     records += [(name, found.key) for name, found in datasets.items() if found]

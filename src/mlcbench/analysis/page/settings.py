@@ -6,20 +6,20 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.digits import decimals, number
 from mlcbench.analysis.names import counted, directions, key_criteria, leading
 from mlcbench.analysis.page.document import Entry, Part, Plot, ReportTable, Row, Section, block, label, tabs
 from mlcbench.analysis.page.protocol import Run
 from mlcbench.analysis.plots.tradeoffs import MAX_SERIES, sensitivity
-from mlcbench.analysis.study import Study
 from mlcbench.analysis.sweeps import swept_settings, tuning_choices
 
 
-def sensitivity_section(study: Study, runs: Sequence[Run]) -> Section:
+def sensitivity_section(analysis: Analysis, runs: Sequence[Run]) -> Section:
     """The means at each value of each swept setting."""
     configs = {name: config for run in runs for name, config in run["methods"].items()}
     panels = []
-    for setting, means in swept_settings(study.results, study.criteria, configs, study.renamed):
+    for setting, means in swept_settings(analysis.results, analysis.criteria, configs, analysis.renamed):
         over = f"means over {counted(means['n_datasets'].iloc[0], 'dataset')}"
         caption = (
             f"{setting}: {over}. These are test results, so a value picked from them is judged too kindly. "
@@ -27,19 +27,19 @@ def sensitivity_section(study: Study, runs: Sequence[Run]) -> Section:
         ).rstrip()
         batches = [rows for _, rows in means.groupby(pd.factorize(means["method"])[0] // MAX_SERIES)]
         shown = []
-        for c in leading(study.headline, key_criteria(study.criteria)):
+        for c in leading(analysis.headline, key_criteria(analysis.criteria)):
             name = f"sensitivity {setting} {c.title}"
             plots: list[Part] = [
                 Plot(name, caption, partial(sensitivity, rows, setting, c)) for rows in batches
             ]
             shown.append(Section(c.title, plots if np.isfinite(means[c.name]).any() else []))
-        shown.append(Section("Table of all criteria", [_sweep_table(study, setting, means, caption)]))
+        shown.append(Section("Table of all criteria", [_sweep_table(analysis, setting, means, caption)]))
         panels.append(Section(setting, [tabs("sweep-of", shown)]))
     return tabs("setting", panels, "Sensitivity")
 
 
-def _sweep_table(study: Study, setting: str, means: pd.DataFrame, caption: str) -> ReportTable:
-    criteria = study.ordered(study.criteria)
+def _sweep_table(analysis: Analysis, setting: str, means: pd.DataFrame, caption: str) -> ReportTable:
+    criteria = analysis.ordered(analysis.criteria)
     digits = {criterion.name: decimals(means[criterion.name]) for criterion in criteria}
     rows = []
     for method, points in means.groupby("method", sort=False):
@@ -53,14 +53,14 @@ def _sweep_table(study: Study, setting: str, means: pd.DataFrame, caption: str) 
     return ReportTable(f"sensitivity {setting}", f"{caption} {directions(criteria)}", [header], rows, data)
 
 
-def tuning_section(study: Study) -> Section:
+def tuning_section(analysis: Analysis) -> Section:
     """How often tuning chose each value."""
-    choices = tuning_choices(study.results)
+    choices = tuning_choices(analysis.results)
     if choices.empty:
         return Section("What tuning chose")
     rows: list[Row] = []
     for (method, setting), chosen in choices.groupby(["method", "setting"]):
-        rows.append(block(f"{study.titles[method]}: {setting}"))
+        rows.append(block(f"{analysis.titles[method]}: {setting}"))
         for dataset, values in chosen.groupby("dataset"):
             common = values.sort_values("folds", ascending=False, kind="stable")
             said = [f"{value} ({folds})" for value, folds in common[["value", "folds"]].to_numpy()]

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.comparison import level_sets, rows_at
 from mlcbench.analysis.digits import number, p_value
 from mlcbench.analysis.names import (
@@ -41,27 +42,26 @@ from mlcbench.analysis.paper.published import (
 )
 from mlcbench.analysis.paper.views import AS_PUBLISHED, LIKE_FOR_LIKE, in_view
 from mlcbench.analysis.plots.study import reference_scatter
-from mlcbench.analysis.study import Study
 from mlcbench.errors import InputError
 
 _GROUP = ["transformation", "base"]
 
 
-def agreements(study: Study) -> dict[str, pd.DataFrame]:
+def agreements(analysis: Analysis) -> dict[str, pd.DataFrame]:
     """`paper_agreement` by view. Empty for a study that has nothing in common with the paper's."""
-    if list(study.along) != ["correction"]:
+    if list(analysis.along) != ["correction"]:
         return {}
     found = {
-        view: paper_agreement(paper_comparisons(study.results, view, study.br_threshold))
+        view: paper_agreement(paper_comparisons(analysis.results, view, analysis.br_threshold))
         for view in (AS_PUBLISHED, LIKE_FOR_LIKE)
     }
     return {view: agreement for view, agreement in found.items() if not agreement.empty}
 
 
-def paper_section(study: Study, by_view: dict[str, pd.DataFrame]) -> Section:
+def paper_section(analysis: Analysis, by_view: dict[str, pd.DataFrame]) -> Section:
     """The count of agreeing decisions, and each of the paper's tables beside ours."""
     # A study that ran one threshold rule has no views of its own, but both may be set beside the paper.
-    content: dict[str, list[Part]] = {view: [] for view in study.views if view}
+    content: dict[str, list[Part]] = {view: [] for view in analysis.views if view}
     for view, agreement in by_view.items():
         groups = {
             levels_title(levels): rows_at(agreement, levels) for levels in level_sets(agreement, _GROUP)
@@ -76,7 +76,8 @@ def paper_section(study: Study, by_view: dict[str, pd.DataFrame]) -> Section:
         "alone, and the options for tests and names do not apply here."
     )
     return Section(
-        "Against the paper", with_caveats([intro, view_tabs("", content)], study.caveats) if by_view else []
+        "Against the paper",
+        with_caveats([intro, view_tabs("", content)], analysis.caveats) if by_view else [],
     )
 
 
@@ -139,20 +140,22 @@ def _decision_cell(pair: dict[str, Any], end: str) -> Entry:
     return Entry(("≠ " if differs else "") + mark + p_value(pair[f"p_holm{end}"]), style)
 
 
-def reference_section(study: Study, reference: pd.DataFrame) -> tuple[Section, Text]:
+def reference_section(analysis: Analysis, reference: pd.DataFrame) -> tuple[Section, Text]:
     """Ours against a reference's means, and a sentence for the findings."""
-    matched = against_reference(study.results, reference)
+    matched = against_reference(analysis.results, reference)
     losses = {
         criterion.name: criterion for criterion in BUILT_IN if criterion.name in set(matched["criterion"])
     }
-    criteria = [losses[name] for name in map(stored_name, study.ordered(study.criteria)) if name in losses]
+    criteria = [
+        losses[name] for name in map(stored_name, analysis.ordered(analysis.criteria)) if name in losses
+    ]
     if not criteria:
         raise InputError(
             "The reference shares no dataset, transformation, base, correction and metric with the results. "
             "Use mlcbench's names in it, such as yeast,br,j48,none,hamming_loss."
         )
     # One threshold rule for each method: the published one if it was run, else S-Cut, else any.
-    published = in_view(matched, AS_PUBLISHED, study.br_threshold)
+    published = in_view(matched, AS_PUBLISHED, analysis.br_threshold)
     preference = 2 * published + in_view(matched, LIKE_FOR_LIKE)
     keys = ["dataset", *_GROUP, "correction", "criterion"]
     chosen = matched.loc[preference.groupby([matched[key] for key in keys]).idxmax()]

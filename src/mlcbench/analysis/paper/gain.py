@@ -4,6 +4,7 @@ from functools import partial
 
 import pandas as pd
 
+from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.citations import source
 from mlcbench.analysis.comparison import level_sets, rows_at
 from mlcbench.analysis.digits import number
@@ -22,14 +23,13 @@ from mlcbench.analysis.page.document import (
 )
 from mlcbench.analysis.paper.views import AS_PUBLISHED, LIKE_FOR_LIKE
 from mlcbench.analysis.plots.study import gain_bars
-from mlcbench.analysis.study import Study
 
 
-def views_note(study: Study) -> list[Text]:
+def views_note(analysis: Analysis) -> list[Text]:
     """What the two views are, if the study has them."""
-    if AS_PUBLISHED not in study.views:
+    if AS_PUBLISHED not in analysis.views:
         return []
-    br = "a fixed 0.5" if study.br_threshold == "fixed" else "S-Cut"
+    br = "a fixed 0.5" if analysis.br_threshold == "fixed" else "S-Cut"
     paper = source("trajdos")
     text = (
         f"These methods are those of {paper.short}, “{paper.title}”, called the paper below. "
@@ -41,27 +41,27 @@ def views_note(study: Study) -> list[Text]:
     return [Text(text, "Two views.", "aside")]
 
 
-def gain_finding(study: Study, gains: pd.DataFrame) -> list[Text]:
+def gain_finding(analysis: Analysis, gains: pd.DataFrame) -> list[Text]:
     """How much of the published LPW gain the thresholds give alone."""
     if gains.empty:
         return []
-    rows = gains[(gains["transformation"] == "lpw") & (gains["criterion"] == study.headline.name)]
+    rows = gains[(gains["transformation"] == "lpw") & (gains["criterion"] == analysis.headline.name)]
     if rows.empty:
         return []
-    total, thresholds, corrected = -study.headline.sign * rows[["total", "thresholds", "corrected"]].mean()
+    total, thresholds, corrected = -analysis.headline.sign * rows[["total", "thresholds", "corrected"]].mean()
     corrections = listing(
-        level_title("correction", name, study.renamed) for name in rows["correction"].unique()
+        level_title("correction", name, analysis.renamed) for name in rows["correction"].unique()
     )
     text = (
         f"As published, the corrected classifiers ({corrections}) differ from the uncorrected one by "
-        f"{number(total, signed=True)} in {study.headline.title}, as a mean over datasets and base "
+        f"{number(total, signed=True)} in {analysis.headline.title}, as a mean over datasets and base "
         f"classifiers. Of that, {number(thresholds, signed=True)} comes from S-Cut alone and "
         f"{number(corrected, signed=True)} from the correction."
     )
     return [Text(text, "LPW: thresholds or correction?", "finding")]
 
 
-def gain_section(study: Study, gains: pd.DataFrame) -> Section:
+def gain_section(analysis: Analysis, gains: pd.DataFrame) -> Section:
     """The split of `views.split_gain` as a plot and a table for each transformation, LPW first."""
     title = "Thresholds or correction?"
     if gains.empty:
@@ -74,29 +74,29 @@ def gain_section(study: Study, gains: pd.DataFrame) -> Section:
     )
     panels = []
     for name in sorted(gains["transformation"].unique(), reverse=True):
-        shown = level_title("transformation", name, study.renamed)
+        shown = level_title("transformation", name, analysis.renamed)
         rows = gains[gains["transformation"] == name]
         axes = [axis for axis in AXES[1:] if axis in rows]
         titled = rows.assign(
-            title=[levels_title(levels, study.renamed) for levels in rows[axes].to_dict("records")]
+            title=[levels_title(levels, analysis.renamed) for levels in rows[axes].to_dict("records")]
         )
         caption = f"{shown}: the mean gain over datasets, from the thresholds and from the correction."
         plots = [
             Section(c.title, [Plot(f"gain {name} {c.title}", caption, partial(gain_bars, titled, c, shown))])
-            for c in leading(study.headline, key_criteria(study.criteria))
+            for c in leading(analysis.headline, key_criteria(analysis.criteria))
             if c.name in set(rows["criterion"])
         ]
-        numbers = Section("Table of all criteria", [_gain_table(study, shown, rows, axes)])
+        numbers = Section("Table of all criteria", [_gain_table(analysis, shown, rows, axes)])
         panels.append(Section(shown, [tabs("gain-of", [*plots, numbers])]))
-    return Section(title, with_caveats([intro, tabs("gain", panels)], study.caveats))
+    return Section(title, with_caveats([intro, tabs("gain", panels)], analysis.caveats))
 
 
-def _gain_table(study: Study, transformation: str, gains: pd.DataFrame, axes: list[str]) -> ReportTable:
-    criteria = [c for c in study.ordered(study.criteria) if c.name in set(gains["criterion"])]
+def _gain_table(analysis: Analysis, transformation: str, gains: pd.DataFrame, axes: list[str]) -> ReportTable:
+    criteria = [c for c in analysis.ordered(analysis.criteria) if c.name in set(gains["criterion"])]
     rows = []
     for levels in level_sets(gains, axes):
         values = rows_at(gains, levels).set_index("criterion").reindex([c.name for c in criteria])
-        rows.append(block(f"{levels_title(levels, study.renamed)} (n = {values['n_datasets'].max():.0f})"))
+        rows.append(block(f"{levels_title(levels, analysis.renamed)} (n = {values['n_datasets'].max():.0f})"))
         for column, step in (("thresholds", "thresholds"), ("corrected", "correction")):
             rows.append([label(step), *(Entry(number(value, signed=True)) for value in values[column])])
     header = [label("Step"), *(Entry(criterion.title) for criterion in criteria)]

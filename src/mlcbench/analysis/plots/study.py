@@ -1,4 +1,4 @@
-"""Figures about a whole study: where the gain comes from, the distance to a reference, and β."""
+"""Figures about a whole analysis: where the gain comes from, the distance to a reference, and β."""
 
 from typing import Any
 

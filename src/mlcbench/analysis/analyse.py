@@ -36,7 +36,7 @@ MAX_METHODS = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class Analysis:
     """Results with their leaderboards, and their groups' comparisons by view.
 
     Without both threshold rules, the only view is named "". `titles` has each whole method's name for
@@ -98,7 +98,7 @@ def same_ground(a: Comparison, b: Comparison) -> bool:
     return set(a.stored.values()) == set(b.stored.values()) and a.means.index.equals(b.means.index)
 
 
-def plan_study(
+def analyse(
     results: pd.DataFrame,
     criteria: Sequence[Criterion] = LOSSES,
     *,
@@ -110,7 +110,7 @@ def plan_study(
     procedure: Procedure = DEFAULT_PROCEDURE,
     renamed: Renamed = UNCHANGED,
     own: Collection[str] | None = None,
-) -> Study:
+) -> Analysis:
     """Rank the methods, and group them into comparisons. The options are those of `report.write_report`.
 
     `own` is given where the results are those of two folders, and names the first one's methods.
@@ -147,7 +147,7 @@ def plan_study(
     boards = leaderboards(
         results, criteria, chosen, titles, per_dataset=per_dataset, baselines=baselines, procedure=procedure
     )
-    return Study(
+    return Analysis(
         results, criteria, along, views, boards, chosen, procedure, br_threshold, titles, renamed, own or ()
     )
 

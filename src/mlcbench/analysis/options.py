@@ -1,0 +1,83 @@
+"""The options of `mlcbench report`, which `write_report` and `Study` take as keywords."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mlcbench.analysis.directions import Named
+from mlcbench.analysis.paper.views import PUBLISHED_BR_THRESHOLD
+from mlcbench.analysis.statistics import ALPHA
+from mlcbench.errors import InputError
+
+
+@dataclass
+class ReportOptions:
+    """Which results to compare, and how. Where a list is asked for, a single name will do.
+
+    Parameters
+    ----------
+    against : path or "standard", optional
+        Another output folder, whose methods are ranked too where the data and folds are the same.
+    compare : list of str
+        The axes along which methods are compared; by default the one that varies.
+    where : dict
+        From a column to the list of values to keep.
+    criteria : list of str
+        The criteria to test and show; by default all.
+    headline : str, optional
+        The criterion of the leaderboard and the findings.
+    baseline : str, optional
+        The method that the others are tested against. P-values are adjusted over those pairs only.
+    test : {"wilcoxon", "nemenyi"}
+        The test for pairs of methods.
+    alpha : float
+        The level of significance.
+    rename : dict
+        New names for methods, their parts, datasets and criteria.
+    as_scores : bool
+        Show F1, AUC and the like in place of 1 minus them.
+    per_dataset : bool
+        Compare the methods on each dataset singly.
+    reference : path, optional
+        A CSV file of per-dataset means to set ours against.
+    higher_is_better, lower_is_better : bool or list of str
+        Which criteria of a CSV file, or of your own in a folder, are maximised and minimised: their names,
+        or True for all the others.
+    published_br : {"fixed", "scut"}
+        The threshold rule that BR gets in the "as published" view.
+    """
+
+    against: str | Path | None = None
+    compare: Sequence[str] = ()
+    where: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    criteria: Sequence[str] = ()
+    headline: str | None = None
+    baseline: str | None = None
+    test: str = "wilcoxon"
+    alpha: float = ALPHA
+    rename: Mapping[str, str] = field(default_factory=dict)
+    as_scores: bool = False
+    per_dataset: bool = False
+    reference: str | Path | None = None
+    higher_is_better: Named = False
+    lower_is_better: Named = False
+    published_br: str = PUBLISHED_BR_THRESHOLD
+
+    def __post_init__(self) -> None:
+        for name, example in (("where", '{"base": "j48"}'), ("rename", '{"scm": "Ours"}')):
+            if not isinstance(getattr(self, name) or {}, Mapping):
+                raise InputError(f"{name} must be a dict, such as {example}.")
+        if self.published_br not in ("fixed", "scut"):
+            raise InputError(f"published_br must be fixed or scut, not {self.published_br!r}.")
+        self.compare, self.criteria = _texts(self.compare or ()), _texts(self.criteria or ())
+        self.where = {column: _texts(values) for column, values in (self.where or {}).items()}
+        self.rename = {old: str(new) for old, new in (self.rename or {}).items()}
+        if not isinstance(self.higher_is_better, bool):
+            self.higher_is_better = _texts(self.higher_is_better)
+        if not isinstance(self.lower_is_better, bool):
+            self.lower_is_better = _texts(self.lower_is_better)
+
+
+def _texts(values: Any) -> list[str]:
+    return [str(values)] if isinstance(values, str | int | float) else [str(value) for value in values]
