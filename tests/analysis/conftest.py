@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mlcbench.analysis.names import LOSSES
+from mlcbench.analysis.criteria import LOSSES
 from mlcbench.analysis.page import writer
+from mlcbench.results.migrations import ADDED_IN_3
 from mlcbench.results.schema import SCHEMA
 
 CHOICES = ["transformation", "base", "correction", "threshold", "rules"]
@@ -42,10 +43,10 @@ def metrics():
 
 @pytest.fixture(scope="session")
 def format_2():
-    """Gives made-up rows every column of today's format."""
+    """Gives made-up rows every column of format 2."""
 
     def complete(rows):
-        blank = {name: np.nan for name in SCHEMA.names if SCHEMA.field(name).type == "double"}
+        blank = {f.name: np.nan for f in SCHEMA if f.type == "double" and f.name not in ADDED_IN_3}
         blank |= {"chosen": None, "n_train": 50, "n_test": 50, "parts": "{}", "key": "", "run_id": "run"}
         return rows.assign(**{name: v for name, v in blank.items() if name not in rows}, format_version=2)
 

@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from mlcbench.analysis.names import BUILT_IN
+from mlcbench.analysis.criteria import BUILT_IN
 from mlcbench.analysis.report import write_report
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")

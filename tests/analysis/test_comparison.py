@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mlcbench.analysis.axes import label_axes
 from mlcbench.analysis.comparison import compare, compare_groups, default_axes
-from mlcbench.analysis.names import LOSSES, Criterion
+from mlcbench.analysis.criteria import LOSSES, Criterion
 from mlcbench.analysis.pairs import Procedure
-from mlcbench.analysis.results import label_axes
 from mlcbench.errors import InputError
 
 ONE = LOSSES[:1]

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 from reports import ONE, protocol, report, run, table
 
+from mlcbench.analysis.failures import FAILURE
+from mlcbench.analysis.results import load_results
 from mlcbench.cli import main
 
 pytestmark = pytest.mark.usefixtures("no_figures")
@@ -76,3 +78,9 @@ def test_against_the_standard_a_dataset_with_nothing_but_failures_counts():
     means = table(OUT, "means-all-methods-micro-f1-loss").set_index(["dataset", "title"])["value"]
     assert means["yeast"].rank()["FailsOnWideData / fixed"] == len(means["yeast"]) == len(means["flare"])
     assert set(table(OUT, "leaderboard")["n_datasets"]) == {2}
+
+
+def test_a_failure_of_format_1_is_described_from_its_record():
+    failed = load_results(CASES.parents[1] / "released/format1").dropna(subset=FAILURE)
+    described = failed[["transformation", "base", "threshold", "rules", "zero_division"]].drop_duplicates()
+    assert described.to_numpy().tolist() == [["br", "linear_svm [C=-1]", "scut", "none", "mulan"]]

@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 
 from mlcbench.analysis.analyse import analyse
+from mlcbench.analysis.axes import label_axes
 from mlcbench.analysis.console import show_run
-from mlcbench.analysis.names import LOSSES
+from mlcbench.analysis.criteria import LOSSES
 from mlcbench.analysis.pairs import Procedure
-from mlcbench.analysis.results import label_axes, select_rows
+from mlcbench.analysis.results import select_rows
 from mlcbench.analysis.verdict import limits, standings, verdict
 
 

@@ -10,9 +10,11 @@ import yaml
 from reports import ONE, loss, report, table
 
 from mlcbench.analysis import citations
-from mlcbench.analysis.names import LOSSES, level_title
-from mlcbench.analysis.results import label_axes
+from mlcbench.analysis.axes import label_axes
+from mlcbench.analysis.criteria import BUILT_IN, LOSSES
+from mlcbench.analysis.glossary import GLOSSARY
 from mlcbench.analysis.sweeps import swept_settings
+from mlcbench.analysis.titles import Titles
 from mlcbench.cli import main
 from mlcbench.paths import CONF_DIR
 
@@ -61,9 +63,17 @@ def test_a_sweep_takes_the_default_value_from_the_provenance(metrics):
         lambda rows: rows["variant"].map(sizes), variant=map(json.loads, sizes), correction=["none"]
     )
     configs = {method: {"base": {"C": 1}} for method in rows["method"]}
-    [(setting, means)] = swept_settings(label_axes(rows), LOSSES[:1], configs, {})
+    results = label_axes(rows)
+    [(setting, means)] = swept_settings(results, LOSSES[:1], configs, Titles(results))
     assert (setting, list(means["value"]), set(means["method"])) == ("base.C", [0.1, 1, 10], {"BR / J48"})
     assert list(means["hamming_loss"]) == pytest.approx([0.445, 0.345, 0.545])
+
+
+def test_an_own_criterion_that_is_named_like_a_later_column_is_reported(metrics, format_2, folder):
+    report(run := folder("run", format_2(metrics()).assign(brier_loss=0.25, label=0.5)))
+    means = table(run, "criteria")
+    assert means[["own_brier_loss", "own_label"]].to_numpy().tolist() == [[0.25, 0.5]] * 3
+    assert "brier_loss" not in means and means["title"][0] == "BR / J48"
 
 
 def test_tuning_choices_are_counted_and_own_criteria_shown(metrics, format_2, folder):
@@ -77,8 +87,14 @@ def test_tuning_choices_are_counted_and_own_criteria_shown(metrics, format_2, fo
 @pytest.mark.parametrize("axis", ["transformation", "base", "correction", "threshold", "rules"])
 def test_every_choice_is_spelled_out(axis):
     choices = {path.stem for path in (CONF_DIR / axis).glob("*.yaml")} - {"none"}
-    terms = citations.method_terms(pd.DataFrame({axis: sorted(choices)}))
-    assert {term.title for term in terms} == {level_title(axis, choice) for choice in choices}
+    rows = pd.DataFrame({axis: sorted(choices), "method": sorted(choices)})
+    terms = citations.method_terms(rows, Titles(rows))
+    assert len({term.title for term in terms if term.full and term.meaning}) == len(choices)
+
+
+@pytest.mark.parametrize("criterion", BUILT_IN, ids=lambda criterion: criterion.name)
+def test_every_criterion_is_explained(criterion):
+    assert citations.criterion_terms([criterion])
 
 
 def test_the_first_paper_is_credited_to_trajdos_and_majak(metrics, folder):
@@ -93,7 +109,7 @@ def test_every_credit_becomes_bibtex_that_compiles(tmp_path):
         yaml.safe_load(path.read_text(encoding="utf-8")) for path in (CONF_DIR / "dataset").glob("*.yaml")
     ]
     sources = [citations.Source.parse(e["credit"], e.get("name", "data")) for e in entries if e.get("credit")]
-    sources += map(citations.source, citations._glossary()["sources"])
+    sources += map(citations.source, GLOSSARY["sources"])
     works = {(found.authors, found.title, found.year) for found in sources if found.title}
     assert len(works) == len({found.key for found in sources if found.title})
     if not shutil.which("bibtex"):

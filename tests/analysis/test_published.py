@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mlcbench.analysis.axes import label_axes
 from mlcbench.analysis.comparison import compare_groups
 from mlcbench.analysis.paper.published import (
     against_reference,
@@ -13,7 +14,6 @@ from mlcbench.analysis.paper.published import (
     reference_distance,
 )
 from mlcbench.analysis.paper.views import LIKE_FOR_LIKE
-from mlcbench.analysis.results import label_axes
 
 
 def authors_results(shared, column):

@@ -1,9 +1,11 @@
 import pytest
 
 from mlcbench import metrics as scoring
-from mlcbench.analysis.names import LOSSES
-from mlcbench.analysis.results import label_axes, load_results, select_rows
+from mlcbench.analysis.axes import label_axes
+from mlcbench.analysis.criteria import LOSSES
+from mlcbench.analysis.results import load_results, select_rows
 from mlcbench.errors import InputError
+from mlcbench.results.schema import FORMAT_VERSION
 
 
 def test_the_criteria_are_those_that_the_runner_computes():
@@ -40,7 +42,7 @@ def test_unreadable_folders_are_refused(metrics, output, tmp_path):
     with pytest.raises(InputError, match="No results in"):
         load_results(tmp_path)
     with pytest.raises(InputError, match="newer mlcbench"):
-        load_results(output(metrics=metrics().assign(format_version=3)))
+        load_results(output(metrics=metrics().assign(format_version=FORMAT_VERSION + 1)))
     with pytest.raises(InputError, match="have no micro_fnr"):
         load_results(output(metrics=metrics().drop(columns="micro_fnr")))
     output(metrics=metrics())

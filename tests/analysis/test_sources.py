@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from reports import ONE, loss, report, run, table
 
-from mlcbench.analysis.results import label_axes, load_results
+from mlcbench.analysis.axes import label_axes
+from mlcbench.analysis.results import load_results
 from mlcbench.cli import main
 from mlcbench.paths import CONF_DIR
 

@@ -1,8 +1,8 @@
 import pytest
 
-from mlcbench.analysis.names import LOSSES
+from mlcbench.analysis.axes import label_axes
+from mlcbench.analysis.criteria import LOSSES
 from mlcbench.analysis.paper.views import AS_PUBLISHED, LIKE_FOR_LIKE, in_view, split_gain
-from mlcbench.analysis.results import label_axes
 
 
 @pytest.mark.parametrize(

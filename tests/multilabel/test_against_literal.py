@@ -65,7 +65,9 @@ def test_scut_equals_trying_every_cut(objective, seed, n, n_labels, levels):
     rng = np.random.default_rng(seed)
     scores = rng.integers(0, levels + 1, (n, n_labels)) / levels
     Y = (rng.random((n, n_labels)) < scores * rng.random(n_labels)).astype(np.int8)
-    np.testing.assert_array_equal(SCut(objective).learn(scores, Y).by_label, literal.scut(scores, Y, objective))
+    np.testing.assert_array_equal(
+        SCut(objective).learn(scores, Y).by_label, literal.scut(scores, Y, objective)
+    )
 
 
 def test_blocks_of_queries_join_up():

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from mlcbench.analysis.axes import FOLDER_MARK, label_axes
 from mlcbench.analysis.failures import FAILURE, has_failed, with_failures
-from mlcbench.analysis.names import counted, listing
-from mlcbench.analysis.renaming import method_titles
-from mlcbench.analysis.results import ROW_ID, Where, criteria_of, label_axes, read_metrics, read_runs
+from mlcbench.analysis.results import ROW_ID, Where, criteria_of, read_metrics, read_runs
 from mlcbench.analysis.statistics import TIE_TOLERANCE
+from mlcbench.analysis.titles import Titles
+from mlcbench.analysis.words import counted, listing
 from mlcbench.errors import InputError
 from mlcbench.paths import CONF_DIR
+from mlcbench.results.migrations import ADDED_IN_3
 from mlcbench.results.schema import CHOICES, CRITERION_PART, PAPER_CRITERIA
 
 STANDARD_DIR = CONF_DIR.parent / "results" / "standard"
@@ -110,7 +112,9 @@ def join_folders(source: Path, other: Path, where: Where | None = None) -> Joine
     changed = _changed_parts(ours, theirs)
     for part in (part for part in changed if part.startswith(CRITERION_PART)):
         unusable[part.removeprefix(CRITERION_PART)] = "computed with different code in the two folders"
-    notes += _by_reason(pd.DataFrame(unusable.items(), columns=["Criterion", "Reason"]))
+    # Results that were stored before these criteria existed are no news, so only “Left out” names them.
+    told = [item for item in unusable.items() if item[0] not in ADDED_IN_3]
+    notes += _by_reason(pd.DataFrame(told, columns=["Criterion", "Reason"]))
     if built_in := [part for part in changed if part.split("/")[0] in ("version", "tuning", *CHOICES)]:
         parts = listing(dict.fromkeys(part.rpartition("/")[2] for part in built_in))
         notes.append(f"The two folders ran different versions of {parts}, which may explain a difference.")
@@ -149,7 +153,9 @@ def _told_apart(ours: pd.DataFrame, theirs: pd.DataFrame, folder: str) -> pd.Dat
     equal = equal.groupby(twice["method"]).all()
     clashes = theirs["method"].isin(set(ours["method"]) - set(equal.index[equal]))
     mark = clashes.map({True: f" [from {folder}]", False: ""})
-    return theirs.assign(method=theirs["method"] + mark, settings=theirs["settings"] + mark)
+    return theirs.assign(
+        method=theirs["method"] + mark, settings=theirs["settings"] + mark, **{FOLDER_MARK: mark}
+    )
 
 
 def _parts_column(rows: pd.DataFrame) -> pd.Series:
@@ -227,7 +233,7 @@ def _unpaired_methods(
     both: pd.DataFrame, sides: tuple[pd.DataFrame, pd.DataFrame], shared: pd.DataFrame, names: Names
 ) -> Iterator[str]:
     """A sentence on the methods that have no result left."""
-    titles, records = method_titles(both), []
+    titles, records = Titles(both), []
     for i, rows in enumerate(sides):
         lost = rows[~rows["method"].isin(rows.merge(shared)["method"])]
         for method, found in lost.groupby("method"):

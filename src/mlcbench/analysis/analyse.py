@@ -1,25 +1,15 @@
 """Decide which comparisons a report makes, and in which views."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from mlcbench.analysis.comparison import Comparison, compare_groups, default_axes, scorings
+from mlcbench.analysis.axes import AXES, scorings
+from mlcbench.analysis.comparison import Comparison, compare_groups, default_axes
+from mlcbench.analysis.criteria import LOSSES, Criterion, default_headline, leading, stored_name
 from mlcbench.analysis.failures import FAILURE_RULE, failure_counts, failure_sentences
 from mlcbench.analysis.leaderboard import Leaderboard, compared_singly, leaderboards, rankable
-from mlcbench.analysis.names import (
-    AXES,
-    LOSSES,
-    UNCHANGED,
-    Criterion,
-    Renamed,
-    default_headline,
-    leading,
-    level_title,
-    listing,
-    stored_name,
-)
 from mlcbench.analysis.pairs import DEFAULT_PROCEDURE, Procedure
 from mlcbench.analysis.paper.views import (
     AS_PUBLISHED,
@@ -28,8 +18,9 @@ from mlcbench.analysis.paper.views import (
     ran_both_rules,
     select_view,
 )
-from mlcbench.analysis.renaming import method_titles
 from mlcbench.analysis.sources import shared_source_sentences
+from mlcbench.analysis.titles import Titles
+from mlcbench.analysis.words import listing
 from mlcbench.errors import InputError
 
 MAX_METHODS = 100
@@ -39,8 +30,8 @@ MAX_METHODS = 100
 class Analysis:
     """Results with their leaderboards, and their groups' comparisons by view.
 
-    Without both threshold rules, the only view is named "". `titles` has each whole method's name for
-    readers. `own` has the methods that only the user's folder holds, when it is set beside another.
+    Without both threshold rules, the only view is named "". `own` has the methods that only the user's
+    folder holds, when it is set beside another.
     """
 
     results: pd.DataFrame
@@ -51,8 +42,7 @@ class Analysis:
     headline: Criterion
     procedure: Procedure
     br_threshold: str
-    titles: dict[str, str]
-    renamed: Renamed
+    titles: Titles
     own: Collection[str]
 
     @property
@@ -63,7 +53,7 @@ class Analysis:
     def caveats(self) -> list[str]:
         """`Comparison.caveats` for a text or table that draws on several comparisons."""
         sources = self.results.groupby("dataset")["source"].first()
-        failed = failure_sentences(failure_counts(self.results), self.titles, ranked=False)
+        failed = failure_sentences(failure_counts(self.results), self.titles.methods, ranked=False)
         return [*failed, *([FAILURE_RULE] if failed else []), *shared_source_sentences(sources)]
 
     def ordered(self, criteria: Sequence[Criterion]) -> list[Criterion]:
@@ -88,7 +78,7 @@ class Analysis:
     def baseline_of(self, comparison: Comparison) -> str | None:
         """The method that the others are set against: the user's choice, or the one with no correction."""
         first = comparison.methods[0]
-        plain = self.along[0] in ("correction", "rules") and first.partition(" / ")[0] == "none"
+        plain = self.along[0] in ("correction", "rules") and comparison.levels[first][self.along[0]] == "none"
         chosen = comparison.procedure.against_baseline
         return first if len(comparison.methods) > 1 and (chosen or plain) else None
 
@@ -108,19 +98,19 @@ def analyse(
     per_dataset: bool = False,
     br_threshold: str = PUBLISHED_BR_THRESHOLD,
     procedure: Procedure = DEFAULT_PROCEDURE,
-    renamed: Renamed = UNCHANGED,
+    titles: Titles | None = None,
     own: Collection[str] | None = None,
 ) -> Analysis:
-    """Rank the methods, and group them into comparisons. The options are those of `report.write_report`.
+    """Rank the methods, and group them into comparisons. The options are those of `ReportOptions`.
 
     `own` is given where the results are those of two folders, and names the first one's methods.
     """
     along = _checked_axes(results, along)
     per_dataset |= compared_singly(results)
-    titles = method_titles(results, renamed)
-    baseline = next((method for method, title in titles.items() if title == baseline), baseline)
-    if along == ["method"] and baseline is not None and baseline not in titles:
-        baseline = _only_method_with(results, baseline, renamed) or baseline
+    titles = titles or Titles(results)
+    baseline = next((method for method, title in titles.methods.items() if title == baseline), baseline)
+    if along == ["method"] and baseline is not None and baseline not in titles.methods:
+        baseline = _only_method_with(results, baseline, titles) or baseline
     procedure = replace(procedure, against_baseline=baseline is not None)
     chosen = select_criteria(criteria, [headline])[0] if headline else default_headline(criteria)
     grouped = results
@@ -135,31 +125,31 @@ def analyse(
             per_dataset=per_dataset,
             baseline=baseline,
             procedure=procedure,
-            renamed={**renamed, **titles} if along == ["method"] else renamed,
+            titles=titles,
         )
-        for view, rows in _rows_by_view(grouped, along, br_threshold).items()
+        for view, rows in _rows_by_view(grouped, along, br_threshold, titles).items()
         if not rows.empty
     }
     groups = [comparison for view in views.values() for comparison in view]
-    _check_groups(groups, titles, baseline)
+    _check_groups(groups, titles.methods, baseline)
     # A level, such as scm, is a baseline for a leaderboard too if only one of its methods has it.
     baselines = {c.stored[c.methods[0]] for c in groups if c.procedure.against_baseline} | {baseline}
     boards = leaderboards(
         results, criteria, chosen, titles, per_dataset=per_dataset, baselines=baselines, procedure=procedure
     )
     return Analysis(
-        results, criteria, along, views, boards, chosen, procedure, br_threshold, titles, renamed, own or ()
+        results, criteria, along, views, boards, chosen, procedure, br_threshold, titles, own or ()
     )
 
 
-def _only_method_with(results: pd.DataFrame, part: str, renamed: Renamed) -> str | None:
+def _only_method_with(results: pd.DataFrame, part: str, titles: Titles) -> str | None:
     """The method with a part of this name or title, such as mlknn, if there is just one."""
     methods = {
         method
         for axis in AXES
         if axis in results
         for method, level in results[["method", axis]].drop_duplicates().to_numpy()
-        if part in (level, level_title(axis, level, renamed))
+        if part in (level, titles.level(axis, level))
     }
     return methods.pop() if len(methods) == 1 else None
 
@@ -175,7 +165,7 @@ def _checked_axes(results: pd.DataFrame, along: Sequence[str]) -> list[str]:
     return ["method"] if "method" in along else list(dict.fromkeys(along)) or default_axes(results)
 
 
-def _check_groups(groups: Sequence[Comparison], titles: Renamed, baseline: str | None) -> None:
+def _check_groups(groups: Sequence[Comparison], titles: Mapping[str, str], baseline: str | None) -> None:
     if (most := max(len(comparison.methods) for comparison in groups)) > MAX_METHODS:
         raise InputError(
             f"A comparison would have {most} methods, and a report takes {MAX_METHODS}. Choose some with "
@@ -204,13 +194,15 @@ def select_criteria(criteria: Sequence[Criterion], names: Sequence[str]) -> list
     return list(dict.fromkeys(known[name] for name in names or by_name))
 
 
-def _rows_by_view(results: pd.DataFrame, along: Sequence[str], br_threshold: str) -> dict[str, pd.DataFrame]:
+def _rows_by_view(
+    results: pd.DataFrame, along: Sequence[str], br_threshold: str, titles: Titles
+) -> dict[str, pd.DataFrame]:
     if list(along) != ["correction"] or not (both := ran_both_rules(results)).any():
         return {"": results}
     rest = results[~both & (results["threshold"] != "scut")]
     # The threshold joins the group's name, where a single one would otherwise go unsaid.
     if rest["threshold"].nunique() == 1:
-        other = f"threshold {level_title('threshold', rest['threshold'].iloc[0])}"
+        other = f"threshold {titles.level('threshold', rest['threshold'].iloc[0])}"
     else:
         other = "other thresholds"
     return {

@@ -1,18 +1,18 @@
 """The meaning and the sources of the methods and datasets in a report, and their BibTeX."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from mlcbench.analysis.names import AXES, UNCHANGED, Criterion, Renamed, level_order, level_title, stored_name
+from mlcbench.analysis.axes import AXES, choices
+from mlcbench.analysis.criteria import Criterion, stored_name
+from mlcbench.analysis.glossary import GLOSSARY
 from mlcbench.analysis.page.export import latex_text
+from mlcbench.analysis.titles import Titles
 from mlcbench.metrics import TABLE
 
 _YEAR = r"(?:19|20)\d\d(?!\.\d)"  # not the start of an arXiv number
@@ -77,49 +77,40 @@ class Source:
             "note": latex_text(re.sub(r'"([^"]*)"', "“\\1”", self.note)),
         }
         lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-        gap = "% Known by its authors and year only: complete this entry.\n" * bool(
-            self.authors and not self.title
-        )
+        is_partial = self.authors and not self.title
+        gap = "% Known by its authors and year only: complete this entry.\n" if is_partial else ""
         return f"{gap}@misc{{{self.key},\n{lines}}}\n"
 
 
 class Term(NamedTuple):
     """A choice as readers see it, its name in full, what it does, and where it is from."""
 
-    axis: str
     title: str
     full: str
     meaning: str
     sources: list[Source]
 
 
-@cache
-def _glossary() -> dict[str, Any]:
-    return tomllib.loads(files("mlcbench.analysis").joinpath("glossary.toml").read_text(encoding="utf-8"))
-
-
 def source(name: str) -> Source:
     """One of the glossary's sources."""
-    return Source.parse(_glossary()["sources"][name])
+    return Source.parse(GLOSSARY["sources"][name])
 
 
-def method_terms(results: pd.DataFrame, renamed: Renamed = UNCHANGED) -> list[Term]:
+def method_terms(results: pd.DataFrame, titles: Titles) -> list[Term]:
     """The built-in choices that these results use."""
     terms = []
-    for axis in (axis for axis in AXES if axis in results and axis in _glossary()):
-        choices = {level.partition(" [")[0] for level in results[axis].unique()} & set(_glossary()[axis])
-        for choice in sorted(choices, key=lambda name: level_order(axis, name)):
-            full, meaning, *names = _glossary()[axis][choice]
-            terms.append(
-                Term(axis, level_title(axis, choice, renamed), full, meaning, list(map(source, names)))
-            )
+    for axis in (axis for axis in AXES if axis in results):
+        used = set(choices(results, axis)) - {"none"}
+        for choice in (choice for choice in GLOSSARY.get(axis, {}) if choice in used):
+            _, full, meaning, *names = GLOSSARY[axis][choice]
+            terms.append(Term(titles.level(axis, choice), full, meaning, list(map(source, names))))
     return terms
 
 
 def criterion_terms(criteria: Iterable[Criterion]) -> dict[str, str]:
     """The meaning of each word in the titles of the built-in criteria."""
     words = {word for c in criteria if stored_name(c) in TABLE for word in c.title.split()}
-    return {word: meaning for word, meaning in _glossary()["criteria"].items() if word in words}
+    return {word: meaning for word, meaning in GLOSSARY["criteria"].items() if word in words}
 
 
 def dataset_sources(results: pd.DataFrame, runs: Sequence[Mapping[str, Any]]) -> dict[str, Source | None]:

@@ -1,7 +1,7 @@
 """Compare methods on the datasets and folds that all of them finished."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,22 +9,14 @@ import numpy as np
 import pandas as pd
 
 from mlcbench.analysis import statistics
+from mlcbench.analysis.axes import AXES, choices, is_labelled, level_sets, rows_at, scorings
+from mlcbench.analysis.criteria import LOSSES, Criterion, stored_name
 from mlcbench.analysis.failures import failure_counts, failure_sentences, has_failed
 from mlcbench.analysis.gaps import missing_folds, missing_values
-from mlcbench.analysis.names import (
-    AXES,
-    LOSSES,
-    UNCHANGED,
-    Criterion,
-    Renamed,
-    level_order,
-    levels_title,
-    rival_titles,
-    stored_name,
-)
 from mlcbench.analysis.pairs import DEFAULT_PROCEDURE, Procedure, pair_table
 from mlcbench.analysis.sources import shared_source_sentences
 from mlcbench.analysis.statistics import MIN_DATASETS
+from mlcbench.analysis.titles import Titles
 from mlcbench.errors import InputError
 
 
@@ -53,8 +45,10 @@ class Comparison:
         Each dataset's source. Ranks, tests and means over datasets count a source once.
     failures : DataFrame
         As `failures.failure_counts` gives them.
-    renamed : mapping
-        The user's names for levels.
+    title : str
+        That of the group.
+    levels : dict
+        From each method to its levels on the compared axes.
     stored : dict
         From each method to its whole name in the results.
     procedure : Procedure
@@ -71,17 +65,14 @@ class Comparison:
     left_out: pd.DataFrame
     sources: pd.Series
     failures: pd.DataFrame
-    renamed: Renamed = field(default_factory=dict)
-    stored: dict[str, str] = field(default_factory=dict)
-    procedure: Procedure = DEFAULT_PROCEDURE
+    title: str
+    levels: dict[str, dict[str, str]]
+    stored: dict[str, str]
+    procedure: Procedure
 
     @property
     def methods(self) -> list[str]:
         return list(self.titles)
-
-    @property
-    def title(self) -> str:
-        return levels_title(self.group, self.renamed) or "All methods"
 
     @property
     def can_reject(self) -> bool:
@@ -235,26 +226,24 @@ def compare(
     group: Mapping[str, str] | None = None,
     baseline: str | None = None,
     procedure: Procedure = DEFAULT_PROCEDURE,
-    renamed: Renamed = UNCHANGED,
+    titles: Titles | None = None,
 ) -> Comparison:
     """Compare all rows of `results`, taking each combination of the columns `along` as a method.
 
     A method ranks last on a dataset where it failed, unless all methods failed in those folds. A fold counts
     for a criterion only if every other method has a value for it, from the same data and split.
-    `baseline` names the method to put first. `renamed` gives titles to levels and to whole methods.
+    `baseline` names the method to put first. `titles` are by default those of these rows.
     """
     if scorings(results):
         raise InputError("Results with different zero_division cannot be ranked together. Select one rule.")
-    rivals = level_sets(results, along)
     labels = _joined(results, along)
-    stored = results.get("method", labels).groupby(labels).first().to_dict()
-    methods = [" / ".join(levels.values()) for levels in rivals]
-    titles = {
-        method: renamed.get(stored[method], title)
-        for method, title in zip(methods, rival_titles(rivals, renamed), strict=True)
-    }
-    chosen = [method for method in methods if baseline in (method, titles[method], stored[method])]
-    titles = {method: titles[method] for method in (*chosen, *methods)}
+    results = results.assign(method=results.get("method", labels))
+    titles = titles or Titles(results)
+    levels = {" / ".join(found.values()): found for found in level_sets(results, along)}
+    stored = results["method"].groupby(labels).first().to_dict()
+    shown = dict(zip(levels, titles.rivals([(stored[m], found) for m, found in levels.items()]), strict=True))
+    chosen = [method for method in shown if baseline in (method, shown[method], stored[method])]
+    shown = {method: shown[method] for method in (*chosen, *shown)}
     procedure = replace(procedure, against_baseline=procedure.against_baseline and bool(chosen))
     names = [criterion.name for criterion in criteria]
     rows = results.assign(method=labels)
@@ -263,7 +252,7 @@ def compare(
     rows[names] = rows[names].where(np.isfinite(rows[names]))
     failures = failure_counts(rows)
     last = failures[failures["last"]]
-    n_standing = len(titles) - last["dataset"].value_counts().reindex(rows["dataset"].unique(), fill_value=0)
+    n_standing = len(shown) - last["dataset"].value_counts().reindex(rows["dataset"].unique(), fill_value=0)
     is_last = pd.MultiIndex.from_frame(rows[["dataset", "method"]]).isin(
         last.set_index(["dataset", "method"]).index
     )
@@ -273,7 +262,7 @@ def compare(
     common = finished.assign(**dict(finished[names].where(shared).items()))[shared.any(axis="columns")]
     datasets = pd.Index(sorted({*common["dataset"], *n_standing.index[n_standing == 0]}), name="dataset")
     by_method = common.groupby(["dataset", "method"])[names]
-    columns = pd.MultiIndex.from_product([names, list(titles)], names=["criterion", "method"])
+    columns = pd.MultiIndex.from_product([names, list(shown)], names=["criterion", "method"])
     means, sds = (t.unstack().reindex(datasets, columns=columns) for t in (by_method.mean(), by_method.std()))
     by_dataset = common.drop_duplicates(fold_id).groupby("dataset")
     n_folds = by_dataset.size().reindex(datasets, fill_value=0)
@@ -283,12 +272,12 @@ def compare(
             has_criterion = (counts[criterion.name] > 0) | (n_folds == 0)
             means.loc[datasets.isin(lost) & has_criterion, (criterion.name, method)] = criterion.sign * np.inf
     gaps = [
-        *missing_folds(rows, finished, n_folds, titles, failures),
+        *missing_folds(rows, finished, n_folds, shown, failures),
         *missing_values(counts, n_folds, criteria),
     ]
     return Comparison(
         dict(group or {}),
-        titles,
+        shown,
         criteria,
         means,
         sds,
@@ -297,7 +286,8 @@ def compare(
         left_out=pd.DataFrame(gaps, columns=["dataset", "folds_used", "reason"]),
         sources=rows.get("source", rows["dataset"]).groupby(rows["dataset"]).first().reindex(datasets),
         failures=failures,
-        renamed=renamed,
+        title=titles.levels(group or {}) or "All methods",
+        levels=levels,
         stored=stored,
         procedure=procedure,
     )
@@ -318,40 +308,22 @@ def compare_groups(
     """
     others = [] if "method" in along else [axis for axis in AXES if axis in results and axis not in along]
     naming = [a for a in others if a in ("transformation", "base") or results[a].nunique() > 1]
-    keys = ["dataset"] * per_dataset + naming + (scorings(results) if "settings" not in others else [])
+    keys = ["dataset", *naming] if per_dataset else naming
+    rules = scorings(results)
+    # The settings of a sweep's methods say the rule for 0/0. Those of named methods may not.
+    if rules and (
+        "settings" not in others or results.groupby("settings")["zero_division"].nunique().max() > 1
+    ):
+        keys += rules
     return [
         compare(rows_at(results, levels), along, criteria, group=levels, **options)
         for levels in level_sets(results, keys)
     ]
 
 
-def scorings(results: pd.DataFrame) -> list[str]:
-    """The column to group by if the results differ in how they were scored, as those are never rivals."""
-    return ["zero_division"] if "zero_division" in results and results["zero_division"].nunique() > 1 else []
-
-
-def level_sets(results: pd.DataFrame, axes: Sequence[str]) -> list[dict[str, str]]:
-    """The combinations of the axes that occur, in reading order. Other tools' methods keep their order."""
-    found = results[list(axes)].drop_duplicates().to_dict("records") if axes else [{}]
-    if "method" in axes and "base" not in results:
-        return found
-    if list(axes) == ["method"]:
-        whole = [axis for axis in (*AXES, "method") if axis in results]
-        return [{"method": name} for name in dict.fromkeys(m["method"] for m in level_sets(results, whole))]
-    return sorted(found, key=lambda levels: [level_order(*item) for item in levels.items()])
-
-
-def rows_at(results: pd.DataFrame, levels: Mapping[str, str]) -> pd.DataFrame:
-    """The rows that have all of the given levels."""
-    keep = np.ones(len(results), dtype=bool)
-    for axis, level in levels.items():
-        keep &= (results[axis] == level).to_numpy()
-    return results[keep]
-
-
 def default_axes(results: pd.DataFrame) -> list[str]:
     """What to compare along when the user does not say: the first axis on which most methods have a rival."""
-    if "correction" not in results:
+    if "correction" not in results or is_labelled(results).any():
         return ["method"]
     # A mistyped method that never gave a result must not regroup the others.
     if not (failed := has_failed(results)).all():
@@ -363,7 +335,7 @@ def default_axes(results: pd.DataFrame) -> list[str]:
     for axis in ("correction", "rules", "base", "transformation", "threshold", "settings"):
         if methods.duplicated([other for other in AXES if other != axis], keep=False).mean() > 0.5:
             # LCA is a rival of the rule methods, though the config files it under thresholds.
-            with_lca = axis == "rules" and methods["threshold"].str.startswith("lca").any()
+            with_lca = axis == "rules" and (choices(results, "threshold") == "lca").any()
             return ["rules", "threshold"] if with_lca else [axis]
     return varying or ["method"]
 

@@ -6,11 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from mlcbench.analysis import verdict
+from mlcbench.analysis.axes import label_axes
+from mlcbench.analysis.criteria import default_headline
 from mlcbench.analysis.failures import with_failures
 from mlcbench.analysis.leaderboard import Leaderboard, compared_singly, leaderboards
-from mlcbench.analysis.names import Renamed, default_headline
-from mlcbench.analysis.renaming import method_titles
-from mlcbench.analysis.results import criteria_of, label_axes, read_runs
+from mlcbench.analysis.results import criteria_of, read_runs
+from mlcbench.analysis.titles import Titles
 from mlcbench.results.schema import Row
 
 MAX_ROWS = 10
@@ -25,14 +26,14 @@ def show_run(rows: Sequence[Row], folder: Path, failed: Collection[str], say: Sa
     """Rank the methods of a run's rows of `metrics/`, as its report does. `failed` are keys of results."""
     found = with_failures(pd.DataFrame(rows), folder, failed)
     results = label_axes(found, read_runs(folder, found))
-    criteria, titles = criteria_of(results), method_titles(results)
+    criteria, titles = criteria_of(results), Titles(results)
     headline = default_headline(criteria)
     boards = leaderboards(results, criteria, headline, titles, per_dataset=compared_singly(results))
     show_boards(boards, titles, (), say, table)
 
 
 def show_boards(
-    boards: Sequence[Leaderboard], titles: Renamed, own: Collection[str], say: Say, table: ShowTable
+    boards: Sequence[Leaderboard], titles: Titles, own: Collection[str], say: Say, table: ShowTable
 ) -> None:
     """Print the top of each leaderboard, and its verdict."""
     for board in boards[:MAX_BOARDS]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from mlcbench.analysis.names import BUILT_IN, Criterion, listing
+from mlcbench.analysis.criteria import BUILT_IN, Criterion
+from mlcbench.analysis.words import listing
 from mlcbench.errors import InputError
 
 Named = bool | Collection[str]  # some criteria by name, or True for all that the opposite option leaves

@@ -1,16 +1,13 @@
 """The folds in which a method failed: as rows beside the results, as counts, and in words."""
 
-import json
-import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from mlcbench.analysis.names import counted, listing
+from mlcbench.analysis.words import counted, listing
 from mlcbench.results.compact import scrub
-from mlcbench.results.schema import CHOICES, Row
+from mlcbench.results.migrations import upgrade_failed
 from mlcbench.results.store import Store
 
 # The column with the last line of a failed fold's error. The space keeps it apart from a user's criterion.
@@ -36,42 +33,14 @@ def with_failures(metrics: pd.DataFrame, folder: Path, keys: Collection[str] | N
     n_folds = metrics.groupby("folds_hash")["n_folds"].max().to_dict()
     for row in planned:
         n_folds[row["folds_hash"]] = max(n_folds.get(row["folds_hash"], 0), row["fold"] + 1)
-    known = metrics.drop_duplicates("method").set_index("method")[[*CHOICES, "variant"]].to_dict("index")
+    finished = metrics.drop_duplicates("method").set_index("method").to_dict("index")
     rows = []
     for row in failed:
         record = records[row["key"]]
-        config = record["methods"][row["method"]]
-        parts = known.get(row["method"]) or _parts_by_name(row["method"], config)
+        row = upgrade_failed(row, record["methods"][row["method"]], finished.get(row["method"]))
         error = scrub(record["error"].strip().rpartition("\n")[2])
-        rows.append(
-            row | parts | {"n_folds": n_folds[row["folds_hash"]], "run_id": record["run_id"], FAILURE: error}
-        )
+        rows.append(row | {"n_folds": n_folds[row["folds_hash"]], "run_id": record["run_id"], FAILURE: error})
     return pd.concat([metrics, pd.DataFrame(rows)], ignore_index=True)
-
-
-def _parts_by_name(method: str, config: Mapping[str, Any]) -> Row:
-    """The choices and the variant of a method with no result. Only its name and its config were recorded."""
-    choices, _, settings = method.partition(" [")
-    dotted = [*dict(flattened(config)), "cv.inner_folds", "cv.validation_folds"][::-1]
-    variant = {}
-    for setting in re.split(r", (?=[\w.]+=)", settings.removesuffix("]")) if settings else []:
-        short, _, text = setting.partition("=")
-        ending = ".base.estimator._target_" if short == "estimator" else f".{short}"
-        key = next((key for key in dotted if f".{key}".endswith(ending)), short)
-        try:
-            variant[key] = json.loads(text)
-        except ValueError:  # a word is written without quotes
-            variant[key] = text
-    return dict(zip(CHOICES, [*choices.split("/"), "none"], strict=False)) | {"variant": json.dumps(variant)}
-
-
-def flattened(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """A nested config's values, each with its dotted key."""
-    for key, value in config.items():
-        if isinstance(value, Mapping):
-            yield from flattened(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def has_failed(rows: pd.DataFrame) -> pd.Series:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from mlcbench.analysis.names import Criterion, listing
+from mlcbench.analysis.criteria import Criterion
+from mlcbench.analysis.words import listing
 
 _NO_VALUES = "values are missing for"
 

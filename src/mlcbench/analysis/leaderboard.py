@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from mlcbench.analysis import statistics
-from mlcbench.analysis.comparison import Comparison, compare, level_sets, rows_at, scorings
+from mlcbench.analysis.axes import AXES, level_sets, rows_at, scorings
+from mlcbench.analysis.comparison import Comparison, compare
+from mlcbench.analysis.criteria import Criterion
 from mlcbench.analysis.failures import has_failed
-from mlcbench.analysis.names import AXES, Criterion, Renamed
 from mlcbench.analysis.pairs import DEFAULT_PROCEDURE, Procedure
+from mlcbench.analysis.titles import Titles
 from mlcbench.results.schema import TIMES
 
 
@@ -115,7 +117,7 @@ def leaderboards(
     results: pd.DataFrame,
     criteria: Sequence[Criterion],
     headline: Criterion,
-    titles: Renamed,
+    titles: Titles,
     *,
     per_dataset: bool = False,
     baselines: Collection[str | None] = (),
@@ -126,7 +128,8 @@ def leaderboards(
     A leaderboard that has exactly one of the `baselines` tests the others against it.
     """
     boards = []
-    for group in level_sets(results, ["dataset"] * per_dataset + scorings(results)):
+    apart = ["dataset", *scorings(results)] if per_dataset else scorings(results)
+    for group in level_sets(results, apart):
         rows = _one_name_each(rows_at(results, group))
         ranked = rows["method"].isin(rankable(rows, headline))
         if not ranked.any():
@@ -135,7 +138,7 @@ def leaderboards(
         present = set(baselines) & set(rows["method"])
         baseline = present.pop() if len(present) == 1 else None
         found = compare(
-            rows, ["method"], criteria, group=group, baseline=baseline, procedure=procedure, renamed=titles
+            rows, ["method"], criteria, group=group, baseline=baseline, procedure=procedure, titles=titles
         )
         found = replace(found, criteria=[criterion for criterion in criteria if len(found.losses(criterion))])
         if headline in found.criteria:

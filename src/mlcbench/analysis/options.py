@@ -1,7 +1,7 @@
 """The options of `mlcbench report`, which `write_report` and `Study` take as keywords."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,8 @@ class ReportOptions:
     compare : list of str
         The axes along which methods are compared; by default the one that varies.
     where : dict
-        From a column to the list of values to keep.
+        From a column to the list of values to keep. Like `rename`, it may also be a list of texts, as on the
+        command line.
     criteria : list of str
         The criteria to test and show; by default all.
     headline : str, optional
@@ -50,13 +51,13 @@ class ReportOptions:
 
     against: str | Path | None = None
     compare: Sequence[str] = ()
-    where: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    where: Mapping[str, Sequence[str]] | Sequence[str] = ()
     criteria: Sequence[str] = ()
     headline: str | None = None
     baseline: str | None = None
     test: str = "wilcoxon"
     alpha: float = ALPHA
-    rename: Mapping[str, str] = field(default_factory=dict)
+    rename: Mapping[str, str] | Sequence[str] = ()
     as_scores: bool = False
     per_dataset: bool = False
     reference: str | Path | None = None
@@ -65,18 +66,28 @@ class ReportOptions:
     published_br: str = PUBLISHED_BR_THRESHOLD
 
     def __post_init__(self) -> None:
-        for name, example in (("where", '{"base": "j48"}'), ("rename", '{"scm": "Ours"}')):
-            if not isinstance(getattr(self, name) or {}, Mapping):
-                raise InputError(f"{name} must be a dict, such as {example}.")
         if self.published_br not in ("fixed", "scut"):
             raise InputError(f"published_br must be fixed or scut, not {self.published_br!r}.")
         self.compare, self.criteria = _texts(self.compare or ()), _texts(self.criteria or ())
-        self.where = {column: _texts(values) for column, values in (self.where or {}).items()}
-        self.rename = {old: str(new) for old, new in (self.rename or {}).items()}
+        if not isinstance(self.rename, Mapping):
+            self.rename = _texts(self.rename or ())
         if not isinstance(self.higher_is_better, bool):
             self.higher_is_better = _texts(self.higher_is_better)
         if not isinstance(self.lower_is_better, bool):
             self.lower_is_better = _texts(self.lower_is_better)
+
+    @property
+    def conditions(self) -> dict[str, list[str]]:
+        """`where`, from a column to its values."""
+        if isinstance(self.where, Mapping):
+            return {column: _texts(values) for column, values in self.where.items()}
+        conditions: dict[str, list[str]] = {}
+        for text in _texts(self.where or ()):
+            column, equals, values = text.partition("=")
+            if not equals:
+                raise InputError(f"--where {text} has no value. Write it as COLUMN=VALUE, such as base=j48.")
+            conditions.setdefault(column, []).append(values)
+        return conditions
 
 
 def _texts(values: Any) -> list[str]:

@@ -11,14 +11,14 @@ import pandas as pd
 from mlcbench.analysis.against import STANDARD_DIR, STANDARD_TITLE, Joined, join_folders, other_folder
 from mlcbench.analysis.analyse import Analysis, analyse, select_criteria
 from mlcbench.analysis.console import Say, ShowTable, show_boards
+from mlcbench.analysis.criteria import Criterion, directions
 from mlcbench.analysis.directions import with_own_directions
 from mlcbench.analysis.failures import has_failed
-from mlcbench.analysis.names import Criterion, counted, directions, listing
 from mlcbench.analysis.options import ReportOptions
 from mlcbench.analysis.page import appendix, comparisons, findings, opening, settings
 from mlcbench.analysis.page.diagnostics import diagnostics_section
 from mlcbench.analysis.page.document import Part, Section, Text, view_tabs
-from mlcbench.analysis.page.left_out import left_out
+from mlcbench.analysis.page.left_out import left_out, warnings_section
 from mlcbench.analysis.page.protocol import Run
 from mlcbench.analysis.page.provenance import provenance_section
 from mlcbench.analysis.page.writer import check_destination, write_page
@@ -38,6 +38,7 @@ from mlcbench.analysis.results import (
 )
 from mlcbench.analysis.scores import load_scores
 from mlcbench.analysis.verdict import omissions, shows_times
+from mlcbench.analysis.words import counted, listing
 from mlcbench.errors import InputError
 
 
@@ -79,10 +80,10 @@ class Report:
             )
         self.source, self.options = source, options
         self._input = found = _read_folder(source, options) if source.is_dir() else _read_csv(source, options)
-        selected, available = select_rows(found.results, options.where), found.criteria
+        selected, available = select_rows(found.results, options.conditions), found.criteria
         if options.as_scores:
             selected, available = with_scores(selected, available)
-        results, available, renamed = apply_names(selected, available, options.rename)
+        results, available, titles = apply_names(selected, available, options.rename)
         along = options.compare
         if not along and options.against and results["method"].nunique() > 1:
             along = ["method"]
@@ -95,7 +96,7 @@ class Report:
             per_dataset=options.per_dataset,
             br_threshold=options.published_br,
             procedure=procedure,
-            renamed=renamed,
+            titles=titles,
             own=found.joined.own if found.joined else None,
         )
         # Published numbers are matched by the datasets' own names.
@@ -104,7 +105,9 @@ class Report:
             STANDARD_TITLE if path == STANDARD_DIR else str(path): read_runs(path, results)
             for path in found.folders
         }
-        self._left_out, self._notes = left_out(self.analysis, found.skipped, found.unfinished, found.joined)
+        self._left_out, notes = left_out(self.analysis, found.skipped, found.unfinished, found.joined)
+        self._warnings, warned = warnings_section(self.analysis)
+        self._notes = [*notes, *warned]
 
     @property
     def omissions(self) -> list[str]:
@@ -136,11 +139,12 @@ class Report:
             *_group_sections(analysis, self._not_renamed, published),
             *_run_sections(analysis, self.source, [run for some in runs.values() for run in some]),
             self._left_out,
+            self._warnings,
             provenance_section(analysis, runs, command, len(found.unfinished)),
             appendix.method_section(analysis),
         ]
         title = " against ".join(path.resolve().name for path in found.folders or [self.source])
-        return write_page(folder, title, _summary(analysis, self.options.where), sections)
+        return write_page(folder, title, _summary(analysis, self.options.conditions), sections)
 
 
 @dataclass
@@ -157,12 +161,12 @@ class _Input:
 
 
 def _read_folder(source: Path, options: ReportOptions) -> _Input:
-    results = load_results(source, options.where)
+    results = load_results(source, options.conditions)
     skipped, unfinished = skipped_datasets(source, results), unfinished_folds(source, results)
     folders, joined = [source], None
     if options.against is not None:
         folders.append(other_folder(options.against))
-        joined = join_folders(source, folders[1], options.where)
+        joined = join_folders(source, folders[1], options.conditions)
         results = joined.results
         for name, why in joined.unusable.items():
             if name in (options.headline, *options.criteria):
@@ -186,7 +190,7 @@ def _read_csv(source: Path, options: ReportOptions) -> _Input:
 
 def _summary(analysis: Analysis, where: Mapping[str, Sequence[str]]) -> str:
     results = analysis.results
-    methods = counted(len(set(analysis.titles.values())), "method")
+    methods = counted(len(set(analysis.titles.methods.values())), "method")
     text = f"{methods} on {counted(results['source'].nunique(), 'dataset')}"
     if results["dataset"].nunique() > results["source"].nunique():
         text += f" in {results['dataset'].nunique()} forms"

@@ -1,15 +1,17 @@
 """Read an output folder into one frame: a row per dataset, method, seed and fold."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from mlcbench.analysis.axes import AXES, FOLDER_MARK, choices, label_axes, with_levels
+from mlcbench.analysis.criteria import BUILT_IN, SCORES, Criterion
 from mlcbench.analysis.failures import with_failures
-from mlcbench.analysis.names import AXES, BUILT_IN, SCORES, Criterion, listing
-from mlcbench.analysis.sources import STORED_DATASET, source_names
+from mlcbench.analysis.sources import STORED_DATASET
+from mlcbench.analysis.words import listing
 from mlcbench.errors import InputError
 from mlcbench.results import reader
 from mlcbench.results.schema import IDS, own_criteria
@@ -20,7 +22,7 @@ Where = Mapping[str, Sequence[str]]  # from a column to the values to keep
 
 def read_table(folder: Path, table: str, where: Where | None = None) -> pd.DataFrame:
     """One of an output folder's tables, such as `metrics` or `skipped`; empty if it was never written."""
-    found = reader.read_table(folder, table, where)
+    found = reader.read_table(folder, table, {name: _listed(texts) for name, texts in (where or {}).items()})
     return pd.DataFrame() if found is None else found.to_pandas(ignore_metadata=True)
 
 
@@ -82,70 +84,33 @@ def unfinished_folds(folder: Path, results: pd.DataFrame) -> pd.DataFrame:
     return planned[~pd.MultiIndex.from_frame(planned).isin(done)]
 
 
-def label_axes(metrics: pd.DataFrame, runs: Sequence[Mapping[str, Any]] = ()) -> pd.DataFrame:
-    """Write each changed setting into the column of the axis that it belongs to.
-
-    A sweep over `base.estimator.confidence` gives the bases `j48` and `j48 [confidence=0.1]`, so the axes
-    together tell any two methods apart. Settings of no group go to the column `settings`. A target group
-    changes which labels are scored, so it extends the dataset's name. `source` is the same for the datasets
-    that count as one, which the provenance of the `runs` helps to tell. `zero_division` is the rule for 0/0
-    that a row was scored by.
-    """
-    results = metrics.assign(**{STORED_DATASET: metrics["dataset"]}, settings="default")
-    variants = metrics["variant"] if "variant" in metrics else pd.Series("{}", index=metrics.index)
-    parsed = {text: json.loads(text) for text in variants.unique()}
-    for axis in ("dataset", *AXES):
-        own = {
-            text: {key: value for key, value in settings.items() if _axis_of(key) == axis}
-            for text, settings in parsed.items()
-        }
-        suffixes = {text: _suffix(settings, short=True) for text, settings in own.items()}
-        full = {text: _suffix(settings, short=False) for text, settings in own.items()}
-        if len(set(suffixes.values())) < len(set(full.values())):
-            suffixes = full
-        results[axis] = results[axis] + variants.map(suffixes)
-    return _without_shared_rule(results.assign(source=source_names(results, runs)))
-
-
-def _without_shared_rule(results: pd.DataFrame) -> pd.DataFrame:
-    """A rule for 0/0 that all rows share tells no methods apart, so their names leave it out."""
-    if "zero_division" not in results or results["zero_division"].nunique() > 1:
-        return results
-    rule = r" \[zero_division=[^,\]]*\]|, zero_division=[^,\]]*"
-    return results.assign(settings=results["settings"].str.replace(rule, "", regex=True))
-
-
-def _axis_of(key: str) -> str:
-    root = key.partition(".")[0]
-    if root in ("target_group", "dataset"):
-        return "dataset"
-    return root if root in AXES else "settings"
-
-
-def _suffix(settings: Mapping[str, Any], *, short: bool) -> str:
-    parts = []
-    for key, value in sorted(settings.items()):
-        name = key.rpartition(".")[2] if short else key
-        text = value if short and isinstance(value, str) else json.dumps(value)
-        bare = name in ("_target_", "target_group") and short
-        parts.append((text.rpartition(".")[2] if name == "_target_" else text) if bare else f"{name}={text}")
-    return f" [{', '.join(parts)}]" if parts else ""
-
-
 def select_rows(results: pd.DataFrame, where: Where) -> pd.DataFrame:
-    """The rows whose columns have one of the given values. `j48` also selects `j48 [confidence=0.1]`."""
+    """The rows whose columns have one of the given values. `j48` also selects `j48 [confidence=0.1]`.
+
+    A text that is no value itself is taken as several, with commas between them.
+    """
     keep = pd.Series(True, index=results.index)
-    for column, wanted in where.items():
+    for column, texts in where.items():
         if column not in results:
             further = ("zero_division", "match", "data_hash", "folds_hash")
             known = [name for name in (*ROW_ID, *AXES, *further) if name in results]
             raise InputError(f"Cannot select by {column!r}. Use one of: {', '.join(known)}.")
-        values = results[column].astype(str)
-        plain = values.str.partition(" [")[0] if column in ("dataset", *AXES) else values
-        if unknown := sorted(set(wanted) - set(values) - set(plain)):
-            present = listing(sorted(set(values)), most=30)
-            raise InputError(f"No result has {column}={unknown[0]}. The results have {present}.")
+        values = results[column].dropna().astype(str).reindex(results.index)
+        plain = values.str.partition(" [")[0] if column == "dataset" else choices(results, column)
+        present = {*values.dropna(), *plain.dropna().astype(str)}
+        wanted = _listed(texts, present)
+        if unknown := sorted(set(wanted) - present):
+            found = listing(sorted(set(values.dropna())), most=30) or "none"
+            raise InputError(f"No result has {column}={unknown[0]}. The results have {found}.")
         keep &= values.isin(wanted) | plain.isin(wanted)
     if not keep.any():
         raise InputError("No result meets all of the --where conditions together. Drop one of them.")
-    return _without_shared_rule(results[keep])
+    # The rows that are left may share their rule for 0/0, which their levels then leave out.
+    return with_levels(results[keep], ["settings"]) if FOLDER_MARK in results else results[keep]
+
+
+def _listed(texts: Sequence[str], values: Collection[str] = ()) -> list[str]:
+    found = []
+    for text in texts:
+        found += [text] if text in values else [piece.strip() for piece in text.split(",")]
+    return found

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from mlcbench.analysis.criteria import SCORE, Criterion
 from mlcbench.analysis.directions import Named, maximised, stated_directions
-from mlcbench.analysis.names import SCORE, Criterion, listing
 from mlcbench.analysis.results import ROW_ID
 from mlcbench.analysis.sources import source_names
+from mlcbench.analysis.words import listing
 from mlcbench.errors import InputError
 
 UNNAMED = "score"  # the criterion of a table that names none

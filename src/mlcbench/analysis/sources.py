@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from mlcbench.analysis.names import listing
+from mlcbench.analysis.words import listing
 
 # The column with a dataset's name in its folder. The space keeps it apart from a user's criterion.
 STORED_DATASET = "stored dataset"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from mlcbench.analysis.fit_warnings import fit_warnings, warning_sentences
 from mlcbench.files import read_json
 from mlcbench.results.conflicts import mixtures
 from mlcbench.results.folds import damaged_folds
@@ -61,6 +62,8 @@ def read_status(store: Store) -> Status:
         cause = record["error"].strip().rpartition("\n")[2]
         place = f"{record['dataset']}, seed {record['seed']}, fold {record['fold']}"
         notes.append(f"Failed: {place} ({', '.join(record['methods'])}): {cause}\n  See {path}")
+    warned = [row for row in store.metrics if row["warnings"] or row["skipped_candidates"]]
+    notes += warning_sentences(fit_warnings(pd.DataFrame(warned), {}))
     notes += _missing_runs(store)
     notes += [f"Skipped {name}: {reason}" for name, reason in store.skipped().items()]
     if superseded := len(list(store.old_metrics)):

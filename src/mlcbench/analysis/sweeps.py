@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from mlcbench.analysis.axes import AXES, FOLDER_MARK, is_labelled, with_levels
 from mlcbench.analysis.comparison import compare
-from mlcbench.analysis.names import AXES, Criterion, Renamed
-from mlcbench.analysis.renaming import method_titles
-from mlcbench.analysis.results import label_axes
+from mlcbench.analysis.criteria import Criterion
+from mlcbench.analysis.titles import Titles
+from mlcbench.analysis.words import listing
 
 _NOT_SETTINGS = ("zero_division", "dataset")  # these change what is scored, not the method
 
@@ -19,7 +20,7 @@ def swept_settings(
     results: pd.DataFrame,
     criteria: Sequence[Criterion],
     configs: Mapping[str, Mapping[str, Any]],
-    renamed: Renamed,
+    titles: Titles,
 ) -> Iterator[tuple[str, pd.DataFrame]]:
     """Each numeric setting that methods differ in and in nothing else, with their means at each value.
 
@@ -30,38 +31,48 @@ def swept_settings(
     if "variant" not in results:
         return
     methods = results.drop_duplicates("method").set_index("method")
+    recorded = {m: configs.get(m.removesuffix(mark)) for m, mark in methods[FOLDER_MARK].items()}
     variants = methods["variant"].map(json.loads)
     keys = {key for settings in variants for key, value in settings.items() if _is_number(value)}
     for key in sorted(key for key in keys if not key.startswith(_NOT_SETTINGS)):
         values = pd.Series(
-            {m: v.get(key, _look_up(configs.get(m), key)) for m, v in variants.items()}, dtype=object
+            {m: v.get(key, _look_up(recorded[m], key)) for m, v in variants.items()}, dtype=object
         )
         values = values[values.map(_is_number)]
-        rest = methods.loc[values.index].assign(
-            **{axis: lambda rows, axis=axis: rows[axis].str.partition(" [")[0] for axis in AXES},
-            variant=[json.dumps({k: v for k, v in variants[m].items() if k != key}) for m in values.index],
-        )
-        rest = label_axes(rest).rename_axis("stored").reset_index()
-        rest["method"] = rest[list(AXES)].agg("/".join, axis="columns")
-        swept = rest[rest["stored"].map(values).groupby(rest["method"]).transform("nunique") > 1]
+        others = [json.dumps({k: v for k, v in variants[m].items() if k != key}) for m in values.index]
+        rest = methods.loc[values.index].rename_axis("stored").reset_index()
+        rest = with_levels(rest.assign(variant=others, method=""))
+        # Two objects may differ in more than their recorded arguments, so each has a line of its own.
+        rest["line"] = [
+            repr((*levels, _look_up(recorded[method], "base.estimator.fingerprint")))
+            for method, *levels in rest[["stored", *AXES]].to_numpy()
+        ]
+        swept = rest[rest["stored"].map(values).groupby(rest["line"]).transform("nunique") > 1]
         if swept.empty:
             continue
         rows = results[results["method"].isin(swept["stored"])]
         # The same folds for every point, so that the lines can be compared too.
         # Nothing is ranked here, and a line's name has its rule for 0/0.
-        comparison = compare(
-            rows.drop(columns="zero_division"), ["method"], criteria, renamed=method_titles(results, renamed)
-        )
+        comparison = compare(rows.drop(columns="zero_division"), ["method"], criteria, titles=titles)
         if comparison.n_datasets:
-            titles = method_titles(swept, renamed)
+            names = _line_names(swept, titles)
             means = pd.DataFrame({c.name: comparison.scores(c).mean() for c in criteria}).loc[swept["stored"]]
             table = means.assign(
-                method=pd.Categorical(swept["method"].map(titles), list(dict.fromkeys(titles.values()))),
+                method=pd.Categorical(swept["line"].map(names), list(dict.fromkeys(names.values()))),
                 value=values[swept["stored"]].astype(float),
                 n_datasets=comparison.n_datasets,
                 caveats=" ".join(comparison.caveats),
             )
             yield key, table.reset_index(drop=True).sort_values(["method", "value"]).astype({"method": str})
+
+
+def _line_names(swept: pd.DataFrame, titles: Titles) -> dict[str, str]:
+    """A line goes by the parts that its methods share, or by their names if the user gave them."""
+    names = Titles(swept.assign(method=swept["line"], label=None), titles.renamed).methods
+    for line, rows in swept.groupby("line"):
+        if is_labelled(rows).any():
+            names[line] = listing((titles[method] for method in rows["stored"]), 2)
+    return names
 
 
 def _is_number(value: Any) -> bool:

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlcbench.analysis.criteria import Criterion, directions, key_criteria, leading
 from mlcbench.analysis.digits import decimals, mean_and_sd, number, p_clause, seconds
 from mlcbench.analysis.failures import failure_counts, failure_sentences
 from mlcbench.analysis.gaps import lacks_values
 from mlcbench.analysis.leaderboard import Leaderboard
-from mlcbench.analysis.names import Criterion, Renamed, directions, key_criteria, leading, listing
+from mlcbench.analysis.titles import Titles
+from mlcbench.analysis.words import listing
 
 MAX_NAMED = 3
 REMEDY = "Add datasets, compare fewer methods, or test only one against the rest with --baseline."
@@ -99,7 +101,8 @@ def _tally(pairs: pd.DataFrame) -> str:
     better, worse = ((pairs["significant"] & (pairs["decision"] == side)).sum() for side in (1, -1))
     others = f"of the other {len(pairs)} methods"
     if better:
-        return f"is significantly better than {better} {others}{f', and worse than {worse}' * bool(worse)}"
+        also = f", and worse than {worse}" if worse else ""
+        return f"is significantly better than {better} {others}{also}"
     return (
         f"is significantly worse than {worse} {others}"
         if worse
@@ -114,12 +117,12 @@ def too_many_criteria(criterion: Criterion) -> str:
     )
 
 
-def omissions(board: Leaderboard, titles: Renamed) -> list[str]:
+def omissions(board: Leaderboard, titles: Titles) -> list[str]:
     """The methods and folds that are missing from the ranking."""
     comparison, notes = board.comparison, []
-    if names := [titles.get(method, method) for method in board.unranked["method"].unique()]:
+    if names := [titles[method] for method in board.unranked["method"].unique()]:
         notes.append(f"Not ranked, for lack of results on too many datasets: {listing(names, MAX_NAMED)}.")
-        notes += failure_sentences(failure_counts(board.unranked), titles, ranked=False)
+        notes += failure_sentences(failure_counts(board.unranked), titles.methods, ranked=False)
     gaps = comparison.left_out
     if len(short := gaps["dataset"][~lacks_values(gaps["reason"])].unique()):
         notes.append(
@@ -128,7 +131,7 @@ def omissions(board: Leaderboard, titles: Renamed) -> list[str]:
     return notes
 
 
-def limits(board: Leaderboard, titles: Renamed) -> list[str]:
+def limits(board: Leaderboard, titles: Titles) -> list[str]:
     """The `omissions`, and whether the ranking's tests could have found anything."""
     comparison, notes = board.comparison, omissions(board, titles)
     if len(comparison.methods) > 1 and comparison.can_test(board.criterion) and not comparison.can_reject:

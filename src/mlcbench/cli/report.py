@@ -1,11 +1,8 @@
 """The `mlcbench report` command."""
 
 import argparse
-import re
 import shlex
 from pathlib import Path
-
-from mlcbench.errors import InputError
 
 
 def _names(text: str) -> list[str]:
@@ -78,16 +75,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _new_names(texts: list[str]) -> dict[str, str]:
-    names = {}
-    for text in texts:
-        # A method's name may hold an equals sign in brackets, as in `J48 [confidence=0.1]=pruned`.
-        if not (found := re.fullmatch(r"((?:[^=\[]|\[.*?\]+)+)=(.*)", text, re.S)):
-            raise InputError(f"--rename {text} is not of the form OLD=NEW, such as scm=ours.")
-        names[found[1].strip()] = found[2].strip()
-    return names
-
-
 def _command(args: argparse.Namespace) -> str:
     """The command line that gives these arguments."""
     parser = argparse.ArgumentParser()
@@ -115,14 +102,7 @@ def run(args: argparse.Namespace) -> int:
     from mlcbench.analysis.report import Report
     from mlcbench.runner.display import Display
 
-    where: dict[str, list[str]] = {}
-    for condition in args.where:
-        column, equals, values = condition.partition("=")
-        if not equals:
-            raise InputError(f"--where {condition} has no value. Write it as COLUMN=VALUE, such as base=j48.")
-        where.setdefault(column, []).extend(_names(values))
     given = {name: getattr(args, name) for name in ReportOptions.__dataclass_fields__}
-    given |= {"where": where, "rename": _new_names(args.rename)}
     options = ReportOptions(**{name: value for name, value in given.items() if value is not None})
     report, display = Report(args.source, options), Display()
     index = report.write(args.output, _command(args))

@@ -1,16 +1,17 @@
 """From each released format to the next. A migration describes the past, so it never changes."""
 
 import json
+import re
 
 import pyarrow as pa
 
-from mlcbench.results.schema import FORMAT_VERSION, SCHEMA, Row
+from mlcbench.results.schema import CHOICES, DESCRIPTION, FORMAT_VERSION, SCHEMA, Row, flattened
 
 _ADDED_IN_2 = (
     *("example_jaccard_loss", "ranking_loss", "coverage", "one_error", "average_precision_loss"),
     *("micro_auc_loss", "macro_auc_loss", "macro_ap_loss", "chosen", "predict_seconds", "alone_seconds"),
 )
-_ADDED_IN_3 = (
+ADDED_IN_3 = (
     *("p_at_3_loss", "p_at_5_loss", "ndcg_at_5_loss", "brier_loss", "label", "origin", "zero_division"),
     *("condition", "skipped_candidates", "warnings", "scores_key"),
 )
@@ -57,7 +58,7 @@ def _from_1(table: pa.Table) -> pa.Table:
 
 
 def _from_2(table: pa.Table) -> pa.Table:
-    for name in _ADDED_IN_3:
+    for name in ADDED_IN_3:
         if name in table.column_names:  # a user's own criterion
             table = _renamed_criterion(table, name)
         table = table.append_column(name, pa.nulls(len(table), SCHEMA.field(name).type))
@@ -84,6 +85,32 @@ def upgrade(table: pa.Table, version: int) -> pa.Table:
     for step in range(version, FORMAT_VERSION):
         table = _with(_MIGRATIONS[step](table), "format_version", [step + 1] * len(table))
     return table
+
+
+def upgrade_failed(planned: Row, config: Row, finished: Row | None) -> Row:
+    """A row of `plan.parquet` whose work failed, with the description that formats 1 and 2 did not plan.
+
+    `config` is the method's in the record of the failure, and `finished` any row of `metrics/` that it has.
+    """
+    if planned.get("variant") is not None:
+        return planned
+    if finished is not None:
+        return planned | {name: finished[name] for name in DESCRIPTION}
+    # Only its name says how it differs from the files, in the form `br/j48/none/scut [confidence=0.1]`.
+    choices, _, settings = planned["method"].partition(" [")
+    dotted = [*dict(flattened(config)), "cv.inner_folds", "cv.validation_folds"][::-1]
+    variant = {}
+    for setting in re.split(r", (?=[\w.]+=)", settings.removesuffix("]")) if settings else []:
+        short, _, text = setting.partition("=")
+        ending = ".base.estimator._target_" if short == "estimator" else f".{short}"
+        key = next((key for key in dotted if f".{key}".endswith(ending)), short)
+        try:
+            variant[key] = json.loads(text)
+        except ValueError:  # a word is written without quotes
+            variant[key] = text
+    described = dict(zip(CHOICES, [*choices.split("/"), "none"], strict=False))
+    described |= {"variant": json.dumps(variant), "label": None, "origin": "run", "condition": "{}"}
+    return planned | described | {"zero_division": str(config.get("zero_division", "mulan"))}
 
 
 def _with(table: pa.Table, name: str, values: list) -> pa.Table:

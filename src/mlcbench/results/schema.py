@@ -1,6 +1,7 @@
 """The tables of an output folder and their columns."""
 
 import json
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pyarrow as pa
@@ -59,6 +60,15 @@ def own_criteria(columns: Any) -> list[str]:
 def schema_with(columns: Any) -> pa.Schema:
     """The schema of `metrics/` with the user's criteria that these column names hold."""
     return pa.schema([*SCHEMA, *((name, pa.float64()) for name in own_criteria(columns))])
+
+
+def flattened(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """A recorded config's values, each with its dotted key."""
+    for key, value in config.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
 
 
 def with_nulls(row: Row) -> Row:

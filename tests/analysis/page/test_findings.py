@@ -1,7 +1,7 @@
 from mlcbench.analysis.analyse import analyse
-from mlcbench.analysis.names import LOSSES
+from mlcbench.analysis.axes import label_axes
+from mlcbench.analysis.criteria import LOSSES
 from mlcbench.analysis.page.findings import cautions, findings
-from mlcbench.analysis.results import label_axes
 
 
 def loss(rows):

@@ -43,8 +43,9 @@ SMALL = ["dataset=flare", "max_rows=80", "cv.folds=2"]
                 "top_labels=2",
             ],
         ),
+        ("threshold=matched", ["each F1 measure had decisions of their own", "over 3 inner folds"]),
     ],
-    ids=["scut", "corrected", "tuned"],
+    ids=["scut", "corrected", "tuned", "matched"],
 )
 def test_every_choice_is_stated(tmp_path, overrides, phrases):
     assert run(tmp_path, *SMALL, *overrides.split()) == 0

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mlcbench.analysis.plots.diagnostics import per_label, rule_scores
+from mlcbench.analysis.plots.labels import per_label, rule_scores
 
 
 def test_labels_are_ordered_by_size_and_folds_are_pooled():

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
+from mlcbench.analysis.axes import label_axes
 from mlcbench.analysis.comparison import compare
-from mlcbench.analysis.names import BUILT_IN, LOSSES
+from mlcbench.analysis.criteria import BUILT_IN, LOSSES
 from mlcbench.analysis.plots.ranks import critical_differences, radar
 from mlcbench.analysis.plots.style import house_style
-from mlcbench.analysis.results import label_axes
 
 
 @pytest.mark.parametrize("draw", [radar, critical_differences])

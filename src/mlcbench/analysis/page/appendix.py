@@ -6,9 +6,9 @@ from functools import partial
 import pandas as pd
 
 from mlcbench.analysis.analyse import Analysis
+from mlcbench.analysis.axes import AXES, is_labelled, level_sets, rows_at
 from mlcbench.analysis.citations import criterion_terms, method_terms
-from mlcbench.analysis.comparison import level_sets, rows_at
-from mlcbench.analysis.names import AXES, directions, levels_title
+from mlcbench.analysis.criteria import directions
 from mlcbench.analysis.page.document import (
     Plot,
     Section,
@@ -17,7 +17,7 @@ from mlcbench.analysis.page.document import (
     tabs,
 )
 from mlcbench.analysis.page.protocol import tests_paragraph
-from mlcbench.analysis.plots.study import beta_shares
+from mlcbench.analysis.plots.corrections import beta_shares
 from mlcbench.analysis.statistics import MIN_DATASETS, RESAMPLES
 
 _DATASET_COLUMNS = {
@@ -31,12 +31,12 @@ _DATASET_COLUMNS = {
 
 
 def _by_method(analysis: Analysis, axes: Sequence[str] = AXES) -> dict[str, pd.DataFrame]:
-    results = analysis.results
-    named = [axis for axis in axes if axis in AXES[:2] or results[axis].nunique() > 1]
-    return {
-        levels_title(levels, analysis.renamed): rows_at(results, levels)
-        for levels in level_sets(results, named)
-    }
+    """The rows of each combination of the axes, then those of each method that the user named."""
+    results, titles = analysis.results, analysis.titles
+    labelled, plain = results[is_labelled(results)], results[~is_labelled(results)]
+    named = [axis for axis in axes if axis in AXES[:2] or plain[axis].nunique() > 1]
+    groups = {titles.levels(levels): rows_at(plain, levels) for levels in level_sets(plain, named)}
+    return groups | {titles[method]: rows for method, rows in labelled.groupby("method")}
 
 
 def beta_section(analysis: Analysis) -> Section:
@@ -131,7 +131,7 @@ def method_section(analysis: Analysis) -> Section:
     texts = [Text(text, lead) for lead, text in paragraphs.items()]
     records = [
         (term.title, f"{term.full}: {term.meaning}", "; ".join(found.short for found in term.sources))
-        for term in method_terms(analysis.results, analysis.renamed)
+        for term in method_terms(analysis.results, analysis.titles)
     ]
     records += [(word, meaning, "") for word, meaning in criterion_terms(analysis.criteria).items()]
     if not records:

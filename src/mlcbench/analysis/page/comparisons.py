@@ -6,10 +6,11 @@ from functools import partial
 
 from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.comparison import Comparison
-from mlcbench.analysis.names import Criterion, counted, levels_title
+from mlcbench.analysis.criteria import Criterion
 from mlcbench.analysis.page import pair_tables, tables
 from mlcbench.analysis.page.document import Part, Plot, Section, Text, tabs, view_tabs, with_caveats
 from mlcbench.analysis.plots.ranks import MAX_OVERLAID, critical_differences, radar
+from mlcbench.analysis.words import counted
 
 MAX_DRAWN = 20  # more methods get no radar plots, and a diagram for the headline criterion only
 
@@ -41,8 +42,10 @@ def radars(analysis: Analysis) -> Section:
             ranked = replace(c, criteria=[criterion for criterion in c.criteria if len(c.losses(criterion))])
             if len(c.methods) <= MAX_DRAWN and c.n_datasets > 1 and len(ranked.criteria) > 2:
                 # A gallery for each transformation, as in the paper's Figures 1 and 2.
-                shared = levels_title(dict(list(c.group.items())[:1]), analysis.renamed) * (len(c.group) > 1)
-                title = shared if len(c.methods) <= MAX_OVERLAID and shared else c.title * bool(c.group)
+                shared = analysis.titles.levels(dict(list(c.group.items())[:1])) if len(c.group) > 1 else ""
+                title = (
+                    shared if len(c.methods) <= MAX_OVERLAID and shared else analysis.titles.levels(c.group)
+                )
                 together = len(c.methods) <= MAX_OVERLAID and not shared
                 plots = with_caveats(_radars(view, ranked), c.caveats)
                 galleries.setdefault("All groups" if together else title, []).extend(plots)

@@ -140,7 +140,12 @@ def with_caveats(parts: Sequence[Part], caveats: Sequence[str]) -> list[Part]:
 
 def label(text: object, *, first: bool = False, strong: bool = False) -> Entry:
     """A left-aligned cell; with `first`, the start of a block of rows."""
-    return Entry(str(text), "text" + " first" * first + " strong" * strong + " long" * (len(str(text)) > 36))
+    return Entry(str(text), styles(text=True, first=first, strong=strong, long=len(str(text)) > 36))
+
+
+def styles(**applies: object) -> str:
+    """The style of a cell: those of the names whose value is true."""
+    return " ".join(name for name, value in applies.items() if value)
 
 
 def block(title: str) -> Row:

@@ -8,11 +8,12 @@ import pandas as pd
 from mlcbench.analysis import statistics
 from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.comparison import Comparison
+from mlcbench.analysis.criteria import Criterion
 from mlcbench.analysis.digits import decimals, number
-from mlcbench.analysis.names import Criterion, counted, levels_title, listing
 from mlcbench.analysis.page.document import Text
 from mlcbench.analysis.statistics import MIN_DATASETS
 from mlcbench.analysis.verdict import FEWER_CRITERIA, REMEDY, too_many_criteria
+from mlcbench.analysis.words import counted, listing
 
 MAX_NAMED = 4  # more methods or groups than this are counted rather than told one by one
 
@@ -24,10 +25,11 @@ def findings(analysis: Analysis, view: str = "") -> list[Text]:
         batches.setdefault(tuple(comparison.group.items())[:1], []).append(comparison)
     paragraphs = []
     for shared, batch in batches.items():
-        title = batch[0].title if len(batch) == 1 and shared else levels_title(dict(shared), analysis.renamed)
+        title = batch[0].title if len(batch) == 1 and shared else analysis.titles.levels(dict(shared))
         lead = ", ".join(filter(None, [title, view])) or "All methods"
         if "dataset" not in batch[0].group:
-            groups = f"{listing(map(_within, batch), MAX_NAMED)}; " if len(batch) > 1 else ""
+            names = listing((_within(analysis, comparison) for comparison in batch), MAX_NAMED)
+            groups = f"{names}; " if len(batch) > 1 else ""
             sizes = _span([comparison.n_datasets for comparison in batch])
             lead += f" ({groups}{sizes} {'dataset' if sizes == '1' else 'datasets'})"
         tested = [comparison for comparison in batch if comparison.testable]
@@ -78,9 +80,9 @@ def _span(values: Sequence[int]) -> str:
     return str(min(values)) if min(values) == max(values) else f"{min(values)} to {max(values)}"
 
 
-def _within(comparison: Comparison) -> str:
+def _within(analysis: Analysis, comparison: Comparison) -> str:
     """What tells a comparison from the others of its paragraph."""
-    return levels_title(dict(list(comparison.group.items())[1:]), comparison.renamed)
+    return analysis.titles.levels(dict(list(comparison.group.items())[1:]))
 
 
 def _tested(analysis: Analysis, batch: Sequence[Comparison], *, alone: bool) -> list[str]:
@@ -98,7 +100,7 @@ def _tested(analysis: Analysis, batch: Sequence[Comparison], *, alone: bool) -> 
     if alone and len(analysis.criteria) <= MAX_NAMED + 1:
         criteria += [criterion for criterion in analysis.criteria if criterion != analysis.headline]
     for comparison in (comparison for comparison in batch if comparison not in with_baseline):
-        sentences += [_leader(comparison, criterion, alone=alone) for criterion in criteria]
+        sentences += [_leader(analysis, comparison, criterion, alone=alone) for criterion in criteria]
         if baseline := analysis.baseline_of(comparison):
             sentences[-len(criteria)] += _tally(comparison, analysis.headline, baseline)
         if alone and comparison.gated and len(criteria) < len(analysis.criteria):
@@ -122,7 +124,7 @@ def _tally(comparison: Comparison, criterion: Criterion, baseline: str) -> str:
 def _against_baseline(analysis: Analysis, batch: Sequence[Comparison], method: str, *, alone: bool) -> str:
     baseline = batch[0].methods[0]
     name, other = batch[0].titles[method], batch[0].titles[baseline]
-    pairs = pd.concat([c.pairs.assign(within=_within(c)) for c in batch])
+    pairs = pd.concat([c.pairs.assign(within=_within(analysis, c)) for c in batch])
     pairs = pairs[(pairs["a"] == baseline) & (pairs["b"] == method)]
     better, worse = (pairs[pairs["significant"] & (pairs["decision"] == side)] for side in (1, -1))
     pairs = pairs[pairs["p_adjusted"].notna()]  # a criterion that some method lacks was not tested
@@ -135,7 +137,7 @@ def _against_baseline(analysis: Analysis, batch: Sequence[Comparison], method: s
             for word, found in (("better", better), ("worse", worse))
             if not found.empty
         ]
-        where = "" if alone else f"With {_within(batch[0])}, "
+        where = "" if alone else f"With {_within(analysis, batch[0])}, "
         text = f"{where}{name} is significantly {', and '.join(sides)}."
     else:
         text = (
@@ -169,9 +171,11 @@ def _on_which(analysis: Analysis, found: pd.DataFrame) -> str:
     return f" (on {listing(titles)})" if 0 < len(titles) <= MAX_NAMED else ""
 
 
-def _leader(comparison: Comparison, criterion: Criterion, *, alone: bool) -> str:
+def _leader(analysis: Analysis, comparison: Comparison, criterion: Criterion, *, alone: bool) -> str:
     ranks, titles = comparison.ranks.loc[criterion.name], comparison.titles
-    start = f"On {criterion.title}" if alone else f"With {_within(comparison)}, on {criterion.title}"
+    start = (
+        f"On {criterion.title}" if alone else f"With {_within(analysis, comparison)}, on {criterion.title}"
+    )
     if ranks.isna().any():
         return f"{start}, no fold has a value for every method."
     if ranks.min() == ranks.max():
@@ -182,7 +186,7 @@ def _leader(comparison: Comparison, criterion: Criterion, *, alone: bool) -> str
     beaten = [titles[method] for method in losers[winners == best]]
     shared = f", shared with {listing(map(titles.__getitem__, level), MAX_NAMED)}" if level else ""
     if comparison.procedure.against_baseline and best != comparison.methods[0]:
-        verdict = f"and is{' not' * (not beaten)} significantly better than the baseline"
+        verdict = f"and is{'' if beaten else ' not'} significantly better than the baseline"
     elif not comparison.can_test(criterion):
         verdict = "on too few datasets for a test"
     elif not beaten:
@@ -208,7 +212,7 @@ def _best_mean(analysis: Analysis, comparison: Comparison, *, alone: bool) -> st
     digits += len({number(mean, digits) for mean in means}) < len(set(ranks))  # to tell near means apart
     value = number(means[best[0]], digits)
     measure = title if comparison.single else f"mean {title} {comparison.scope(analysis.headline)}"
-    start = "The" if alone else f"With {_within(comparison)}, the"
+    start = "The" if alone else f"With {_within(analysis, comparison)}, the"
     if len(best) == len(means):
         return f"{start} {measure} is {value}{' for every method' if len(means) > 1 else ''}."
     text = f"{start} best {measure} is {value}, for {listing(map(titles.__getitem__, best), MAX_NAMED)}"

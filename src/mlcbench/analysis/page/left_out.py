@@ -1,15 +1,17 @@
-"""What the report leaves out: skipped datasets, failed and pending work, and folds that some method lacks."""
+"""What the report leaves out, such as failed and pending work, and what the fits warned of."""
 
 import pandas as pd
 
 from mlcbench.analysis.against import Joined
 from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.failures import FAILURE, FAILURE_RULE, has_failed
+from mlcbench.analysis.fit_warnings import fit_warnings, shortened
 from mlcbench.analysis.gaps import lacks_values
-from mlcbench.analysis.names import counted, listing
 from mlcbench.analysis.page.document import Part, ReportTable, Section, Text, plain_table
+from mlcbench.analysis.words import counted, listing
 
 MAX_NAMED = 6
+MAX_WARNINGS = 20
 
 
 def left_out(
@@ -18,9 +20,15 @@ def left_out(
     """The section, and its short form for the top of the page."""
     sentences: list[str] = []
     parts: list[Part] = []
+    unusable: list[Part] = []
     if joined and joined.notes:
         sentences += joined.notes
         parts.append(Text(" ".join(joined.notes)))
+    if joined and joined.unusable:
+        data = pd.DataFrame(joined.unusable.items(), columns=["Criterion", "Reason"])
+        unusable.append(
+            plain_table("not compared", "Criteria that the folders do not share.", data, [None, None])
+        )
     if joined and not joined.unused.empty:
         caption = "Datasets that count in neither folder, or only in part."
         parts.append(plain_table("not shared", caption, joined.unused, [None, None]))
@@ -31,7 +39,7 @@ def left_out(
     if (failed := has_failed(analysis.results)).any():
         sentences.append(f"{counted(failed.sum(), 'fold result')} failed.")
         rows = analysis.results[failed]
-        folds = rows.groupby([rows["method"].map(analysis.titles), "dataset", FAILURE]).size()
+        folds = rows.groupby([rows["method"].map(analysis.titles.methods), "dataset", FAILURE]).size()
         data = folds.reset_index().set_axis(["Method", "Dataset", "Error", "Folds"], axis="columns")
         parts.append(plain_table("failed", f"Work that failed. {FAILURE_RULE}", data, [None, None, None, 0]))
     if not unfinished.empty:
@@ -58,12 +66,35 @@ def left_out(
         parts.append(plain_table("left out", caption, gaps, [None, None, 0, None]))
     if any(isinstance(part, ReportTable) for part in parts):
         sentences.append("“Left out” has the details.")
-    parts += _unranked(analysis)
+    parts += [*unusable, *_unranked(analysis)]
     if "match" in analysis.results and (capped := analysis.results["match"] == "capped").any():
         names = listing(sorted(set(analysis.results.loc[capped, "dataset"])), MAX_NAMED)
         sentences.append(f"max_rows cut {names}, so the results are not those of the full data.")
     section = Section("Left out", parts or [Text("Nothing: every method finished every dataset and fold.")])
     return section, [Text(" ".join(sentences), style="note")] if sentences else []
+
+
+def warnings_section(analysis: Analysis) -> tuple[Section, list[Text]]:
+    """The section on what the fits warned of, and its short form for the top of the page."""
+    found = fit_warnings(analysis.results, analysis.titles.methods)
+    if found.empty:
+        return Section("Warnings"), []
+    data = found.drop(columns="kind").rename(columns=str.capitalize)
+    caption = "The warnings of the fits, and the candidates that tuning skipped, by number of fold results."
+    if len(data) > MAX_WARNINGS:
+        caption += f" These are the first {MAX_WARNINGS} of {len(data):,}; the CSV file in tables/ has all."
+    shown = data[:MAX_WARNINGS]
+    table = plain_table(
+        "warnings", caption, shown.assign(Text=shown["Text"].map(shortened)), [None, None, None, 0]
+    )
+    table.data, table.shown = data, shown
+    rows = analysis.results.dropna(subset=["warnings", "skipped_candidates"], how="all")
+    methods = listing((analysis.titles[method] for method in rows["method"].unique()), 3)
+    note = (
+        f"Fits gave warnings or skipped candidates in {counted(len(rows), 'fold result')} of {methods}. "
+        "The report has them under “Warnings”."
+    )
+    return Section("Warnings", [table]), [Text(note, style="note")]
 
 
 def _unranked(analysis: Analysis) -> list[Text]:

@@ -6,16 +6,27 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mlcbench.analysis.analyse import Analysis
-from mlcbench.analysis.failures import flattened, has_failed
-from mlcbench.analysis.names import counted, level_title, listing
-from mlcbench.results.schema import CHOICES
+from mlcbench.analysis.axes import FOLDER_MARK, settings_of
+from mlcbench.analysis.failures import has_failed
+from mlcbench.analysis.words import counted, listing
+from mlcbench.results.schema import CHOICES, flattened
 
 Node = Mapping[str, Any]
 
 _SCALINGS = {"standard": "standardised", "minmax": "scaled to [0, 1]", "none": "not scaled"}
 _F1 = {"micro": "micro F1", "macro": "macro F1", "example": "example-based F1"}
 # The keys that move no number, or that have words of their own.
-_NOT_LISTED = {"name", "needs", "search", "scaling", "select_features", "retune", "undersample", "scope"}
+_NOT_LISTED = {
+    "name",
+    "needs",
+    "search",
+    "scaling",
+    "select_features",
+    "retune",
+    "undersample",
+    "scope",
+    "is_object",
+}
 
 
 def settings_text(settings: Node) -> str:
@@ -30,23 +41,31 @@ def method_sentences(analysis: Analysis, runs: Sequence[Node]) -> list[str]:
     """What each part of the methods did. Methods are named only where they differ in it."""
     configs = {(run["run_id"], name): config for run in runs for name, config in run["methods"].items()}
     with_text = {run["run_id"] for run in runs if any(d.get("has_text") for d in run["datasets"].values())}
-    columns = ["run_id", "method", "parts", *CHOICES]
+    columns = ["run_id", "method", "parts", "variant", "label", FOLDER_MARK, *CHOICES]
     rows = analysis.results[~has_failed(analysis.results)].reindex(columns=columns, fill_value="{}")
     said: dict[str, dict[str, dict[str, None]]] = {}  # the titles of the methods, by subject and predicate
     unrecorded: dict[str, None] = {}
+    meanings: dict[str, None] = {}
     for row in rows.drop_duplicates(["run_id", "method"]).to_dict("records"):
         title = analysis.titles[row["method"]]
-        config = configs.get((row["run_id"], re.sub(r" \[from .*\]$", "", row["method"])))
+        config = configs.get((row["run_id"], row["method"].removesuffix(row[FOLDER_MARK])))
         if config is None:
             unrecorded[title] = None
             continue
-        names = {axis: level_title(axis, row[axis], analysis.renamed) for axis in CHOICES}
+        names = {axis: analysis.titles.level(axis, row[axis]) for axis in CHOICES}
+        if {"object", "fingerprint"} <= set(config["base"].get("estimator") or ()):
+            config = _with_object_spelled_out(config, row["variant"])
+            names["base"] = config["base"]["estimator"]["_target_"].rpartition(".")[2]
+        if isinstance(row["label"], str):
+            parts = (names[axis] for axis in CHOICES if row[axis] != "none")
+            further = settings_text(settings_of(row["variant"], "settings"))
+            meanings[f"{title} stands for {' / '.join(parts)}{further and ' with '}{further}."] = None
         for subject, predicate in _statements(config, names, json.loads(row["parts"])):
             said.setdefault(subject, {}).setdefault(predicate, {})[title] = None
         if row["run_id"] in with_text:
             kept = "were scaled like the other features" if config.get("scale_terms") else "were not scaled"
             said.setdefault("The tf-idf weights of free text", {}).setdefault(kept, {})[title] = None
-    sentences = []
+    sentences = list(meanings)
     for subject, predicates in sorted(said.items(), key=lambda item: item[0].partition(" ")[0] != "The"):
         for predicate, titles in predicates.items():
             where = f" (in {listing(titles, 8)})" if len(predicates) > 1 else ""
@@ -54,6 +73,14 @@ def method_sentences(analysis: Analysis, runs: Sequence[Node]) -> list[str]:
     if unrecorded:
         sentences.append(f"The settings of {listing(unrecorded, 8)} were not recorded.")
     return sentences
+
+
+def _with_object_spelled_out(config: Node, variant: str) -> Node:
+    """The config with an object's class and its plain arguments, which only the variant has."""
+    prefix = "base.estimator."
+    estimator = {k.removeprefix(prefix): v for k, v in json.loads(variant).items() if k.startswith(prefix)}
+    estimator["_target_"] = config["base"]["estimator"]["object"].removeprefix("__main__.")
+    return {**config, "base": {**config["base"], "estimator": estimator, "is_object": True}}
 
 
 def _statements(config: Node, names: Mapping[str, str], parts: Node) -> Iterator[tuple[str, str]]:
@@ -106,6 +133,8 @@ def _arguments(node: Node) -> dict[str, Any]:
 def _fitting(node: Node, is_tuned: bool) -> Iterator[str]:
     """The clauses on a transformation or a base classifier. A setting that is searched has no one value."""
     searched = node.get("search", {}) if is_tuned else {}
+    if node.get("is_object"):
+        yield "was given as a Python object"
     if fixed := {key: value for key, value in _arguments(node).items() if key not in searched}:
         yield f"had {settings_text(fixed)}"
     if "scaling" in node:
@@ -130,6 +159,12 @@ def _decision(threshold: Node, objective: str, inner: str, parts: Node) -> str:
             if parts.get("version/lca") == "1":
                 rows = "the scores of the whole test batch"
             return f"one threshold was set so that {rows} gave the training rows' mean number of labels"
+        case "matched":
+            return (
+                "Hamming loss, zero-one loss and each F1 measure had decisions of their own, by the rule "
+                f"that did best on it in cross-validation over {inner}; precision and recall were "
+                "measured on the decisions of their F1, and Jaccard's index on those of example-based F1"
+            )
         case "own":
             return "a method made its own decisions, or decided at 0.5 if it has none or was corrected"
     return f"the settings were {settings_text(threshold)}"

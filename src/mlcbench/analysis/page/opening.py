@@ -6,9 +6,9 @@ from functools import partial
 from mlcbench.analysis import verdict
 from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.citations import criterion_terms, method_terms
+from mlcbench.analysis.criteria import SCORES
 from mlcbench.analysis.digits import decimals, mean_and_sd, number, p_value, seconds
 from mlcbench.analysis.leaderboard import Leaderboard
-from mlcbench.analysis.names import SCORES
 from mlcbench.analysis.page import comparisons, tables
 from mlcbench.analysis.page.document import (
     Entry,
@@ -18,6 +18,7 @@ from mlcbench.analysis.page.document import (
     Section,
     Text,
     label,
+    styles,
     tabs,
     with_caveats,
 )
@@ -43,13 +44,13 @@ def leaderboard_section(
 
 def _names(analysis: Analysis) -> list[Text]:
     """The abbreviations of the first screen, spelled out."""
-    terms = [(term.title, term.full) for term in method_terms(analysis.results, analysis.renamed)]
+    terms = [(term.title, term.full) for term in method_terms(analysis.results, analysis.titles)]
     terms = [(title, full) for title, full in terms if sum(map(str.isupper, title)) > 1 or title == "J48"]
     terms += [(word, full) for word, full in criterion_terms(analysis.criteria).items() if word.isupper()]
     said = "; ".join(f"{title}: {full.partition(';')[0]}" for title, full in terms)
     if score := SCORES.get(analysis.headline.name):
         said += f". The {analysis.headline.title} is 1 − {score.title}"
-    texts = [Text(f"{said}. “How to read this” has the rest.", style="aside")] * bool(terms)
+    texts = [Text(f"{said}. “How to read this” has the rest.", style="aside")] if terms else []
     if "variant" in analysis.results and analysis.results["variant"].str.contains('"target_group"').any():
         groups = (
             "A name in brackets after a dataset is the group of labels that was scored. There, rules are "
@@ -66,14 +67,14 @@ def _board(analysis: Analysis, board: Leaderboard, notes: Sequence[Text], machin
     parts += _names(analysis)
     if limits := verdict.limits(board, analysis.titles):
         parts.append(Text(" ".join(limits), style="note"))
-    times = f" {verdict.times_note(board)} {machines}".rstrip() * board.timed
+    times = f" {verdict.times_note(board)} {machines}".rstrip() if board.timed else ""
     parts += [*notes, _table(analysis, board, times)]
     if len(costs(board.table)) > 1:
         place = board.comparison.title
+        legend = "; the legend names the best of those" if len(board.table) > MAX_SERIES else ""
         caption = (
             f"{place}: mean {board.criterion.title} against time. The line joins the methods that no other "
-            f"beats in both{'; the legend names the best of those' * (len(board.table) > MAX_SERIES)}."
-            f"{times}"
+            f"beats in both{legend}.{times}"
         )
         draw = partial(quality_against_cost, board.table, board.criterion, place, analysis.own)
         parts.append(Plot(f"cost {place} {board.criterion.title}", caption, draw))
@@ -88,7 +89,7 @@ def _table(analysis: Analysis, board: Leaderboard, times: str) -> ReportTable:
             label(name, strong=method in analysis.own) for method, name in table["name"].items()
         ],
         Entry("Place"): [Entry(str(place), order=place) for place in table["place"]],
-        Entry(f"Mean {criterion.title}", "high" * criterion.higher_is_better): [
+        Entry(f"Mean {criterion.title}", styles(high=criterion.higher_is_better)): [
             Entry(mean_and_sd(mean, sd, digits), order=mean) for mean, sd in table[["mean", "sd"]].to_numpy()
         ],
     }
@@ -119,7 +120,9 @@ def _table(analysis: Analysis, board: Leaderboard, times: str) -> ReportTable:
     for name, title in (("fit_seconds", "Fit, s"), ("predict_seconds", "Predict, s")):
         if table[name].notna().any():
             columns[Entry(title)] = [Entry(seconds(value), order=value) for value in table[name]]
-    caption += times + " Your methods are bold." * any(method in analysis.own for method in table.index)
+    caption += times
+    if any(method in analysis.own for method in table.index):
+        caption += " Your methods are bold."
     name = f"leaderboard {comparison.title if comparison.group else ''}"
     rows = list(zip(*columns.values(), strict=True))
     return ReportTable(name, caption, [list(columns)], rows, board.data, sortable=True)

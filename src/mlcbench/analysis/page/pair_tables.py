@@ -9,12 +9,15 @@ import pandas as pd
 from mlcbench.analysis import statistics
 from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.comparison import Comparison
+from mlcbench.analysis.criteria import Criterion, directions
 from mlcbench.analysis.digits import decimals, number, p_value
-from mlcbench.analysis.names import Criterion, counted, directions
-from mlcbench.analysis.page.document import Entry, ReportTable, Row, block, label
+from mlcbench.analysis.page.document import Entry, ReportTable, Row, block, label, styles
 from mlcbench.analysis.page.tables import place
+from mlcbench.analysis.words import counted
 
 MAX_COLUMNS = 9  # what fits a journal's line
+# Columns of `Comparison.pairs` that a CSV file has under a clearer name. Only effects-*.csv has both.
+_SECOND_NAMES = ("wins", "losses", "median", "p_holm")
 MAX_PAIRED = 12  # of more methods, the page shows only one method's pairs
 
 
@@ -48,13 +51,13 @@ def _adjustment(comparison: Comparison) -> str:
 def _p_cell(pair: Any) -> Entry:
     if pair.significant:
         return Entry(p_value(pair.p_adjusted), "strong")
-    return Entry("† " * bool(pair.decision) + p_value(pair.p_adjusted))
+    return marked(p_value(pair.p_adjusted), pair)
 
 
 def marked(text: str, pair: Any, side: int = 1, **more: Any) -> Entry:
     """A cell that says whether b is significantly better or worse than a; with `side` -1, a than b."""
     if not pair.significant:
-        return Entry("† " * bool(pair.decision) + text, **more)
+        return Entry(f"† {text}" if pair.decision else text, **more)
     mark, style = ("✓", "better") if side * pair.decision > 0 else ("✗", "worse")
     return Entry(f"{mark} {text}", f"strong {style}", **more)
 
@@ -67,7 +70,7 @@ def _change_cell(pair: Any, digits: int) -> Entry:
 def _friedman_cell(comparison: Comparison, criterion: Criterion, span: int = 1) -> Entry:
     p = comparison.friedman.loc[criterion.name, "p_holm"]
     text = f"{p:.3e}" if p < 0.001 and span > 1 else p_value(p)
-    return Entry(text, "edge" * (span > 1) + " strong" * bool(p < comparison.procedure.alpha), span)
+    return Entry(text, styles(edge=span > 1, strong=p < comparison.procedure.alpha), span)
 
 
 def _keyed(comparison: Comparison, data: pd.DataFrame) -> pd.DataFrame:
@@ -78,17 +81,11 @@ def _keyed(comparison: Comparison, data: pd.DataFrame) -> pd.DataFrame:
 
 
 def _spelled_out(comparison: Comparison, pairs: pd.DataFrame, **group: str) -> pd.DataFrame:
-    """The pairs, then columns whose names say whose wins they are, and which method is better."""
-    return _keyed(comparison, pairs.drop(columns="p_adjusted")).assign(
-        **group,
-        p_adjusted=pairs["p_adjusted"],
-        a_wins=pairs["losses"],
-        b_wins=pairs["wins"],
-        median_b_minus_a=pairs["median"],
-        significantly_better=pairs["b"]
-        .where(pairs["decision"] > 0, pairs["a"])
-        .where(pairs["significant"], ""),
-    )
+    """The pairs, with columns whose names say whose wins they are, and which method is better."""
+    names = {"losses": "a_wins", "wins": "b_wins", "median": "median_b_minus_a"}
+    better = pairs["b"].where(pairs["decision"] > 0, pairs["a"]).where(pairs["significant"], "")
+    data = _keyed(comparison, pairs.drop(columns="p_holm").rename(columns=names))
+    return data.assign(**group, significantly_better=better)
 
 
 def _focus(analysis: Analysis, comparison: Comparison) -> str | None:
@@ -128,8 +125,8 @@ def tests_table(analysis: Analysis, view: str, comparison: Comparison) -> Report
         f"rank_{side}": ranks.reindex(pd.MultiIndex.from_frame(pairs[["criterion", side]])).to_numpy()
         for side in "ab"
     }
-    data = pairs[["criterion", "friedman_p_holm", "a", "b", "p", "p_holm", "significant"]].assign(**ranked)
-    data = _keyed(comparison, data).assign(p_adjusted=pairs["p_adjusted"])
+    data = pairs[["criterion", "friedman_p_holm", "a", "b", "p", "p_adjusted", "significant"]]
+    data = _keyed(comparison, data.assign(**ranked))
     return _narrowed(
         ReportTable(f"tests {view} {comparison.title}", caption, [header], rows, data), comparison, focus
     )
@@ -149,7 +146,7 @@ def _all_pairs(comparison: Comparison, criteria: Sequence[Criterion]) -> tuple[R
             band[0].append(Entry(criterion.title, "heading edge", k))
             band[1].append(_friedman_cell(comparison, criterion, k))
             for j, best in enumerate(statistics.best(ranks[None])[0]):
-                band[2].append(Entry(number(ranks[j]), "edge " * (j == 0) + "best" * bool(best)))
+                band[2].append(Entry(number(ranks[j]), styles(edge=j == 0, best=best)))
             for i, a in enumerate(methods):
                 tested = [_p_cell(pairs[criterion.name, a, b]) for b in methods[i + 1 :]]
                 band[3 + i] += [Entry(style="edge"), *[Entry()] * i, *tested]
@@ -157,7 +154,7 @@ def _all_pairs(comparison: Comparison, criteria: Sequence[Criterion]) -> tuple[R
             del band[1]
         spare = k * (per_band + 1 - len(band[0]))
         rows += [row + [Entry()] * spare for row in band[:-1]]
-    numbers = [Entry(str(j + 1), "edge" * (j == 0)) for _ in range(per_band) for j in range(k)]
+    numbers = [Entry(str(j + 1), styles(edge=j == 0)) for _ in range(per_band) for j in range(k)]
     return [label("Method"), *numbers], rows
 
 
@@ -196,7 +193,9 @@ def effects_table(analysis: Analysis, view: str, comparison: Comparison) -> Repo
             low, high = (number(end, digits, signed=True) for end in (pair.low, pair.high))
             row = [label(f"{titles[pair.b]} against {titles[pair.a]}")]
             row += [Entry(f"{pair.wins} / {pair.ties} / {pair.losses}"), _change_cell(pair, digits)]
-            rows.append(row + [Entry(f"{low} to {high}"), _p_cell(pair)] * comparison.testable)
+            if comparison.testable:
+                row += [Entry(f"{low} to {high}"), _p_cell(pair)]
+            rows.append(row)
     caption = (
         f"{place(view, comparison)}: the size of each difference over "
         f"{counted(comparison.n_datasets, 'dataset')}. A win is a dataset on which the first-named method "
@@ -206,6 +205,7 @@ def effects_table(analysis: Analysis, view: str, comparison: Comparison) -> Repo
         caption += " Intervals are bootstrapped over datasets and not adjusted. ✓ better, ✗ worse. "
         caption += _marks(comparison)
     data = _spelled_out(comparison, comparison.pairs)
+    data = data.join(comparison.pairs[list(_SECOND_NAMES)])
     table = ReportTable(f"effects {view} {comparison.title}", caption, [header], rows, data)
     return _narrowed(table, comparison, focus)
 
@@ -241,7 +241,7 @@ def ranks_overview(analysis: Analysis, view: str, comparisons: Sequence[Comparis
         frames.append(_keyed(comparison, ranks.stack().reset_index(name="rank")).assign(**comparison.group))
         values: np.ndarray = ranks.loc[[c.name for c in analysis.ordered(analysis.criteria)]].to_numpy()
         columns = [
-            [Entry(number(rank, 2), "strong best" * bool(best)) for rank, best in zip(*row, strict=True)]
+            [Entry(number(rank, 2), styles(strong=best, best=best)) for rank, best in zip(*row, strict=True)]
             for row in zip(values, statistics.best(values), strict=True)
         ]
         rows += _group_rows(comparison, comparison.methods, columns)

@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from mlcbench.analysis.analyse import Analysis
+from mlcbench.analysis.fit_warnings import fit_warnings, warning_sentences
 from mlcbench.analysis.gaps import lacks_values
-from mlcbench.analysis.names import counted, listing
 from mlcbench.analysis.page.method_settings import method_sentences, settings_text
+from mlcbench.analysis.words import counted, listing
 
 Run = Mapping[str, Any]
 
@@ -78,7 +79,7 @@ def protocol(analysis: Analysis, runs: Sequence[Run], n_pending: int) -> str:
     results = analysis.results
     versions = listing(sorted({run["packages"]["mlcbench"] for run in runs if "mlcbench" in run["packages"]}))
     sentences = [
-        f"We evaluated {counted(len(set(analysis.titles.values())), 'method')} on "
+        f"We evaluated {counted(len(set(analysis.titles.methods.values())), 'method')} on "
         f"{counted(results['source'].nunique(), 'dataset')} with mlcbench{versions and ' '}{versions}.",
         *_data(results, runs),
         *_splits(results, strategies(runs)),
@@ -88,6 +89,7 @@ def protocol(analysis: Analysis, runs: Sequence[Run], n_pending: int) -> str:
         "Missing values were replaced by the training rows' mean. No test label was used for scaling, "
         "feature selection, tuning or thresholds.",
         *method_sentences(analysis, runs),
+        *warning_sentences(fit_warnings(results, analysis.titles.methods)),
     ]
     rules = [_ZERO_RULES.get(rule, f"0/0 was taken as {rule}") for rule in results["zero_division"].unique()]
     sentences.append(
@@ -104,9 +106,8 @@ def protocol(analysis: Analysis, runs: Sequence[Run], n_pending: int) -> str:
 def _folds_in_words(way: str) -> str:
     strategy, _, column = way.partition(", grouped by ")
     if column:  # these are dealt by our own rule, whichever strategy stratifies
-        return (
-            f"{'stratified ' * (strategy != 'shuffle')}folds that keep rows with the same {column} together"
-        )
+        kind = "folds" if strategy == "shuffle" else "stratified folds"
+        return f"{kind} that keep rows with the same {column} together"
     return _STRATEGIES.get(strategy, f"{strategy} folds")
 
 

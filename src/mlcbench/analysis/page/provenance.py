@@ -9,10 +9,10 @@ from mlcbench.analysis import citations
 from mlcbench.analysis.against import STANDARD_TITLE
 from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.failures import has_failed
-from mlcbench.analysis.names import listing
 from mlcbench.analysis.page.document import Listing, Part, ReportTable, Section, Text, plain_table, tabs
 from mlcbench.analysis.page.export import latex_text
 from mlcbench.analysis.page.protocol import Run, protocol, strategies
+from mlcbench.analysis.words import listing
 
 HASH_LETTERS = 12
 
@@ -21,7 +21,7 @@ def provenance_section(
     analysis: Analysis, by_folder: Mapping[str, Sequence[Run]], command: str, n_pending: int
 ) -> Section:
     """The protocol, the runs of each folder, the data and folds, and the references."""
-    asked = [Text(command, "This report:", "aside")] * bool(command)
+    asked = [Text(command, "This report:", "aside")] if command else []
     if not analysis.from_runner:
         return Section("Provenance", asked)
     runs = [run for found in by_folder.values() for run in found]
@@ -35,9 +35,8 @@ def provenance_section(
         run["run_id"] for run in runs
     }:
         which = "some of these results" if runs else "these results"
-        parts.append(
-            Text(f"provenance/ has no record of the run{'s' * (len(lost) > 1)} behind {which}.", style="note")
-        )
+        noun = "runs" if len(lost) > 1 else "run"
+        parts.append(Text(f"provenance/ has no record of the {noun} behind {which}.", style="note"))
     panels = [
         Section("Runs", [_runs_table(by_folder)] if runs else []),
         Section("Data and folds", [_data_table(analysis.results, runs)]),
@@ -56,14 +55,18 @@ def _runs_table(by_folder: Mapping[str, Sequence[Run]]) -> ReportTable:
     for folder, runs in by_folder.items():
         for run in runs:
             git = run.get("git")
-            commit = f"{git['commit'][:HASH_LETTERS]}{' with changes' * git['dirty']}" if git else "not known"
+            commit = git["commit"][:HASH_LETTERS] if git else "not known"
+            if git and git["dirty"]:
+                commit += " with changes"
             version = run["packages"].get("mlcbench", "not known")
             started = run["started"][:16].replace("T", " ")
             records.append((started, folder, shlex.join(run["command"]), version, commit, machine(run)))
     data = pd.DataFrame(
         records, columns=["Started, UTC", "Folder", "Command", "Version", "Commit", "Machine"]
     )
-    data = data.drop_duplicates(list(data.columns[1:])).drop(columns=["Folder"] * (len(by_folder) == 1))
+    data = data.drop_duplicates(list(data.columns[1:]))
+    if len(by_folder) == 1:
+        data = data.drop(columns="Folder")
     caption = "The runs that computed these results, with the version and commit of mlcbench that each ran."
     return plain_table("runs", caption, data, [None] * data.shape[1])
 
@@ -87,11 +90,15 @@ def _data_table(results: pd.DataFrame, runs: Sequence[Run]) -> ReportTable:
 
 def _references(analysis: Analysis, runs: Sequence[Run]) -> list[Part]:
     datasets = citations.dataset_sources(analysis.results, runs)
-    names = ["demsar", analysis.procedure.test] + ["sechidis"] * bool(
-        {"iterative", "stratified"} & {*strategies(runs).values()}
-    )
+    names = ["demsar", analysis.procedure.test]
+    if {"iterative", "stratified"} & {*strategies(runs).values()}:
+        names.append("sechidis")
     sources = [
-        *(found for term in citations.method_terms(analysis.results) for found in term.sources),
+        *(
+            found
+            for term in citations.method_terms(analysis.results, analysis.titles)
+            for found in term.sources
+        ),
         *filter(None, datasets.values()),
         *map(citations.source, names),
     ]
@@ -104,7 +111,7 @@ def _references(analysis: Analysis, runs: Sequence[Run]) -> list[Part]:
     parts: list[Part] = [Listing("references.bib", caption, "BibTeX", citations.bibliography(sources))]
     records = [
         (term.title, found.key)
-        for term in citations.method_terms(analysis.results, analysis.renamed)
+        for term in citations.method_terms(analysis.results, analysis.titles)
         for found in term.sources
     ]
     records += [(name, found.key) for name, found in datasets.items() if found]

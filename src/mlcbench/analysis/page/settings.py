@@ -7,19 +7,20 @@ import numpy as np
 import pandas as pd
 
 from mlcbench.analysis.analyse import Analysis
+from mlcbench.analysis.criteria import directions, key_criteria, leading
 from mlcbench.analysis.digits import decimals, number
-from mlcbench.analysis.names import counted, directions, key_criteria, leading
 from mlcbench.analysis.page.document import Entry, Part, Plot, ReportTable, Row, Section, block, label, tabs
 from mlcbench.analysis.page.protocol import Run
 from mlcbench.analysis.plots.tradeoffs import MAX_SERIES, sensitivity
 from mlcbench.analysis.sweeps import swept_settings, tuning_choices
+from mlcbench.analysis.words import counted
 
 
 def sensitivity_section(analysis: Analysis, runs: Sequence[Run]) -> Section:
     """The means at each value of each swept setting."""
     configs = {name: config for run in runs for name, config in run["methods"].items()}
     panels = []
-    for setting, means in swept_settings(analysis.results, analysis.criteria, configs, analysis.renamed):
+    for setting, means in swept_settings(analysis.results, analysis.criteria, configs, analysis.titles):
         over = f"means over {counted(means['n_datasets'].iloc[0], 'dataset')}"
         caption = (
             f"{setting}: {over}. These are test results, so a value picked from them is judged too kindly. "

@@ -7,9 +7,10 @@ import pandas as pd
 
 from mlcbench.analysis import statistics
 from mlcbench.analysis.comparison import Comparison
+from mlcbench.analysis.criteria import Criterion, directions
 from mlcbench.analysis.digits import decimals, mean_and_sd, number
-from mlcbench.analysis.names import Criterion, counted, directions, listing
-from mlcbench.analysis.page.document import Entry, ReportTable, label
+from mlcbench.analysis.page.document import Entry, ReportTable, label, styles
+from mlcbench.analysis.words import counted, listing
 
 
 def place(view: str, comparison: Comparison) -> str:
@@ -19,7 +20,7 @@ def place(view: str, comparison: Comparison) -> str:
 
 def column_title(criterion: Criterion) -> Entry:
     """The head of a criterion's column, which sorts with its best end first."""
-    return Entry(criterion.title, "high" * criterion.higher_is_better)
+    return Entry(criterion.title, styles(high=criterion.higher_is_better))
 
 
 def _mean_cells(
@@ -29,7 +30,11 @@ def _mean_cells(
     digits = decimals(means)
     return [
         [
-            Entry(mean_and_sd(mean, sd, digits), "strong best" * bool(best), order=mean if sortable else None)
+            Entry(
+                mean_and_sd(mean, sd, digits),
+                styles(strong=best, best=best),
+                order=mean if sortable else None,
+            )
             for mean, sd, best in zip(*row, strict=True)
         ]
         for row in zip(means, sds, statistics.best(criterion.sign * means), strict=True)
@@ -61,11 +66,10 @@ def _spread(comparison: Comparison) -> str:
 
 def means_table(view: str, comparison: Comparison, criterion: Criterion) -> ReportTable:
     """One criterion, with a row per dataset and a column per method."""
-    folded = bool(comparison.n_folds.max() > 1)
-    header = [label("Dataset"), *[Entry("Folds")] * folded, *map(Entry, comparison.titles.values())]
+    header = [label("Dataset"), Entry("Folds"), *map(Entry, comparison.titles.values())]
     means, sds = (table[criterion.name].to_numpy() for table in (comparison.means, comparison.sds))
     rows = [
-        [label(dataset), *[Entry(str(n_folds))] * folded, *cells]
+        [label(dataset), Entry(str(n_folds)), *cells]
         for (dataset, n_folds), cells in zip(
             comparison.counts[criterion.name].items(), _mean_cells(means, sds, criterion), strict=True
         )
@@ -73,8 +77,11 @@ def means_table(view: str, comparison: Comparison, criterion: Criterion) -> Repo
     caption = f"{place(view, comparison)}: {criterion.title} ({criterion.direction}). {_spread(comparison)}"
     if len(comparison.methods) > 1:
         ranks = (Entry(number(rank, 2)) for rank in comparison.ranks.loc[criterion.name])
-        rows.append([label("Average rank", first=True), *[Entry()] * folded, *ranks])
+        rows.append([label("Average rank", first=True), Entry(), *ranks])
         caption += "The best of each row, before rounding, is bold."
+    if comparison.n_folds.max() <= 1:
+        for row in (header, *rows):
+            del row[1]  # the number of folds
     name = f"means {view} {comparison.title} {criterion.title}"
     return ReportTable(name, caption, [header], rows, _mean_data(comparison, [criterion]))
 
@@ -116,13 +123,14 @@ def criteria_table(
         [label(comparison.titles[method], strong=method in own), *cells]
         for method, *cells in zip(methods, *columns, strict=True)
     ]
+    spread = _spread(comparison) if single else ""
     over = (
         f"on {comparison.means.index[0]}"
         if single
         else f"means over {counted(comparison.n_datasets, 'dataset')}"
     )
     caption = (
-        f"{comparison.title}: {over}. {_spread(comparison) * single}The best of each column, before "
+        f"{comparison.title}: {over}. {spread}The best of each column, before "
         f"rounding, is bold, whether or not its lead is significant. {directions(shown)}"
     )
     for criterion in shown:

@@ -7,18 +7,10 @@ from typing import Any
 import pandas as pd
 
 from mlcbench.analysis.analyse import Analysis
-from mlcbench.analysis.comparison import level_sets, rows_at
+from mlcbench.analysis.axes import level_sets, rows_at
+from mlcbench.analysis.criteria import BUILT_IN, LOSSES, Criterion, stored_name
 from mlcbench.analysis.digits import number, p_value
-from mlcbench.analysis.names import (
-    BUILT_IN,
-    LOSSES,
-    Criterion,
-    counted,
-    level_title,
-    levels_title,
-    listing,
-    stored_name,
-)
+from mlcbench.analysis.glossary import choice_title, choices_title
 from mlcbench.analysis.page.document import (
     Entry,
     Part,
@@ -41,7 +33,8 @@ from mlcbench.analysis.paper.published import (
     reference_distance,
 )
 from mlcbench.analysis.paper.views import AS_PUBLISHED, LIKE_FOR_LIKE, in_view
-from mlcbench.analysis.plots.study import reference_scatter
+from mlcbench.analysis.plots.corrections import reference_scatter
+from mlcbench.analysis.words import counted, listing
 from mlcbench.errors import InputError
 
 _GROUP = ["transformation", "base"]
@@ -64,7 +57,7 @@ def paper_section(analysis: Analysis, by_view: dict[str, pd.DataFrame]) -> Secti
     content: dict[str, list[Part]] = {view: [] for view in analysis.views if view}
     for view, agreement in by_view.items():
         groups = {
-            levels_title(levels): rows_at(agreement, levels) for levels in level_sets(agreement, _GROUP)
+            choices_title(levels): rows_at(agreement, levels) for levels in level_sets(agreement, _GROUP)
         }
         beside = [Section(title, [_beside_table(view, title, rows)]) for title, rows in groups.items()]
         content[view] = [_count_table(view, groups), tabs("group", beside)]
@@ -119,7 +112,7 @@ def _beside_table(view: str, title: str, agreement: pd.DataFrame) -> ReportTable
                 *(Entry(number(rank)) for rank in ranks),
             ]
             rows.append(row + [_decision_cell(pair, end) for pair in pairs])
-    names = [level_title("correction", name) for name in CORRECTIONS]
+    names = [choice_title("correction", name) for name in CORRECTIONS]
     header = [
         [Entry(), Entry(), Entry("Average rank", "edge", 3), Entry("Adjusted Wilcoxon p", "edge", 3)],
         [label("Study"), Entry("Adjusted Friedman p"), *map(Entry, names)]
@@ -169,7 +162,7 @@ def reference_section(analysis: Analysis, reference: pd.DataFrame) -> tuple[Sect
     if not (exact := matched[matched["match"] == "exact"]).empty and len(exact) < len(matched):
         distances.append(_distance_table(exact, criteria, "datasets that match the paper's exactly"))
     per_dataset = [
-        Section(levels_title(levels), [_reference_table(levels, rows_at(chosen, levels), criteria)])
+        Section(choices_title(levels), [_reference_table(levels, rows_at(chosen, levels), criteria)])
         for levels in level_sets(chosen, _GROUP)
     ]
     plots = [
@@ -198,9 +191,10 @@ def _distance_table(matched: pd.DataFrame, criteria: Sequence[Criterion], which:
     distance = reference_distance(matched, axes).reindex(columns=[criterion.name for criterion in criteria])
     rows, previous = [], ""
     for levels in level_sets(matched, axes):
-        method = levels_title({axis: levels[axis] for axis in axes[:2]})
-        rows += [block(method)] * (method != previous)
-        start = [label(level_title("threshold", levels["threshold"]))]
+        method = choices_title({axis: levels[axis] for axis in axes[:2]})
+        if method != previous:
+            rows.append(block(method))
+        start = [label(choice_title("threshold", levels["threshold"]))]
         start += [Entry(str(rows_at(matched, levels)["dataset"].nunique()))]
         rows.append(start + [Entry(number(value)) for value in distance.loc[tuple(levels.values())]])
         previous = method
@@ -224,13 +218,14 @@ def _reference_table(
     for levels in level_sets(matched, ["dataset", "correction", "threshold"]):
         dataset, correction, threshold = levels.values()
         values = [texts.get((dataset, correction, criterion.name), ()) for criterion in criteria]
-        rows += [block(dataset)] * (dataset != previous)
-        start = [label(levels_title({"correction": correction, "threshold": threshold}))]
+        if dataset != previous:
+            rows.append(block(dataset))
+        start = [label(choices_title({"correction": correction, "threshold": threshold}))]
         rows.append(start + [Entry(" / ".join(map(number, pair))) for pair in values])
         previous = dataset
     header = [label("Method"), *(Entry(criterion.title) for criterion in criteria)]
-    caption = f"{levels_title(group)}: our mean / the reference's. Every criterion is a loss."
-    return ReportTable(f"reference {levels_title(group)}", caption, [header], rows, matched)
+    caption = f"{choices_title(group)}: our mean / the reference's. Every criterion is a loss."
+    return ReportTable(f"reference {choices_title(group)}", caption, [header], rows, matched)
 
 
 def agreement_finding(agreements: dict[str, pd.DataFrame]) -> list[Text]:
@@ -238,7 +233,7 @@ def agreement_finding(agreements: dict[str, pd.DataFrame]) -> list[Text]:
     sentences = []
     for view, agreement in agreements.items():
         parts = [
-            f"{rows['agrees'].sum()} of {len(rows)} for {level_title('transformation', str(name))}"
+            f"{rows['agrees'].sum()} of {len(rows)} for {choice_title('transformation', str(name))}"
             for name, rows in agreement.groupby("transformation")
         ]
         split = f" ({listing(parts)})" if len(parts) > 1 else ""

@@ -5,10 +5,10 @@ from functools import partial
 import pandas as pd
 
 from mlcbench.analysis.analyse import Analysis
+from mlcbench.analysis.axes import AXES, rows_at
 from mlcbench.analysis.citations import source
-from mlcbench.analysis.comparison import level_sets, rows_at
+from mlcbench.analysis.criteria import key_criteria, leading
 from mlcbench.analysis.digits import number
-from mlcbench.analysis.names import AXES, key_criteria, leading, level_title, levels_title, listing
 from mlcbench.analysis.page.document import (
     Entry,
     Plot,
@@ -22,7 +22,8 @@ from mlcbench.analysis.page.document import (
     with_caveats,
 )
 from mlcbench.analysis.paper.views import AS_PUBLISHED, LIKE_FOR_LIKE
-from mlcbench.analysis.plots.study import gain_bars
+from mlcbench.analysis.plots.corrections import gain_bars
+from mlcbench.analysis.words import listing
 
 
 def views_note(analysis: Analysis) -> list[Text]:
@@ -49,9 +50,7 @@ def gain_finding(analysis: Analysis, gains: pd.DataFrame) -> list[Text]:
     if rows.empty:
         return []
     total, thresholds, corrected = -analysis.headline.sign * rows[["total", "thresholds", "corrected"]].mean()
-    corrections = listing(
-        level_title("correction", name, analysis.renamed) for name in rows["correction"].unique()
-    )
+    corrections = listing(analysis.titles.level("correction", name) for name in rows["correction"].unique())
     text = (
         f"As published, the corrected classifiers ({corrections}) differ from the uncorrected one by "
         f"{number(total, signed=True)} in {analysis.headline.title}, as a mean over datasets and base "
@@ -74,11 +73,11 @@ def gain_section(analysis: Analysis, gains: pd.DataFrame) -> Section:
     )
     panels = []
     for name in sorted(gains["transformation"].unique(), reverse=True):
-        shown = level_title("transformation", name, analysis.renamed)
+        shown = analysis.titles.level("transformation", name)
         rows = gains[gains["transformation"] == name]
         axes = [axis for axis in AXES[1:] if axis in rows]
         titled = rows.assign(
-            title=[levels_title(levels, analysis.renamed) for levels in rows[axes].to_dict("records")]
+            title=[analysis.titles.levels(levels) for levels in rows[axes].to_dict("records")]
         )
         caption = f"{shown}: the mean gain over datasets, from the thresholds and from the correction."
         plots = [
@@ -94,9 +93,9 @@ def gain_section(analysis: Analysis, gains: pd.DataFrame) -> Section:
 def _gain_table(analysis: Analysis, transformation: str, gains: pd.DataFrame, axes: list[str]) -> ReportTable:
     criteria = [c for c in analysis.ordered(analysis.criteria) if c.name in set(gains["criterion"])]
     rows = []
-    for levels in level_sets(gains, axes):
+    for levels in gains[axes].drop_duplicates().to_dict("records"):
         values = rows_at(gains, levels).set_index("criterion").reindex([c.name for c in criteria])
-        rows.append(block(f"{levels_title(levels, analysis.renamed)} (n = {values['n_datasets'].max():.0f})"))
+        rows.append(block(f"{analysis.titles.levels(levels)} (n = {values['n_datasets'].max():.0f})"))
         for column, step in (("thresholds", "thresholds"), ("corrected", "correction")):
             rows.append([label(step), *(Entry(number(value, signed=True)) for value in values[column])])
     header = [label("Step"), *(Entry(criterion.title) for criterion in criteria)]

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from mlcbench.analysis.comparison import Comparison, compare_groups
+from mlcbench.analysis.criteria import BUILT_IN, LOSSES
 from mlcbench.analysis.failures import has_failed
-from mlcbench.analysis.names import BUILT_IN, LOSSES
 from mlcbench.analysis.pairs import Procedure
 from mlcbench.analysis.paper.views import PUBLISHED_BR_THRESHOLD, select_view
 from mlcbench.analysis.scores import read_values

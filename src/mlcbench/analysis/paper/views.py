@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from mlcbench.analysis.axes import AXES
 from mlcbench.analysis.comparison import compare_groups
-from mlcbench.analysis.names import AXES, LOSSES, Criterion
+from mlcbench.analysis.criteria import LOSSES, Criterion
 from mlcbench.analysis.statistics import differences
 
 LIKE_FOR_LIKE = "like for like"
@@ -76,7 +77,7 @@ def split_gain(results: pd.DataFrame, criteria: Sequence[Criterion] = LOSSES) ->
                 corrected = differences(means[method], means[middle]).mean()
                 records.append(
                     comparison.group
-                    | {"correction": method.removesuffix(" / scut"), "criterion": criterion.name}
+                    | {"correction": comparison.levels[method]["correction"], "criterion": criterion.name}
                     | {"n_datasets": len(means), "thresholds": thresholds, "corrected": corrected}
                     | {"total": thresholds + corrected}
                 )

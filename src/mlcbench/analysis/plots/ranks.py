@@ -12,8 +12,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from mlcbench.analysis.comparison import Comparison
+from mlcbench.analysis.criteria import Criterion
 from mlcbench.analysis.digits import p_clause
-from mlcbench.analysis.names import Criterion
 from mlcbench.analysis.plots.style import COLOURS, GRID, MUTED, WIDTH, series_style, wrapped
 
 MAX_OVERLAID = 4  # more outlines than this on one radar cannot be told apart

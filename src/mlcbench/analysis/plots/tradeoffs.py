@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from mlcbench.analysis.names import Criterion
+from mlcbench.analysis.criteria import Criterion
 from mlcbench.analysis.plots.style import GRID, legend_below, series_style, titled_figure
 
 MAX_SERIES = 10
@@ -54,7 +54,7 @@ def quality_against_cost(
     _log_axis(axes, seconds.max() / seconds.min())
     better = "higher" if criterion.higher_is_better else "lower"
     axes.set(xlabel="seconds per fold, to fit and predict", ylabel=f"mean ({better} is better)")
-    legend_below(figure, handles, [*shown["name"], *["the others"] * bool(len(rest))])
+    legend_below(figure, handles, [*shown["name"], "the others"] if len(rest) else list(shown["name"]))
     return figure
 
 

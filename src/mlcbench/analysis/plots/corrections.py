@@ -1,4 +1,4 @@
-"""Figures about a whole analysis: where the gain comes from, the distance to a reference, and β."""
+"""Figures about the corrections: where their gain comes from, the distance to a reference, and β."""
 
 from typing import Any
 
@@ -7,8 +7,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from mlcbench.analysis.comparison import level_sets, rows_at
-from mlcbench.analysis.names import Criterion, levels_title
+from mlcbench.analysis.axes import level_sets, rows_at
+from mlcbench.analysis.criteria import Criterion
+from mlcbench.analysis.glossary import choices_title
 from mlcbench.analysis.plots.style import (
     COLOURS,
     GRID,
@@ -62,7 +63,7 @@ def reference_scatter(matched: pd.DataFrame, criterion: Criterion, view: str) ->
     ]
     ticks = [tick for tick in MaxNLocator(4).tick_values(0, top) if tick <= top]
     axes.set(xticks=ticks, yticks=ticks, xlim=(0, top), ylim=(0, top), xlabel="reference", ylabel="ours")
-    legend_below(figure, handles, [levels_title(levels) for levels in series])
+    legend_below(figure, handles, [choices_title(levels) for levels in series])
     return figure
 
 

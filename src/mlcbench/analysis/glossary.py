@@ -1,0 +1,17 @@
+"""The titles, meanings and sources of the built-in choices, from `glossary.toml`."""
+
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+
+GLOSSARY = tomllib.loads(files("mlcbench.analysis").joinpath("glossary.toml").read_text(encoding="utf-8"))
+
+
+def choice_title(axis: str, choice: str) -> str:
+    """`scm` becomes `SCM`. A choice of the user's keeps its name."""
+    return GLOSSARY.get(axis, {}).get(choice, [choice])[0]
+
+
+def choices_title(choices: Mapping[str, str]) -> str:
+    """A title such as `LPW / J48`, for where the user's own names do not apply."""
+    return " / ".join(choice_title(axis, choice) for axis, choice in choices.items())
