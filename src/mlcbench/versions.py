@@ -94,6 +94,13 @@ def _may_saturate(node: dict[str, Any]) -> bool:
     return node["_target_"] not in _FORESTS
 
 
+def may_use_margins(config: Any) -> bool:
+    """Whether a method's config names such a class."""
+    return any(
+        _may_saturate(node) for node in _objects(config) if not node["_target_"].startswith("mlcbench.")
+    )
+
+
 def versions_of(method: MethodSpec, calls_us: bool = False) -> dict[str, int]:
     """The version of each part that a method uses.
 

@@ -257,7 +257,7 @@ def test_a_run_with_nothing_to_compute_imports_no_learner(project):
 def test_no_row_is_reused_from_the_release_in_which_huge_values_overflowed(project, monkeypatch):
     pd.read_csv("songs.csv").assign(huge=1e308).to_csv("songs.csv", index=False)
     with monkeypatch.context() as released:
-        released.setattr("mlcbench.runner.sources._OVERFLOWED", float("inf"))
+        released.setattr("mlcbench.results.legacy._OVERFLOWED", float("inf"))
         project.run()
     assert "0 reused, 3 to compute" in project.run().out
 

@@ -44,7 +44,11 @@ def _versioned_parts(row: Row) -> str:
     is_plain = set(choices) <= _PARTS_IN_1.keys() and all(str(c).startswith("sklearn.") for c in classes)
     is_plain &= "_target_" not in json.dumps(list(variant.values()))
     used = {part for name in (choices if is_plain else _PARTS_IN_1) for part in _PARTS_IN_1[name]}
-    used |= {"protocol", *["adapter"] * bool(classes), *["cfs"] * ("base.select_features" in variant)}
+    used.add("protocol")
+    if classes:
+        used.add("adapter")
+    if "base.select_features" in variant:
+        used.add("cfs")
     return json.dumps({f"version/{part}": "1" for part in sorted(used)} | parts)
 
 
@@ -69,6 +73,7 @@ def _from_2(table: pa.Table) -> pa.Table:
 
 
 def _renamed_criterion(table: pa.Table, name: str) -> pa.Table:
+    """A user's criterion whose name is now a built-in column keeps its values, as `own_NAME`."""
     new = f"own_{name}"
     while new in table.column_names:
         new = f"own_{new}"

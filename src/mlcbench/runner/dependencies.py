@@ -5,9 +5,7 @@ A row keeps them in `parts`, as `library/DISTRIBUTION` and `used/MODULE`.
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from datetime import datetime
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -15,6 +13,7 @@ from typing import Any
 
 from mlcbench.files import read_json
 from mlcbench.paths import is_installed
+from mlcbench.results.legacy import predates_margins, unrecorded_libraries, written_after
 from mlcbench.results.schema import LIBRARY_PART, USED_PART, Row
 from mlcbench.runner.fingerprints import code_fingerprints, locate, sources
 from mlcbench.runner.imports import on_disk
@@ -48,10 +47,10 @@ def _looked_up(node: Any) -> Iterator[str]:
 
 
 def with_used(row: Row, used: dict[str, str]) -> Row:
-    """The row, with those of the modules that its key does not cover."""
+    """The row, with a `used/` part for each loaded module that its key does not cover."""
     parts = json.loads(row["parts"])
     new = {USED_PART + name: value for name, value in sorted(used.items()) if f"code/{name}" not in parts}
-    if new.keys() == {f"{USED_PART}mlcbench"}:  # the key covers what the modules in it import
+    if new.keys() == {f"{USED_PART}mlcbench"}:  # only modules in the key import us, so it has our versions
         return row
     return row | {"parts": json.dumps(parts | new)}
 
@@ -82,28 +81,23 @@ def outdated_beyond_key(root: Path, planned: Sequence[Row], methods: dict[str, A
             used = (name.removeprefix(USED_PART) for name in parts if name.startswith(USED_PART))
             if any(on_disk(label) is None for label in used):
                 return True
-        # The first release recorded neither kind of part, so its provenance must tell.
-        expected = json.loads(planned_parts.get(method, "{}")).keys() & now.keys()
-        if "version/linear_svm" in parts and "base/linear_svm" in parts:
-            expected |= now.keys() & {f"{LIBRARY_PART}scikit-learn"}
-        for name in expected | (parts.keys() & now.keys()):
-            then = parts.get(name) or record(run_id).get("packages", {}).get(name.removeprefix(LIBRARY_PART))
-            if then not in (None, now[name]):
-                return True
-        named = code_fingerprints([{"_target_": name} for name in _looked_up(methods.get(method))])
-        unrecorded = [name for name in named if not {USED_PART + name, f"code/{name}"} & parts.keys()]
-        return any(_written_since(name, record(run_id)) for name in unrecorded)
+        run = record(run_id)
+        if predates_margins(method, parts, run):
+            return True
+        then = parts | unrecorded_libraries(parts, json.loads(planned_parts.get(method, "{}")), run)
+        if any(then.get(name, version) != version for name, version in now.items()):
+            return True
+        return written_after(_unhashed_files(methods.get(method), parts), run)
 
     return lambda row: (
         is_edited(row) or ("run_id" in row and is_outdated(row["method"], row["parts"], row["run_id"]))
     )
 
 
-def _written_since(name: str, run: Row) -> bool:
-    place = locate(name)
-    if place is None or is_installed(place) or run.get("format_version") != 1:
-        return False
-    with suppress(KeyError):
-        started = datetime.fromisoformat(run["started"]).timestamp()
-        return any(path.stat().st_mtime > started + 1 for path in sources(place))
-    return False
+def _unhashed_files(method: Any, parts: Collection[str]) -> Iterator[Path]:
+    """The user's source files that a method names through `get_method`, and that a row has no hash of."""
+    for name in code_fingerprints([{"_target_": name} for name in _looked_up(method)]):
+        place = locate(name)
+        is_hashed = USED_PART + name in parts or f"code/{name}" in parts
+        if place is not None and not is_installed(place) and not is_hashed:
+            yield from sources(place)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection, Iterator
 import numpy as np
 
 from mlcbench.metrics import criteria
-from mlcbench.results.schema import CRITERIA, CRITERION_PART, PAPER_CRITERIA, Row
+from mlcbench.results.legacy import newer_criteria
+from mlcbench.results.schema import CRITERION_PART, Row
 from mlcbench.results.store import Store
 from mlcbench.runner import own_criteria
 
@@ -19,24 +20,13 @@ def lacking(row: Row, hashes: dict[str, str]) -> list[str]:
     return [name for name, value in hashes.items() if parts.get(CRITERION_PART + name) != value]
 
 
-def _is_from_format_1(row: Row) -> bool:
-    return row["example_jaccard_loss"] is None  # which is never undefined
-
-
-def _newer_criteria(row: Row) -> list[str]:
-    """The built-in criteria that came after the format in which a row was computed."""
-    if row["brier_loss"] is not None:  # which is never undefined either
-        return []
-    return [name for name in CRITERIA if row[name] is None and name not in PAPER_CRITERIA]
-
-
 def complete(store: Store, keys: Collection[str], paths: dict[str, str], say: Callable[[str], None]) -> None:
     """Add what predictions can give to any stored row, and clear the values of a criterion's earlier code.
 
-    `keys` are those that the command asks for, which it will compute again if they still lack a user's one.
+    `keys` are the rows that the command asks for. It computes again those that still lack a user's criterion.
     """
     hashes = own_criteria.marks(paths)
-    rows = {row["key"]: row for row in store.metrics if _newer_criteria(row) or lacking(row, hashes)}
+    rows = {row["key"]: row for row in store.metrics if newer_criteria(row) or lacking(row, hashes)}
     changed = {}
     for key, row in rows.items():
         parts = json.loads(row["parts"])
@@ -49,7 +39,7 @@ def complete(store: Store, keys: Collection[str], paths: dict[str, str], say: Ca
         values, _ = own_criteria.measure({name: paths[name] for name in lacking(row, hashes)}, *arrays)
         rule = row["zero_division"]
         values |= criteria(
-            *arrays, names=_newer_criteria(row), zero_division=int(rule) if rule.isdigit() else rule
+            *arrays, names=newer_criteria(row), zero_division=int(rule) if rule.isdigit() else rule
         )
         if values:
             changed[key] = own_criteria.marked(row, values, hashes)
@@ -62,10 +52,13 @@ def complete(store: Store, keys: Collection[str], paths: dict[str, str], say: Ca
             f"The code of a criterion changed, so {count:,} results that this command does not name lose its "
             "value. Run their command again to compute it."
         )
-    if count := sum(_is_from_format_1(rows[key]) for key in rows.keys() - filled if key in keys):
+    incomplete = [
+        row for key, row in rows.items() if key in keys and key not in filled and newer_criteria(row)
+    ]
+    if incomplete:
         say(
-            f"{count:,} results of format 1 have only the paper's 11 criteria. To compute the others, add "
-            "save_predictions=true, which fits them again."
+            f"{len(incomplete):,} results of an earlier release lack the criteria that came later. To "
+            "compute those, add save_predictions=true, which fits them again."
         )
 
 

@@ -19,13 +19,13 @@ from mlcbench.datasets.download import can_download
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest
 from mlcbench.results.folds import RecordedSplit, hash_of, read_folds, recorded_splits
+from mlcbench.results.legacy import marked_data_hash
 from mlcbench.results.schema import Row
 from mlcbench.results.store import Store
 from mlcbench.runner.display import Display
 from mlcbench.runner.splitters import assign_folds
 
 _SUMMARY = ("n_rows", "n_features", "n_labels", "cardinality", "labelsets", "mean_ir")
-_OVERFLOWED = 1e300  # the first release stored wrong results for such values, so none is reused
 
 
 @dataclass
@@ -111,10 +111,7 @@ def _load(cells: list[Cell], display: Display) -> Source:
     origin = digest(name, path and os.path.abspath(os.path.expanduser(str(path))), *own_choice)
     # Saved predictions carry the labels' names, which can change in a user's file.
     data_hash = digest(data.content_hash, data.label_names) if spec.is_users else data.content_hash
-    if (abs(data.X) > _OVERFLOWED).sum():
-        data_hash = digest(data_hash, "huge")
-    if data.term_counts:  # no result is reused from a release that scaled the terms
-        data_hash = digest(data_hash, "terms")
+    data_hash = marked_data_hash(data_hash, data.X, bool(data.term_counts))
     return Source(data, cells, spec.strategy, summary, origin, name, name, data_hash)
 
 
