@@ -18,7 +18,7 @@ test: .venv/.dev
 # concurrent runs. Every example of the docs runs in a shell.
 test-slow: .venv/.dev
 	MLCBENCH_TEST_SLOW=1 $(BIN)/pytest --quiet tests/runner/test_backends.py tests/runner/test_cluster.py tests/runner/test_staleness.py \
-		tests/runner/test_store.py tests/released/test_format1.py tests/test_docs.py
+		tests/runner/test_store.py tests/released/test_formats.py tests/test_docs.py
 
 # Needs root and Debian's slurmctld, slurmd and slurm-client. It starts a one-node Slurm of its own on 127.0.0.1.
 test-slurm: .venv/.dev

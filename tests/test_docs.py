@@ -19,9 +19,18 @@ def examples(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
-# The code blocks of the first release's docs, which must keep running. Equal pages run once.
-RELEASED = sorted(ROOT.glob("tests/released/examples/*.txt"))
-WITH_EXAMPLES = {tuple(examples(page)): page for page in [*RELEASED, *PAGES] if examples(page)}
+def changed_examples(released):
+    """A released page's blocks, up to the last that today's page lacks; earlier ones may make its files."""
+    today = [block for page in PAGES if page.stem.lower() == released.stem for block in examples(page)]
+    blocks = examples(released)
+    while blocks and blocks[-1] in today:
+        blocks.pop()
+    return blocks
+
+
+# tests/released/examples holds the blocks of the docs of release 79395c7, which must keep running.
+EXAMPLES = {page: examples(page) for page in PAGES}
+EXAMPLES |= {page: changed_examples(page) for page in sorted(ROOT.glob("tests/released/examples/*.txt"))}
 
 
 def run_in_shell(code):
@@ -42,14 +51,14 @@ def run_quickly(code):
         assert main(arguments) == 0, line
 
 
-@pytest.mark.parametrize("page", WITH_EXAMPLES.values(), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in EXAMPLES if EXAMPLES[page]], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch, thorough):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     if page.name != "README.md":  # these runs are so small that a second worker only adds its start-up
         monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     names = {"__name__": "__main__"}
-    for language, code in examples(page):
+    for language, code in EXAMPLES[page]:
         if language == "python":
             exec(compile(code, page.name, "exec"), names)
         elif thorough or page.name == "README.md":
