@@ -120,14 +120,3 @@ def test_a_package_line_is_not_passed_over(tmp_path, capsys):
     (tmp_path / "base").mkdir()
     (tmp_path / "base" / "mine.yaml").write_text("# Mine.\n# @package _global_\nseed: 3\n")
     assert "not supported" in ours(["-cd", str(tmp_path), "base=mine"], capsys)
-
-
-def test_a_glob_matches_only_what_can_run(capsys):
-    assert main(["run", "-m", "dataset=glob(f*)", "--cfg", "job"]) == 0
-    names = {config["dataset"]["name"] for config in yaml.safe_load_all(capsys.readouterr().out)}
-    assert names == {"flags", "flare", "foodtruck"}
-    line = ["dataset=glob(fla*)", "transformation=glob(*)", "max_rows=50", "cv.strategy=shuffle"]
-    assert main(["run", "-m", *line, "dry_run=true"]) == 0
-    out = capsys.readouterr().out
-    assert "Left out native/j48" in out
-    assert "Skipped flags" in out

@@ -129,7 +129,9 @@ def test_values_that_only_look_alike_are_different_methods():
 
 def test_hydras_sweep_functions():
     assert [cell.config["seed"] for cell in cells("-m seed=range(3)")] == [0, 1, 2]
-    assert {cell.choices["threshold"] for cell in cells("-m threshold=glob(*,exclude=[lca,own])")} == {
+    assert {
+        cell.choices["threshold"] for cell in cells("-m threshold=glob(*,exclude=[lca,own,matched])")
+    } == {
         "scut",
         "fixed",
     }
@@ -161,25 +163,28 @@ def test_a_users_choice_can_build_on_a_packaged_one(own):
     folder = own("base/stump.yaml", "defaults: [j48, _self_]\nestimator: {min_leaf: 50}\n")
     (cell,) = cells("base=stump", folder)
     assert (cell.name, cell.variant) == ("br/stump/none/scut", {})
-    assert cell.method["base"]["estimator"] == Choices().node("base", "j48")["estimator"] | {"min_leaf": 50}
+    assert cell.method.base.settings["estimator"] == Choices().node("base", "j48")["estimator"] | {
+        "min_leaf": 50
+    }
 
 
-def test_a_users_file_hides_a_choice_that_came_after_the_first_release(tmp_path):
-    for name, text in [
-        ("logistic", "defaults: [j48, _self_]\nname: mine"),
-        ("child", "defaults: [logistic]"),
-    ]:
-        (tmp_path / "base").mkdir(exist_ok=True)
-        (tmp_path / "base" / f"{name}.yaml").write_text(text)
-    for name in ("logistic", "child"):
-        (cell,) = cells(f"base={name}", tmp_path)
-        assert cell.method["base"]["estimator"]["_target_"] == "mlcbench.C45Classifier"
+@pytest.mark.parametrize("root_config", [None, "seed: 7\nlearning_rate: 0.1\n"])
+def test_a_users_file_wins_over_the_built_in_one(own, root_config):
+    own("base/j48.yaml", "estimator: {_target_: mine.Tree}\n")
+    own("base/child.yaml", "defaults: [j48]\n")
+    folder = own("experiment/smoke.yaml", "# @package _global_\ngrids: [{transformation: [lpw]}]\n")
+    if root_config:  # of another program of theirs
+        own("config.yaml", root_config)
+    for line in ("", "base=j48", "base=child", "experiment=smoke"):  # j48 is also the default
+        (cell,) = cells(line, folder)
+        assert cell.method.base.settings["estimator"] == {"_target_": "mine.Tree"}
+        assert cell.config["seed"] == 0 and "learning_rate" not in cell.config
+    assert cells("base=j48")[0].method.base.settings["estimator"]["_target_"] == "mlcbench.C45Classifier"
 
 
 @pytest.mark.parametrize(
     ("file", "text", "message"),
     [
-        ("base/j48.yaml", "name: j48", "name of a built-in choice"),
         ("experiment/mine.yaml", "seed: 1", "@package _global_"),
         ("experiment/mine.yaml", "# @package _global_\nsead: 1", "Unknown key 'sead'"),
         ("experiment/mine.yaml", "# @package _global_\ncorrection: {beta: [2]}", "at its top level"),
@@ -240,8 +245,9 @@ def test_a_mistake_gets_one_line(line, message):
 )
 def test_a_setting_that_an_override_fixes_is_not_searched_even_at_its_default(line, name, left):
     (cell,) = cells(f"tuning=grid {line}")
+    method = cell.method.to_config()
     assert cell.name == name
-    assert [*cell.method["base"]["search"], *cell.method["transformation"].get("search", ())] == left
+    assert [*method["base"]["search"], *method["transformation"].get("search", ())] == left
 
 
 def test_a_class_of_the_user_is_never_put_into_each_standard_baseline():
