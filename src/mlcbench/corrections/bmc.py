@@ -9,15 +9,26 @@ from mlcbench.corrections.local import Local
 from mlcbench.errors import check_choice, check_number
 from mlcbench.numerics import Array
 
-MIN_EVIDENCE = 1e-6  # the share of the weight that must have given the response s, or Bayes' rule is 0/0
+MIN_EVIDENCE = 1e-6  # the share of the weight that must have been given the class s, or Bayes' rule is 0/0
 
 
 @dataclass(frozen=True)
 class BMC:
-    """P(m | x) ∝ π_m M[m, s], where s is the base classifier's crisp decision.
+    """The Bayes metaclassifier: P(m | x) ∝ π_m M[m, s], where s is the base classifier's crisp decision.
 
-    That is the authors' program, `variant="code"`. Eq. 30 as `"printed"` also divides by the weight of class
-    m's rows. The base support stands where the neighbours weigh less than `min_weight`, or none gave s.
+    M is the local confusion matrix, and π holds the class shares.
+
+    Parameters
+    ----------
+    variant : {"code", "printed"}, default="code"
+        The formula of the authors' program, or eq. 30 as printed, which also divides by the weight of class
+        m's rows.
+    min_weight : float, default=1e-6
+        Where the neighbours together weigh less than this, or none of them gave s, the base's support stands.
+
+    References
+    ----------
+    Trajdos & Majak, 2018, section 2.5.
     """
 
     variant: str = "code"

@@ -13,32 +13,63 @@ from mlcbench.numerics import BLOCK_CELLS, NEGLIGIBLE, Array, Matrix, blocks, de
 
 
 class Validation(NamedTuple):
-    """The validation responses: one entry for each row of each binary problem."""
+    """The base classifiers' out-of-fold supports: one entry for each training row of each binary problem.
+
+    Parameters
+    ----------
+    problem : ndarray of shape (n_entries,)
+        The binary problem's number.
+    row : ndarray of shape (n_entries,)
+        The training row's number.
+    y : ndarray of shape (n_entries,)
+        The row's class in that problem, 0 or 1.
+    support : ndarray of shape (n_entries,)
+        The base's out-of-fold probability of class 1.
+    group : ndarray of shape (n_entries,)
+        The entries of a group are multiplied as one matrix, which is fastest if they share their rows. Any
+        grouping is valid that keeps each class of each problem in one group.
+    """
 
     problem: Array
     row: Array
     y: Array
-    support: Array  # of class 1, out of fold
-    group: Array  # entries that share rows; any grouping that keeps a problem's class together is valid
+    support: Array
+    group: Array
 
 
 class Local(NamedTuple):
-    """What a correction knows about a block of queries. The arrays are read-only."""
+    """What a correction knows about a block of queries. The arrays are read-only.
 
-    confusion: Array  # (problems, true class m, response s, queries): the weighted sum of r_k(s)
-    support: Array  # (problems, queries): the base classifier's support of class 1
-    rrc: Array  # (response s, problems, queries)
-    prior: Array  # (problems, class): the class shares of the validation rows
+    Parameters
+    ----------
+    confusion : ndarray of shape (n_problems, 2, 2, n_queries)
+        The local confusion matrices. ``[p, m, s, x]`` sums, over the training rows of true class m, the row's
+        weight for query x times the chance that `rrc` gives the row the class s.
+    support : ndarray of shape (n_problems, n_queries)
+        The base classifier's probability of class 1.
+    rrc : ndarray of shape (2, n_problems, n_queries)
+        The chance that `rrc` gives the query the class 0, and the class 1.
+    prior : ndarray of shape (n_problems, 2)
+        The class shares of the training rows.
+    """
+
+    confusion: Array
+    support: Array
+    rrc: Array
+    prior: Array
 
 
 class Correction(Hashable, Protocol):
-    """A hashable callable, such as a frozen dataclass."""
+    """What `correction=` takes: a hashable callable, such as a frozen dataclass.
+
+    It is called with a :class:`Local`, and returns the corrected supports.
+    """
 
     def __call__(self, local: Local) -> Array:
         """The corrected support of class 1, of shape (problems, queries)."""
 
 
-class _Responses(NamedTuple):
+class _Chances(NamedTuple):
     rows: Array
     cells: Array  # 2 * problem + m
     matrix: Array  # (rows, 2 * cells): r_k(s) where row k is of class m in that problem, else 0
@@ -53,8 +84,8 @@ def _sampled(validation: Validation, max_rows: int, seed: int) -> tuple[Array, V
     return rows, kept._replace(row=np.searchsorted(rows, kept.row)), weights
 
 
-def _response_matrices(validation: Validation, weights: Array | None = None) -> list[_Responses]:
-    """The matrix of responses, without its blocks of zeros. Those are most of it under LPW."""
+def _chance_matrices(validation: Validation, weights: Array | None = None) -> list[_Chances]:
+    """The RRC's chances for every row and problem, without the blocks of zeros that LPW is mostly made of."""
     order, cell = np.argsort(validation.group, kind="stable"), 2 * validation.problem + validation.y
     matrices = []
     for entries in np.split(order, np.flatnonzero(np.diff(validation.group[order])) + 1):
@@ -64,12 +95,12 @@ def _response_matrices(validation: Validation, weights: Array | None = None) -> 
             some = entries[block]
             chances = rrc(validation.support[some]) * (1.0 if weights is None else weights[some])
             matrix[at_row[validation.row[some]], at_cell[cell[some]]] = chances.T
-        matrices.append(_Responses(rows, cells, matrix.reshape(len(rows), 2 * len(cells))))
+        matrices.append(_Chances(rows, cells, matrix.reshape(len(rows), 2 * len(cells))))
     return matrices
 
 
 def _numbered(values: Array) -> tuple[Array, Array]:
-    """The distinct values, and by value its place among them."""
+    """The distinct values, and an array that maps each to its position among them."""
     present = np.bincount(values) > 0
     return np.flatnonzero(present), present.cumsum() - 1
 
@@ -95,8 +126,8 @@ def local_views(
 ) -> Iterator[tuple[slice, float, Local]]:
     """Each block of queries with each β.
 
-    The weights do not depend on the problem, so the matrices of all problems are one product of the responses
-    with the weights. `supports` are the base classifiers', of shape (problems, queries). With more
+    The weights do not depend on the problem, so the matrices of all problems are one product of the RRC's
+    chances with the weights. `supports` are the base classifiers', of shape (problems, queries). With more
     than `max_rows` rows, the matrices are estimated from a sample; the ranges and the priors stay exact.
     """
     n_problems, n_queries = supports.shape
@@ -104,9 +135,9 @@ def local_views(
     prior = prior / np.maximum(prior.sum(axis=1, keepdims=True), 1)
     if max_rows is not None and X.shape[0] > max_rows and len(validation.row):
         among, validation, weights = _sampled(validation, max_rows, seed)
-        neighbourhood, matrices = Neighbourhood(X, kind, among), _response_matrices(validation, weights)
+        neighbourhood, matrices = Neighbourhood(X, kind, among), _chance_matrices(validation, weights)
     else:
-        neighbourhood, matrices = Neighbourhood(X, kind), _response_matrices(validation)
+        neighbourhood, matrices = Neighbourhood(X, kind), _chance_matrices(validation)
     widest = max(*neighbourhood.rows.shape, 4 * n_problems)
     for block in blocks(n_queries, max(min(BLOCK_CELLS // widest, 128), 32)):
         distances = neighbourhood.squared_distances(queries[block])

@@ -43,6 +43,17 @@ def rrc(supports: Array) -> Array:
     For the support v of class 1, the second is the chance that a Beta(2v, 2 - 2v) draw exceeds an independent
     Beta(2 - 2v, 2v) draw. NaN stays NaN.
 
+    Parameters
+    ----------
+    supports : array-like
+        A base classifier's probabilities of class 1, of any shape.
+
+    Returns
+    -------
+    ndarray of shape (2, *supports.shape)
+
+    Examples
+    --------
     >>> rrc(np.array([0.0, 0.5, 1.0]))[1].tolist()
     [0.0, 0.5, 1.0]
     """

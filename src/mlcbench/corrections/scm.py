@@ -12,10 +12,20 @@ from mlcbench.numerics import Array
 
 @dataclass(frozen=True)
 class SCM:
-    """P(m | x) = Σ_s r_x(s) (M[m, s] + ε [m = s]) / (M[0, s] + M[1, s] + ε).
+    """The soft confusion matrix: P(m | x) = Σ_s r_x(s) (M[m, s] + ε [m = s]) / (M[0, s] + M[1, s] + ε).
 
-    The ε term leaves the base classifier's opinion standing where a query has no neighbours. `shrinkage`,
-    which the paper does not have, mixes that share of the base support into the result.
+    M is the local confusion matrix, and r_x(s) the chance that `rrc` gives the query the class s.
+
+    Parameters
+    ----------
+    epsilon : float, default=1e-6
+        The ε, which leaves the base classifier's opinion standing where a query has no neighbours.
+    shrinkage : float, default=0.0
+        The share of the base's support that is mixed into the result. The paper has none.
+
+    References
+    ----------
+    Trajdos & Majak, 2018, section 2.4.
     """
 
     epsilon: float = 1e-6

@@ -16,16 +16,20 @@ Matrix = np.ndarray | sparse.csr_array
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """Features and labels, before any scaling or imputation.
+    """Features and labels, before any scaling or imputation. Each parameter is an attribute too.
 
-    Attributes
+    Parameters
     ----------
     name : str
+        What results and reports call the dataset.
     X : ndarray or csr_array of shape (n_rows, n_features)
         float64. Nominal features are already coded; NaN is a missing value.
     Y : ndarray of shape (n_rows, n_labels)
         int8, 0 or 1.
-    feature_names, label_names : list of str
+    feature_names : list of str
+        One for each column of `X`.
+    label_names : list of str
+        One for each column of `Y`.
     label_groups : dict of str to list of int
         The columns of `Y` that make up each ontology.
     test_rows : ndarray or None
@@ -51,6 +55,13 @@ class Dataset:
         The file's columns that hold a list of numbers in each row, with its length.
     grouped_by : list of str
         What the rows of a group share: the names of columns, and "features" if copies are kept together.
+
+    Attributes
+    ----------
+    nominal : ndarray of shape (n_features,)
+        Whether each feature is nominal with two values, for an estimator's parameter of that name.
+    content_hash : str
+        A hash of the values, groups and split.
     """
 
     name: str

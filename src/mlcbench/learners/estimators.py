@@ -9,6 +9,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted
 
+from mlcbench.docstrings import CLASSIFIER_ATTRIBUTES, FEATURE_ATTRIBUTES, with_shared_docs
 from mlcbench.grouped_folds import group_codes
 from mlcbench.learners.adapter import EstimatorLearner
 from mlcbench.learners.c45 import C45
@@ -33,7 +34,7 @@ class _LearnerClassifier(TableClassifier):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Fit on X of shape (n_samples, n_features), dense or sparse, and the classes y.
 
-        No tuning fold parts the rows that have the same value in `groups`.
+        No tuning fold separates the rows that have the same value in `groups`.
         """
         learner = self._learner()
         table, y, self.classes_ = training_data(self, X, y, self.nominal)
@@ -48,6 +49,7 @@ class _LearnerClassifier(TableClassifier):
         return model.shares(table, np.arange(table.n_rows))
 
 
+@with_shared_docs(CLASSIFIER_ATTRIBUTES)
 class C45Classifier(_LearnerClassifier):
     """C4.5 for any number of classes. It builds the trees that WEKA's J48 builds.
 
@@ -57,8 +59,13 @@ class C45Classifier(_LearnerClassifier):
         J48's ``-C``: the smaller, the harder the tree is pruned.
     min_leaf : int, default=2
         J48's ``-M``: the fewest rows on each side of a split.
-    nominal : mask or list of columns, optional
+    nominal : mask or list of columns, default=None
         The two-valued nominal features. A split on a numeric one needs up to 25 rows on each side.
+
+    Attributes
+    ----------
+    learner_ : C45
+        The settings with which the tree was grown.
 
     References
     ----------
@@ -83,13 +90,19 @@ class C45Classifier(_LearnerClassifier):
         return tags
 
 
+@with_shared_docs(CLASSIFIER_ATTRIBUTES)
 class KernelNaiveBayes(_LearnerClassifier):
     """Naive Bayes for two classes with Gaussian kernel densities, as ``NaiveBayes -K`` in WEKA 3.6.
 
     Parameters
     ----------
-    nominal : mask or list of columns, optional
+    nominal : mask or list of columns, default=None
         The two-valued nominal features, which get counts with Laplace's correction in place of kernels.
+
+    Attributes
+    ----------
+    learner_ : NaiveBayes
+        The learner that was fitted. It has no settings.
 
     References
     ----------
@@ -102,6 +115,7 @@ class KernelNaiveBayes(_LearnerClassifier):
         self.nominal = nominal
 
 
+@with_shared_docs(CLASSIFIER_ATTRIBUTES)
 class TunedKNN(_LearnerClassifier):
     """Nearest neighbours for two classes on range-scaled features. Rows tied with the k-th vote too.
 
@@ -125,14 +139,17 @@ class TunedKNN(_LearnerClassifier):
         self.folds = folds
 
 
+@with_shared_docs(CLASSIFIER_ATTRIBUTES)
 class TunedSVM(_LearnerClassifier):
-    """An RBF SVM for two classes. The support is the logistic function of the decision value.
+    """An RBF SVM for two classes. The probability is the logistic function of the decision value.
 
     Parameters
     ----------
     C : float or sequence of float, default=(0.001, 1, 2, ..., 10)
+        The candidates for the penalty of a margin violation.
     gamma : float or sequence of float, default=(0.001, 1, 2, ..., 5)
-        The best cross-validated F1 of the minority class wins; on a tie, the smallest C, then gamma.
+        The candidates for the kernel exp(-gamma d²). The pair with the best cross-validated F1 of the
+        minority class wins; on a tie, the smallest C, then gamma.
     folds : int, default=3
         Stratified folds for that choice.
 
@@ -156,12 +173,13 @@ class TunedSVM(_LearnerClassifier):
         self.folds = folds
 
 
+@with_shared_docs(FEATURE_ATTRIBUTES)
 class CFSSelector(SelectorMixin, BaseEstimator):
     """Correlation-based feature selection for two classes, as WEKA's CfsSubsetEval with BestFirst.
 
     Parameters
     ----------
-    nominal : mask or list of columns, optional
+    nominal : mask or list of columns, default=None
         The two-valued nominal features, which are not discretised.
 
     Attributes

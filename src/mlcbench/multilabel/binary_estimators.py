@@ -9,6 +9,7 @@ from sklearn.base import MetaEstimatorMixin
 from mlcbench.corrections import BMC, SCM, Correction
 from mlcbench.decisions.decider import DecisionRule
 from mlcbench.decisions.thresholds import Fixed
+from mlcbench.docstrings import CLASSIFIER_ATTRIBUTES, with_shared_docs
 from mlcbench.estimator_base import seed_from
 from mlcbench.grouped_folds import group_codes
 from mlcbench.learners.estimators import own_nominal
@@ -48,7 +49,7 @@ class _CorrectedClassifier(MetaEstimatorMixin, TableClassifier):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Fit on X of shape (n_samples, n_features), dense or sparse, and y with at most two classes.
 
-        No inner or validation fold parts the rows that have the same value in `groups`.
+        No inner or validation fold separates the rows that have the same value in `groups`.
         """
         seed = seed_from(self.random_state)
         beta: Any = self.beta
@@ -63,31 +64,18 @@ class _CorrectedClassifier(MetaEstimatorMixin, TableClassifier):
         return self
 
     def _shares(self, table: Table) -> Array:
-        support = self.model_.answer(table).scores
-        return np.hstack([1 - support, support])[:, : len(self.classes_)]
+        scores = self.model_.answer(table).scores
+        return np.hstack([1 - scores, scores])[:, : len(self.classes_)]
 
 
+@with_shared_docs(CLASSIFIER_ATTRIBUTES)
 class SoftConfusionClassifier(_CorrectedClassifier):
     """Corrects a binary classifier by its soft confusion matrix around each query.
-
-    Parameters
-    ----------
-    estimator : scikit-learn classifier
-    beta : float or sequence of float, default=(2, 2.9, ..., 11)
-        A neighbour weighs exp(-beta d²). The best cross-validated F1 of ``classes_[1]`` picks one.
-    neighbourhood : {"paper", "adaptive"}, default="paper"
-    max_rows : int or None, default=None
-        A correction weighs a query against a weighted sample of that many training rows. None keeps all.
-    inner_folds : int, default=3
-        Folds for the choice of beta.
-    validation_folds : int, default=2
-        Folds for the validation responses.
-    random_state : int, RandomState or None, default=0
-        Shuffles those folds, and seeds an estimator whose own random_state is None.
 
     Attributes
     ----------
     beta_ : float
+        The chosen beta, by the F1 of ``classes_[1]``.
 
     References
     ----------
@@ -99,19 +87,19 @@ class SoftConfusionClassifier(_CorrectedClassifier):
         return SCM()
 
 
+@with_shared_docs(CLASSIFIER_ATTRIBUTES)
 class BayesMetaClassifier(_CorrectedClassifier):
     """Corrects a binary classifier by Bayes' rule over its decisions around each query.
 
     Parameters
     ----------
-    estimator, beta, neighbourhood, max_rows, inner_folds, validation_folds, random_state
-        As for :class:`SoftConfusionClassifier`.
     variant : {"code", "printed"}, default="code"
         The formula of the authors' program, or eq. 30 as printed.
 
     Attributes
     ----------
     beta_ : float
+        The chosen beta, by the F1 of ``classes_[1]``.
 
     References
     ----------

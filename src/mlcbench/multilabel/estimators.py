@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from mlcbench.corrections import Correction
+from mlcbench.docstrings import MULTILABEL_ATTRIBUTES, with_shared_docs
 from mlcbench.multilabel.chain import ECC, Chain
 from mlcbench.multilabel.classifier import _MultiLabelClassifier
 from mlcbench.multilabel.correcting import PAPER_BETAS
@@ -30,7 +31,7 @@ class _Baseline(_MultiLabelClassifier):
 
 @dataclass(eq=False, repr=False)
 class _OverBase(_Baseline):
-    estimator: Any = field()  # so as not to inherit a default
+    estimator: Any = field()  # required; a bare annotation would inherit the base class's None
     _: KW_ONLY
     nominal: Any = None
 
@@ -41,47 +42,18 @@ class _OverBinaryBase(_OverBase):
     undersample: float | None = None
 
 
+@with_shared_docs(MULTILABEL_ATTRIBUTES)
 @dataclass(eq=False, repr=False, kw_only=True)
 class BinaryRelevance(_OverBinaryBase):
     """One binary classifier per label, each corrected by BMC or SCM if asked.
 
+    Its own decision (``threshold="own"``) is at 0.5.
+
     Parameters
     ----------
     estimator : scikit-learn classifier
-        With no correction and no selection it gets X as given: a DataFrame, raw text or NaN.
-    correction : {"none", "bmc", "scm"} or callable, default="none"
-        Or an object such as ``mlcbench.corrections.BMC(variant="printed")``. The fields of a dataclass are
-        nested parameters, such as ``correction__epsilon``.
-    threshold : {"scut", "fixed", "lca", "own"} or float, default="scut"
-        One per label, learnt on the inner folds; 0.5; one for all labels, which gives the inner folds their
-        mean number of labels; the method's own decision, here 0.5; or the given number.
-    objective : {"micro", "macro", "example"}, default="micro"
-        The F1 for which beta and the S-Cut thresholds are chosen.
-    beta : float or sequence of float, default=(2, 2.9, ..., 11)
-        A neighbour weighs exp(-beta d²). One value is chosen for all labels.
-    neighbourhood : {"paper", "adaptive"}, default="paper"
-    max_rows : int or None, default=None
-        A correction weighs a query against a weighted sample of that many training rows. None keeps all.
-    select_features : bool, default=False
-        Run CFS for each binary problem. Only the base classifier sees the selection.
-    retune : bool, default=False
-        Repeat selection and the tuning of TunedKNN or TunedSVM in every inner fit, not once per problem.
-    undersample : float or None, default=None
-        The most rows of the larger class per row of the smaller, in each binary fit. None keeps all.
-    nominal : mask or list of columns, optional
-        The two-valued nominal features, which C45Classifier, KernelNaiveBayes and CFS treat as WEKA does.
-    inner_folds : int, default=3
-        Folds for the choice of beta and the thresholds.
-    validation_folds : int, default=2
-        Folds for the validation responses.
-    random_state : int, RandomState or None, default=0
-        Seeds those folds, every other draw, and an estimator whose own random_state is None.
-
-    Attributes
-    ----------
-    beta_ : float or None
-    thresholds_ : ndarray of shape (n_labels,) or None
-        Infinite for a label that is never predicted. None where the method's own decision is taken.
+        The binary base classifier. With no correction and no selection it gets X as given: a DataFrame, raw
+        text or NaN.
 
     References
     ----------
@@ -105,16 +77,22 @@ class BinaryRelevance(_OverBinaryBase):
         return BR()
 
 
+@with_shared_docs(MULTILABEL_ATTRIBUTES)
 @dataclass(eq=False, repr=False, kw_only=True)
 class LabelPairwise(_OverBinaryBase):
     """One binary classifier per pair of labels, each corrected by BMC or SCM if asked, combined by votes.
 
+    A score is the label's share of its pairs' votes. Its own decision (``threshold="own"``) is at 0.5.
+
     Parameters
     ----------
     votes : {"crisp", "soft"}, default="crisp"
-        Whether a pair gives its whole vote to one label (eq. 13) or splits it by its support.
+        Whether a pair gives its vote to one label (eq. 13) or splits it by the base's probability.
 
-    The other parameters and the attributes are those of :class:`BinaryRelevance`.
+    References
+    ----------
+    Trajdos & Majak, "Bayes metaclassifier and Soft-confusion-matrix classifier in the task of multi-label
+    classification", 2018.
     """
 
     threshold: str | float = "scut"
@@ -125,20 +103,18 @@ class LabelPairwise(_OverBinaryBase):
         return LPW(self.votes)
 
 
+@with_shared_docs(MULTILABEL_ATTRIBUTES)
 @dataclass(eq=False, repr=False, kw_only=True)
 class CalibratedLabelRanking(_OverBinaryBase):
     """Label pairwise, with one more duel for each label against a virtual one that cuts the ranking.
 
-    A score is the label's votes, divided by the number of labels.
+    A score is the label's votes, divided by the number of labels. Its own decision (``threshold="own"``) is
+    the labels with at least the virtual label's votes, also after a correction.
 
     Parameters
     ----------
     votes : {"crisp", "soft"}, default="crisp"
-        Whether a duel gives its whole vote to one label or splits it by its support.
-    threshold : str or float, default="own"
-        "own" predicts the labels with at least the virtual label's votes, also after a correction.
-
-    The other parameters and the attributes are those of :class:`BinaryRelevance`.
+        Whether a duel gives its vote to one label or splits it by the base's probability.
 
     References
     ----------
@@ -153,18 +129,18 @@ class CalibratedLabelRanking(_OverBinaryBase):
         return CLR(self.votes)
 
 
+@with_shared_docs(MULTILABEL_ATTRIBUTES)
 @dataclass(eq=False, repr=False, kw_only=True)
 class ClassifierChain(_OverBinaryBase):
     """One binary classifier per label, which also sees the labels before it, as nominal features.
+
+    Its own decision (``threshold="own"``) is at 0.5. Along the chain, labels are passed on at 0.5 under every
+    threshold.
 
     Parameters
     ----------
     order : {"file", "random"} or list of int, default="file"
         The columns of y as they come, shuffled, or as listed. The output keeps the order of y.
-    threshold : str or float, default="own"
-        "own" is 0.5. Along the chain, labels are passed on at 0.5 under every rule.
-
-    The other parameters, but `retune`, and the attributes are those of :class:`BinaryRelevance`.
 
     References
     ----------
@@ -186,15 +162,21 @@ class ClassifierChain(_OverBinaryBase):
         return Chain(self.order)
 
 
+@with_shared_docs(MULTILABEL_ATTRIBUTES)
 @dataclass(eq=False, repr=False, kw_only=True)
 class EnsembleOfChains(_OverBinaryBase):
-    """The mean support of several chains, each with a random order and a bootstrap sample of the rows.
+    """The mean score of several chains, each with a random order and a bootstrap sample of the rows.
+
+    Its own decision (``threshold="own"``) is at 0.5.
 
     Parameters
     ----------
     n_chains : int, default=10
+        The number of chains.
 
-    The other parameters, but `order`, and the attributes are those of :class:`ClassifierChain`.
+    References
+    ----------
+    Read, Pfahringer, Holmes & Frank, "Classifier chains for multi-label classification", 2011.
     """
 
     n_chains: int = 10
@@ -203,18 +185,17 @@ class EnsembleOfChains(_OverBinaryBase):
         return ECC(self.n_chains)
 
 
+@with_shared_docs(MULTILABEL_ATTRIBUTES)
 class LabelPowerset(_OverBase):
     """One multi-class classifier, whose classes are the labelsets. A score is a marginal probability.
+
+    Its own decision (``threshold="own"``) is the likeliest labelset, and on a tie the one that is commoner in
+    training.
 
     Parameters
     ----------
     estimator : scikit-learn classifier
-        It must take more than two classes.
-    threshold : str or float, default="own"
-        "own" predicts the likeliest labelset, and on a tie the one that is commoner in training.
-
-    The other parameters, but those for binary problems (`select_features`, `retune`, `undersample`), and the
-    attributes are those of :class:`BinaryRelevance`.
+        The base classifier. It must take more than two classes.
 
     References
     ----------
@@ -225,20 +206,21 @@ class LabelPowerset(_OverBase):
         return LP()
 
 
+@with_shared_docs(MULTILABEL_ATTRIBUTES)
 @dataclass(eq=False, repr=False, kw_only=True)
 class RAkEL(_OverBase):
     """Label powerset on distinct random subsets of the labels. A score is the label's share of its votes.
 
+    Its own decision (``threshold="own"``) is at 0.5.
+
     Parameters
     ----------
+    estimator : scikit-learn classifier
+        The base classifier. It must take more than two classes.
     size : int, default=3
         The labels in a subset, or all if there are fewer.
     n_models : int or None, default=None
         The subsets, or all if there are fewer. None is twice the number of labels. Every label is in one.
-    threshold : str or float, default="own"
-        "own" is 0.5.
-
-    The other parameters and the attributes are those of :class:`LabelPowerset`.
 
     References
     ----------
@@ -252,23 +234,21 @@ class RAkEL(_OverBase):
         return RandomLabelsets(self.size, self.n_models)
 
 
+@with_shared_docs(MULTILABEL_ATTRIBUTES)
 @dataclass(eq=False, repr=False)
 class MLkNN(_Baseline):
     """A label's posterior, given how many of a row's k nearest neighbours have it.
 
     Distances are Euclidean on X as given, and ties are broken at random. Mulan and the runner scale each
-    feature to its range first; put a ``MinMaxScaler`` before it for that.
+    feature to its range first; put a ``MinMaxScaler`` before it for that. Its own decision
+    (``threshold="own"``) is at 0.5.
 
     Parameters
     ----------
     k : int, default=10
+        The number of neighbours. A training row is not its own, so at most n_samples - 1 are used.
     smoothing : float, default=1.0
         The count added to each cell of the prior and of the likelihoods; 1 is Laplace's rule.
-    threshold : str or float, default="own"
-        "own" is 0.5.
-
-    `correction`, `objective`, `beta`, `neighbourhood`, the folds, `random_state` and the attributes are those
-    of :class:`BinaryRelevance`.
 
     References
     ----------

@@ -1,4 +1,4 @@
-"""The runner's whole method as one scikit-learn estimator."""
+"""All the steps of a run's method as one scikit-learn estimator."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,6 +9,7 @@ from sklearn.utils.validation import validate_data
 
 from mlcbench.corrections import Correction
 from mlcbench.decisions.thresholds import Threshold
+from mlcbench.docstrings import MULTILABEL_ATTRIBUTES, with_shared_docs
 from mlcbench.learners.estimators import own_nominal
 from mlcbench.learners.table import Table, nominal_mask
 from mlcbench.multilabel.classifier import _MultiLabelClassifier
@@ -28,38 +29,45 @@ def prepare_training_rows(method: "MultiLabelPipeline", X: Any) -> tuple[Prepara
     return preparation, Table(X, preparation.nominal_ | nominal_mask(X, own_nominal(method.estimator)))
 
 
+@with_shared_docs(MULTILABEL_ATTRIBUTES)
 class MultiLabelPipeline(_MultiLabelClassifier):
     """Preparation, a transformation with its base, a correction, a threshold and rules, on raw rows.
 
-    :func:`mlcbench.make_estimator` builds one from a config.
+    :func:`mlcbench.make_estimator` builds one from a config. Its own decision (``threshold="own"``) is that
+    of the transformation's class, such as :class:`mlcbench.LabelPowerset`, or the base's `predict` under
+    ``transformation=native``.
 
     Parameters
     ----------
     transformation : Transformation
-        Its settings are nested parameters, such as ``transformation__votes``.
+        How the labels become problems for the base. Its settings are nested parameters, such as
+        ``transformation__votes``.
     estimator : classifier or None
         The base, if the transformation needs one.
     preparation : Preparation, default=Preparation()
-        Its `nominal` marks the nominal features.
-    optional : bool, default=False
+        Imputes and scales the features, and weighs terms. Its `nominal` marks the nominal features.
+    optional : bool
         Whether the inner folds may choose no correction.
-    rules : IRAR, LCS, LRwAR or None, default=None
-    source, target : list of int, optional
-        The labels that rules may start from, and those that they correct.
-    tuning : Tuning, optional
+    rules : IRAR, LCS, LRwAR or None
+        Corrects the decisions by association rules between the training labels.
+    source : list of int or None
+        The labels that rules may start from. None is all.
+    target : list of int or None
+        The labels that rules correct, and that a search is scored on. None is all.
+    tuning : Tuning or None
         A search over settings of the base and the transformation, on the inner folds.
-    find_groups : callable, optional
+    find_groups : callable or None
         Gives the `groups` of the rows of X, where `fit` is given none.
-
-    The other parameters are those of :class:`BinaryRelevance`; `threshold` may also be a ``Threshold``.
+    zero_division : {"skip", "mulan", 0, 1}
+        How the criteria that a search and "matched" go by count an empty denominator, as in
+        :func:`mlcbench.metrics.criteria`.
 
     Attributes
     ----------
     preparation_ : Preparation
+        The fitted copy.
     chosen_ : dict or None
         The winner of the search, such as ``{"base.C": 0.1}``.
-    beta_, thresholds_
-        As for :class:`BinaryRelevance`.
     """
 
     preparation_: Preparation

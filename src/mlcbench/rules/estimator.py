@@ -11,6 +11,7 @@ from sklearn.utils import Tags, check_array, check_consistent_length, get_tags
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted
 
+from mlcbench.docstrings import FEATURE_ATTRIBUTES, with_shared_docs
 from mlcbench.errors import InputError
 from mlcbench.estimator_base import DataclassParams, label_classes
 from mlcbench.margins import in_margin_order
@@ -24,6 +25,7 @@ from mlcbench.third_party import count_rows, innermost, read_scores
 RuleMethod = IRAR | LCS | LRwAR
 
 
+@with_shared_docs(FEATURE_ATTRIBUTES)
 class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, DataclassParams):
     """Correct a multi-label classifier's decisions by association rules mined from its training labels.
 
@@ -33,14 +35,15 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, DataclassPara
         It receives X as given. Its scores are `predict_proba`, as one matrix or one array per label; failing
         that, `decision_function` as (margin + 1) / 2 cut to [0, 1]. Scores at the ends move by up to 1e-9, to
         keep the margins' order.
-    rules : IRAR, LCS or LRwAR, default IRAR()
+    rules : IRAR, LCS or LRwAR, default=IRAR()
         The method. Its settings are nested parameters, such as ``rules__ratio``.
-    threshold : float or array-like of shape (n_labels,), optional
+    threshold : float or array-like of shape (n_labels,), default=None
         A label is predicted when its score is at least this. The default is the estimator's
         ``thresholds_``, also from inside a pipeline or a search, and 0.5 if it has none.
-    source, target : list of int or str, optional
-        The labels that may be antecedents, and those that are corrected: positions, or the names of a
-        DataFrame's columns. The default is all. With two ontologies, give one to each.
+    source : list of int or str, default=None
+        The labels that may be antecedents: positions, or the names of a DataFrame's columns. None is all.
+    target : list of int or str, default=None
+        Likewise, the labels that are corrected. With two ontologies, give one as `source` and one here.
 
     Attributes
     ----------
@@ -49,8 +52,10 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, DataclassPara
     rules_ : DataFrame
         The rules, best first: antecedents, consequent, support, confidence and kulczynski.
     rule_set_ : RuleSet
+        The same rules, in the form that is applied to scores.
     thresholds_ : ndarray of shape (n_labels,) or None
-        None over an estimator of ours whose own is None, as it depends on the rows.
+        The thresholds that the rules start from. None if the estimator is one of ours whose decision is not
+        by fixed thresholds.
     label_names_ : list
         The columns of Y if it was a DataFrame, else their positions.
     classes_ : ndarray of shape (n_labels,)

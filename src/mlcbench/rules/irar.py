@@ -22,13 +22,13 @@ class IRAR:
 
     Parameters
     ----------
-    max_dispersion : float
+    max_dispersion : float, default=0.2
         The paper's m. If the smoothed scores' variance over their mean exceeds it, the cut is on the slope.
-    mean_share : float
+    mean_share : float, default=0.75
         The paper's t. Otherwise the cut is the mean of the scores above this share of the mean.
-    window : int
+    window : int, default=5
         The odd width of the moving mean.
-    ratio : float
+    ratio : float, default=0.5
         The share of the antecedent's score that the consequent's must exceed.
 
     References

@@ -16,9 +16,11 @@ class LCS:
 
     Parameters
     ----------
-    min_support, min_confidence : float
-        What a rule A → B must reach on the training rows.
-    weight : float
+    min_support : float, default=0.025
+        The least share of the training rows that have both sides of a rule.
+    min_confidence : float, default=0.6
+        The least share of the rows with a rule's antecedents that have its consequent.
+    weight : float, default=0.3
         The antecedent's share of the new score. The default was fitted to the published Yeast figures.
     """
 

@@ -12,13 +12,17 @@ from mlcbench.rules.rule_set import RuleSet
 
 @dataclass(frozen=True)
 class LRwAR:
-    """Drop the consequents of the most convincing rules, and predict each when its whole antecedent is.
+    """Drop the consequents of the most convincing rules, and predict each when all its antecedents are.
+
+    A rule has one or two antecedents.
 
     Parameters
     ----------
-    min_support, min_confidence : float
-        What a rule, of one or two antecedents, must reach on the training rows.
-    only_fill : bool
+    min_support : float, default=0.025
+        The least share of the training rows that have both sides of a rule.
+    min_confidence : float, default=0.6
+        The least share of the rows with a rule's antecedents that have its consequent.
+    only_fill : bool, default=False
         Keep the classifier's own positives for the dropped labels too.
     """
 

@@ -14,7 +14,13 @@ from mlcbench.rules.mining import Rules
 
 @dataclass(frozen=True, eq=False)
 class RuleSet(ABC):
-    """The rules that a method kept, best first."""
+    """The rules that a method kept, best first. Get one from the `mine` of IRAR, LCS or LRwAR.
+
+    Parameters
+    ----------
+    rules : Rules
+        Each rule's antecedents and consequent, with their row counts. `to_frame` shows them.
+    """
 
     rules: Rules
 
