@@ -70,7 +70,9 @@ def matches(names: Sequence[str], patterns: Iterable[str]) -> dict[str, list[int
         elif pattern in position:
             found[pattern] = [position[pattern]]
         else:
-            globs = [f"{spelling(pattern)}.*", *[spelling(pattern)] * any(mark in pattern for mark in "*?")]
+            globs = [f"{spelling(pattern)}.*"]
+            if any(mark in pattern for mark in "*?"):
+                globs.append(spelling(pattern))
             found[pattern] = [
                 j for j, name in enumerate(names) if any(fnmatchcase(spelling(name), glob) for glob in globs)
             ]

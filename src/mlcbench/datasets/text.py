@@ -176,4 +176,5 @@ def quoted(text: str) -> str:
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(map(quoted, names[:most])) + (f" and {len(names) - most} more" * (len(names) > most))
+    text = ", ".join(map(quoted, names[:most]))
+    return f"{text} and {len(names) - most} more" if len(names) > most else text

@@ -49,10 +49,11 @@ class SVM(Learner):
 
     def check_size(self, table: Table, rows: Array, y: Array) -> str:
         n = len(_merge_repeats(table, rows, y)[0])
-        warning = (
+        if n <= self.safe_rows:
+            return ""
+        return (
             f"the RBF SVM holds a kernel matrix of {n:,} distinct rows, {4e-9 * n * n:.1f} GB in each worker"
         )
-        return warning * (n > self.safe_rows)
 
     def scores(self, table: Table, rows: Array, y: Array) -> Array:
         """The cross-validated F1 of the minority class, as a (C, gamma) array."""

@@ -36,5 +36,6 @@ def check_size(
         )
     if n_rows > base.learner.safe_rows:
         found = [base.check_size(*fit) for fit in transformation.binary_fits(table(), Y, seed)]
-        texts += [max(found)] if any(found) else []  # they differ only in their figures
+        if any(found):
+            texts.append(max(found))  # one is enough, as they differ only in their figures
     return texts

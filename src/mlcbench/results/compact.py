@@ -72,15 +72,17 @@ def _joined(stores: Sequence[Store]) -> list[Row]:
     for split in (split for store in stores for split in recorded_splits(store.root)):
         strategies[split.folds_hash].add(split.strategy)
     if found := [*mixed, *unlike_protocols(folders, strategies), *conflicts(folders)]:
-        more = [f"and {len(found) - _MAX_CONFLICTS:,} more"] * (len(found) > _MAX_CONFLICTS)
-        lines = "".join(f"\n  {text}" for text in found[:_MAX_CONFLICTS] + more)
+        lines = "".join(f"\n  {text}" for text in found[:_MAX_CONFLICTS])
+        if len(found) > _MAX_CONFLICTS:
+            lines += f"\n  and {len(found) - _MAX_CONFLICTS:,} more"
         raise InputError(f"These results conflict, so nothing was written:{lines}")
     rows: dict[tuple[str, str, int, int], Row] = {}
     # Of equal rows, one of format 1 comes last: its times are fewer, and include compilation.
     for row in sorted(chain(*folders.values()), key=lambda row: row["alone_seconds"] is None):
         rows[identity(row)] = filled(rows[identity(row)], row) if identity(row) in rows else row
     if not rows:
-        raise InputError(f"{' and '.join(folders)} hold{'s' * (len(folders) == 1)} no results yet.")
+        verb = "holds" if len(folders) == 1 else "hold"
+        raise InputError(f"{' and '.join(folders)} {verb} no results yet.")
     return [rows[name] for name in sorted(rows)]
 
 
@@ -159,6 +161,6 @@ def scrub(value: Any) -> Any:
         return [scrub(item) for item in value]
     if not isinstance(value, str):
         return value
-    if whole := re.fullmatch(r"""([+\w.]+=['"]?)?/.*/(.+)""", value):  # nothing but a path, spaces and all
-        return f"{whole[1] or ''}.../{whole[2]}"
+    if path := re.fullmatch(r"""([+\w.]+=['"]?)?/.*/(.+)""", value):  # nothing but a path, spaces and all
+        return f"{path[1] or ''}.../{path[2]}"
     return _FOLDERS.sub(".../", _ADDRESS.sub("...", value))

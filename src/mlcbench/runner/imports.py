@@ -1,7 +1,7 @@
 """The user's modules that a process really ran, hashed from the very bytes that it compiled.
 
-`keys.py` reads import statements, so it cannot see a module that is named in a string, nor that a process
-still holds a module from before an edit.
+`fingerprints.py` reads import statements, so it cannot see a module that is named in a string, nor that a
+process still holds a module from before an edit.
 """
 
 import ast
@@ -110,8 +110,9 @@ def used_by(config: Any, others: Any = ()) -> dict[str, str]:
         loads = _units[label].loads
         found = {other for other, unit in _units.items() if loads & {_ANY, other, unit.place.stem}}
         reached += sorted(found - set(reached))
-    calls_us = ["mlcbench"] * any("mlcbench" in _units[label].loads for label in reached)
-    return {label: str(held(label)) for label in (*reached, *calls_us)}
+    if any("mlcbench" in _units[label].loads for label in reached):
+        reached.append("mlcbench")
+    return {label: str(held(label)) for label in reached}
 
 
 def _first_names(node: Any) -> Iterator[str]:

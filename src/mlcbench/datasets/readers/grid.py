@@ -79,7 +79,10 @@ def read_as_text(names: list[str], options: Options) -> set[int]:
         labels = counted[:1] if options.labels == 1 else counted[-1:]
     else:
         labels = matching(names, options.labels) if isinstance(options.labels, tuple) else []
-    return {*matching(names, filter(None, [*options.text, options.groups])), *labels * (len(labels) == 1)}
+    columns = set(matching(names, filter(None, [*options.text, options.groups])))
+    if len(labels) == 1:
+        columns.update(labels)
+    return columns
 
 
 def _header_and_rows(grid: Grid, options: Options) -> tuple[list[str], list[Row]]:
