@@ -21,7 +21,7 @@ cv:
   folds: 10
   repeats: 1  # with the seeds seed, seed + 1, ...
   inner_folds: 3  # choose beta and the thresholds
-  validation_folds: 2  # give the corrections their validation responses
+  validation_folds: 2  # give a correction the base's out-of-fold scores
 
 max_rows: null  # use a random sample of any larger dataset
 target_group: null  # score only this group of labels
@@ -38,7 +38,7 @@ timeout: null  # seconds for one task
 require_datasets: false  # exit with 1 if an experiment skipped a dataset that has a URL
 
 cache:
-  size_gb: 2  # base responses kept on disk; 0 turns the cache off
+  size_gb: 2  # the scores of base fits, kept on disk; 0 turns the cache off
 
 grids: []  # filled by an experiment
 

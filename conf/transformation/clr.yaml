@@ -3,4 +3,4 @@
 name: clr
 _target_: mlcbench.multilabel.decompositions.CLR
 needs: binary
-votes: crisp  # or soft: each pair splits its vote by its support
+votes: crisp  # or soft: each pair splits its vote by its probability

@@ -14,7 +14,7 @@ BUNDLED_DATA_DIR = _ROOT / "data"
 
 
 def cache_dir() -> Path:
-    """The folder for downloads, parsed datasets and base responses; `MLCBENCH_CACHE` moves it."""
+    """The folder for downloads, parsed datasets and cached fits; `MLCBENCH_CACHE` moves it."""
     return Path(os.environ.get("MLCBENCH_CACHE") or platformdirs.user_cache_dir("mlcbench"))
 
 

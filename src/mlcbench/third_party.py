@@ -101,7 +101,7 @@ def read_scores(
 ) -> np.ndarray:
     """Scores in [0, 1] from the first of `SCORING_METHODS` that the estimator has.
 
-    `shape` is (rows,) for the support of class 1 in a binary problem, or (rows, labels). `constants` holds
+    `shape` is (rows,) for the score of class 1 in a binary problem, or (rows, labels). `constants` holds
     each label's one class in the training rows, and NaN where it had both.
     """
     name = next(name for name in SCORING_METHODS if hasattr(estimator, name))
@@ -137,7 +137,7 @@ def _margins_beside(estimator: Any, X: Any, shape: tuple[int, ...]) -> np.ndarra
 
 
 def read_shares(estimator: Any, X: Any, shape: tuple[int, int]) -> np.ndarray:
-    """(rows, classes) supports that sum to 1, from an estimator that was fitted on classes 0, 1, 2, ..."""
+    """(rows, classes) probabilities that sum to 1, from an estimator fitted on classes 0, 1, 2, ..."""
     name = next(name for name in SCORING_METHODS if hasattr(estimator, name))
     source, output = f"{type(estimator).__name__}.{name}", getattr(estimator, name)(X)
     if name == "predict":
@@ -152,7 +152,7 @@ def read_shares(estimator: Any, X: Any, shape: tuple[int, int]) -> np.ndarray:
         shares = shares[:, np.argsort(classes)]
     if name == "decision_function":
         return softmax(shares, axis=1)
-    shares = _within_range(shares, source) + 1e-300  # with no support at all, the classes are equal
+    shares = _within_range(shares, source) + 1e-300  # a row of zeros gives equal probabilities
     return shares / shares.sum(axis=1, keepdims=True)
 
 

@@ -20,7 +20,7 @@ COMMANDS = {
     "datasets": "list, fetch or describe datasets",
     "compact": "copy an output folder into a few files, for sharing",
     "merge": "join output folders, as from several machines",
-    "cache": "show or clear the cache of base responses",
+    "cache": "show or clear the cache of base fits",
 }
 
 

@@ -74,7 +74,7 @@ def _run_job(jobs: Sequence[Sequence[Cell]], command: Sequence[str], logs: Path,
     # Hydra returns nothing to its caller and shows only a sweep's first exception, so each job leaves a file.
     display = Display(bar=False)
     try:
-        run_cells(jobs[config.job], command, display, whole=False)
+        run_cells(jobs[config.job], command, display, is_one_job=True)
         cause = "\n  ".join(display.faults)
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)

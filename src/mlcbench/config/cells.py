@@ -212,9 +212,9 @@ def _check(config: Node, defaults: Node) -> None:
         if "name" not in config[group]:
             raise InputError(f"The key '{group}.name' is needed.")
 
-    def require(key: str, holds: bool, wanted: str) -> None:
+    def require(key: str, holds: bool, expected: str) -> None:
         if not holds:
-            raise InputError(f"{key} must be {wanted}, not {given[key]!r}.")
+            raise InputError(f"{key} must be {expected}, not {given[key]!r}.")
 
     def is_whole(key: str, least: float) -> bool:
         return type(given[key]) is int and least <= given[key] < 2**63

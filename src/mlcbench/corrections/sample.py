@@ -51,7 +51,7 @@ def _capped(claims: Array, total: int) -> Array:
 def advice(n_train: int, n_test: int, n_folds: int, n_labels: int = 1) -> str | None:
     """What to tell someone who is about to correct that many outer folds exactly, if it will be slow."""
     pairs = n_folds * n_train * (2 * n_train / 3 + n_test)  # three inner folds, then the test rows
-    pairs *= 1 + n_labels / 20  # the product with that many labels' responses costs as much as the weights
+    pairs *= 1 + n_labels / 20  # the product with that many labels' RRC chances costs as much as the weights
     if pairs < SLOW_PAIRS or n_train < 2 * SUGGESTED_ROWS:
         return None
     return (

@@ -24,17 +24,17 @@ class Neighbours:
     norms: Array
     counts: Array  # (points, 2): the rows of each class at each point
 
-    def supports(self, table: Table, rows: Array) -> Array:
+    def scores_by_k(self, table: Table, rows: Array) -> Array:
         """(k, rows): one search serves every k."""
         queries, inverse = _points(table, rows)
         queries = shift_and_scale(queries, self.low, self.factor)
-        supports = np.empty((queries.shape[0], len(self.k)))
+        scores = np.empty((queries.shape[0], len(self.k)))
         for block, values in products(queries, self.points):
-            _vote(values, self.norms, self.counts, self.k, supports[block])
-        return supports[inverse].T
+            _vote(values, self.norms, self.counts, self.k, scores[block])
+        return scores[inverse].T
 
     def predict_score(self, table: Table, rows: Array) -> Array:
-        return self.supports(table, rows)[0]
+        return self.scores_by_k(table, rows)[0]
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class KNN(Learner):
 
     def tuned(self, table: Table, rows: Array, y: Array) -> "KNN":
         def decide(train: Array, train_y: Array, held_out: Array) -> Array:
-            return self.fit(table, train, train_y).supports(table, held_out) > 0.5
+            return self.fit(table, train, train_y).scores_by_k(table, held_out) > 0.5
 
         if len(self.k) == 1:
             return self

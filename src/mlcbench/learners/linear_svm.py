@@ -80,7 +80,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
     def _solve(self, X: Matrix, y: np.ndarray) -> None:
         """With more features than rows LIBLINEAR solves the dual, which may take it very many passes."""
         if X.shape[0] < X.shape[1]:
-            if sparse.issparse(X):  # a pass is then cheap, and a few usually do
+            if sparse.issparse(X):  # a pass over the data is then cheap, and a few are usually enough
                 with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                     if self.svm_.fit(X, y).n_iter_ < self.max_iter:
                         return

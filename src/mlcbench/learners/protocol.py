@@ -15,12 +15,12 @@ from mlcbench.numerics import Array
 
 class Model(Protocol):
     def predict_score(self, table: Table, rows: Array) -> Array:
-        """The support of class 1, in [0, 1], for each of the rows."""
+        """The probability of class 1, in [0, 1], for each of the rows."""
 
 
 class ClassModel(Protocol):
     def shares(self, table: Table, rows: Array) -> Array:
-        """(rows, classes): the support of each class. A row sums to 1."""
+        """(rows, classes): the probability of each class. A row sums to 1."""
 
 
 class Learner(ABC):
@@ -68,14 +68,14 @@ def fit_or_constant(learner: Learner, table: Table, rows: Array, y: Array) -> Mo
 
 @dataclass(frozen=True)
 class FewClasses:
-    """A binary model, as one of classes."""
+    """A binary model, with the interface of a multi-class one."""
 
     model: Model
     n_classes: int
 
     def shares(self, table: Table, rows: Array) -> Array:
-        support = self.model.predict_score(table, rows)
-        return np.column_stack([1 - support, support])[:, : self.n_classes]
+        scores = self.model.predict_score(table, rows)
+        return np.column_stack([1 - scores, scores])[:, : self.n_classes]
 
 
 def fit_classes(learner: Learner, table: Table, rows: Array, y: Array, n_classes: int) -> ClassModel:
@@ -87,16 +87,16 @@ def fit_classes(learner: Learner, table: Table, rows: Array, y: Array, n_classes
 
 @compiled()
 def split_strata(strata: Array, n_strata: int, n_folds: int) -> Array:
-    """Stratified folds with no chance in them: the rows of each stratum in turn are dealt like cards."""
-    dealt = np.zeros(n_strata + 1, np.int64)
+    """Stratified folds, with no randomness: sorted by stratum, the rows go to the folds in rotation."""
+    position = np.zeros(n_strata + 1, np.int64)
     for stratum in strata:
-        dealt[stratum + 1] += 1
+        position[stratum + 1] += 1
     for stratum in range(n_strata):
-        dealt[stratum + 1] += dealt[stratum]
+        position[stratum + 1] += position[stratum]
     folds = np.empty(len(strata), np.int64)
     for row, stratum in enumerate(strata):
-        folds[row] = dealt[stratum] % n_folds
-        dealt[stratum] += 1
+        folds[row] = position[stratum] % n_folds
+        position[stratum] += 1
     return folds
 
 

@@ -31,7 +31,7 @@ class Table:
     counts as the nearer one. Only the table that a model is fitted on needs the marks.
     """
 
-    groups: Array | None = None  # a code for each row; no fold may part rows with the same one
+    groups: Array | None = None  # a code for each row; no fold may separate rows with the same one
 
     def __init__(self, X: Matrix, nominal: Array | None = None) -> None:
         self.X = as_matrix(X)

@@ -37,11 +37,11 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def predict_proba(self, X: Any) -> Array:
-        """The supports of `classes_`, of shape (n_samples, n_classes)."""
+        """The probabilities of `classes_`, of shape (n_samples, n_classes)."""
         return self._shares(query_table(self, X))
 
     def predict(self, X: Any) -> Array:
-        """The class with the largest support; the first class on a tie."""
+        """The class with the largest probability; the first class on a tie."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 

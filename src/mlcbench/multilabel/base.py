@@ -70,7 +70,7 @@ class Base(Learner):
 
     estimator: Any
     select_features: bool = False
-    retune: bool = False  # select and tune inside each of the twelve fits, not once for them all
+    retune: bool = False  # select and tune inside each inner and validation fit, not once per problem
     undersample: float | None = None  # the most majority rows per minority row in a binary fit
     seed: int = 0
 

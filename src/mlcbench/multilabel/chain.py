@@ -34,15 +34,15 @@ class FittedChains(Fitted):
         for order, models in zip(self.orders, self.links, strict=True):
             predicted = np.empty((len(rows), len(order)), np.int8)
             for link, model in enumerate(models):
-                support = model.predict_score(TableWithLabels(queries, predicted[:, :link]), everyone)
-                total[order[link]] += support
-                predicted[:, link] = support >= 0.5
+                score = model.predict_score(TableWithLabels(queries, predicted[:, :link]), everyone)
+                total[order[link]] += score
+                predicted[:, link] = score >= 0.5
         return total if len(self.orders) == 1 else without_noise(total / len(self.orders))
 
 
 @dataclass(frozen=True)
 class _Chains(Transformation):
-    """A subclass supplies `_draws`. The scores are the mean supports of its chains."""
+    """A subclass supplies `_draws`. The scores are the mean probabilities of its chains."""
 
     def _draws(self, n_rows: int, n_labels: int, seed: int) -> list[tuple[Array, Array]]:
         """Each chain's order of the labels, and its sample of the rows."""

@@ -92,7 +92,7 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
         return Method(transformation, base, correction, decision, seed, *folds, self.tuning)
 
     def _table(self, X: Any, method: Method, reset: bool) -> Table:
-        """The checked rows, in the form that the fit settled on."""
+        """The checked rows, in the form that `fit` chose: as given, or as numbers."""
         if self._raw:
             return RawTable(validate_data(self, X, reset=reset, skip_check_array=True))
         options = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": not _base_reads(method)}
@@ -109,8 +109,8 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
         """Fit on X of shape (n_samples, n_features) and 0/1 labels y of shape (n_samples, n_labels).
 
         Both may be arrays, DataFrames or sparse. A one-dimensional y counts as one label per class,
-        and `predict` then gives the class with the best score. No inner fold parts the rows that
-        have the same value in `groups`, of shape (n_samples,).
+        and `predict` then gives the class with the best score. No inner fold separates the rows
+        that have the same value in `groups`, of shape (n_samples,).
         """
         method = self.build_method()
         y = validate_data(self, y=y, multi_output=True)

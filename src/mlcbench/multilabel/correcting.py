@@ -135,13 +135,13 @@ def label_scores(
     corrected = [setting for setting in scores if setting is not None]
     for near in dict.fromkeys(setting.neighbours for setting in corrected):
         assert stage.validation is not None
-        wanted = [setting for setting in corrected if setting.neighbours == near]
-        betas = sorted({setting.beta for setting in wanted})
+        alike = [setting for setting in corrected if setting.neighbours == near]
+        betas = sorted({setting.beta for setting in alike})
         for block, beta, local in local_views(
             X, stage.validation, queries, stage.problem_scores, betas, *near
         ):
-            watch.lap(near if beta == betas[0] else (near, beta))  # the first β has waited for the distances
-            for setting in wanted:
+            watch.lap(near if beta == betas[0] else (near, beta))  # the first β also timed the distances
+            for setting in alike:
                 if setting.beta == beta:
                     combine(setting, block, _corrected(setting.correction, local))
     return {setting: LabelScores(values.T, decisions[setting]) for setting, values in scores.items()}
@@ -156,7 +156,7 @@ def out_of_fold_scores(
     watch: Stopwatch,
 ) -> dict[Setting | None, LabelScores]:
     """Under each setting, every training row's scores from the inner fold that held it out."""
-    # A row in no inner fold, which takes a training part of one row, keeps its own labels as scores.
+    # With a single training row there is no inner fold, and that row keeps its own labels as scores.
     pooled = {setting: np.asfortranarray(Y, float) for setting in settings}
     own: dict[Setting | None, Array] = {}
     corrects = any(setting is not None for setting in pooled)
@@ -165,7 +165,7 @@ def out_of_fold_scores(
         watch.lap("rows")
         answers = label_scores(stage, rows, queries, transformation, Y.shape[1], pooled, watch)
         for setting in pooled:
-            scores, decisions = answers.pop(setting)  # none is left to take room during the next stage
+            scores, decisions = answers.pop(setting)  # frees their memory before the next stage
             pooled[setting][stage.queries] = scores
             if decisions is not None:
                 own.setdefault(setting, Y.astype(bool))[stage.queries] = decisions

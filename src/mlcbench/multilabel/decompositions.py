@@ -1,4 +1,4 @@
-"""BR, LPW and CLR: from labels to binary problems, and from their supports back."""
+"""BR, LPW and CLR: from labels to binary problems, and from their scores back."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ class LPW(Decomposition):
 class CLR(Decomposition):
     """Calibrated label ranking (Fürnkranz, Hüllermeier, Loza Mencía & Brinker, 2008).
 
-    LPW's problems, and then BR's as each label's duel with a virtual label. As in Mulan, a support of
+    LPW's problems, and then BR's as each label's duel with a virtual label. As in Mulan, a score of
     exactly 0.5 gives the whole vote to the first label of a pair, and to the real label of a duel.
     """
 
@@ -111,7 +111,7 @@ class CLR(Decomposition):
 
 @compiled()
 def _count_votes(problem_scores: Array, n_labels: int, soft: bool, on_tie: float) -> Array:
-    """A support of exactly 0.5 gives the first label `on_tie`. NaN, from a pair with no rows, is no vote."""
+    """A score of exactly 0.5 gives the first label `on_tie`. NaN, from a pair with no rows, is no vote."""
     votes, pair = np.zeros((n_labels, problem_scores.shape[1])), 0
     for i in range(n_labels):
         for j in range(i + 1, n_labels):

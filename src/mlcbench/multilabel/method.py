@@ -1,4 +1,4 @@
-"""A whole method on prepared features: every step, checked and seeded."""
+"""A method on prepared features: every step, checked and seeded."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

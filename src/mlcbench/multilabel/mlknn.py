@@ -16,7 +16,7 @@ from mlcbench.multilabel.stages import Fitted
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.numerics import Array, Matrix
 
-DEPTH = 32  # the neighbours that a search finds at least, so that it serves the other candidates for k
+DEPTH = 32  # a search finds at least this many neighbours, so that tuning can reuse it for each k
 _SEARCHES: WeakKeyDictionary[Table, dict[Hashable, Any]] = WeakKeyDictionary()  # kept as long as the table
 
 
@@ -66,14 +66,14 @@ class MLKNN(Transformation):
         identity, neighbours = _once(
             table, (depth, rows.tobytes()), lambda: (object(), nearest(X, None, depth))
         )
-        # By the row's own value, its neighbours with the label, and the label.
+        # Count the rows by whether they have the label, by how many of their neighbours do, and by label.
         cells = (_count(neighbours, k, Y) + Y * np.int32(k + 1)) * np.int64(n_labels) + np.arange(n_labels)
         counts = np.bincount(cells.ravel(), minlength=2 * (k + 1) * n_labels).reshape(2, k + 1, n_labels)
         sizes = counts.sum(axis=1, keepdims=True)
         prior = (smoothing + sizes) / (2 * smoothing + n_train)
         joint = prior * (smoothing + counts) / ((k + 1) * smoothing + sizes)
         posterior = joint[1] / joint.sum(axis=0)
-        # Smoothing alone would give such a label a score, on a few rows even one near 0.5.
+        # A constant label keeps its value. Smoothing would move its score, with few rows almost to 0.5.
         constant = (sizes == 0).any(axis=(0, 1))
         posterior[:, constant] = Y[0, constant]
         return _Posteriors(X, Y, depth, identity, posterior)

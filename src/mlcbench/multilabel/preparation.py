@@ -49,7 +49,7 @@ def _deviations(X: Matrix, means: Array) -> Array:
 class Preparation(TransformerMixin, BaseEstimator):
     """Fill missing values with the training mean, and scale. A scaled column that was constant becomes 0.
 
-    So does an unscaled constant beyond 1e150, which would overflow in a classifier.
+    With no scaling, a constant column becomes 0 only if it is beyond 1e150, as it would overflow.
 
     The training rows' content decides between dense and sparse, not their format, so both give the same
     numbers. In sparse data, only columns with no zeros are shifted.

@@ -19,7 +19,7 @@ def add_test_scores(
         by_candidate[fit.option.candidate].append(fit)
     for candidate, alike in by_candidate.items():
         chosen = [(fit, fit.option.beta) for fit in alike]
-        # In a pass of their own, so that the times of the chosen are those that they would take alone.
+        # The other β values are scored in a second pass, so that they do not add to the chosen one's time.
         others = [
             (fit, beta)
             for fit in alike
@@ -27,13 +27,13 @@ def add_test_scores(
             for beta in fit.method.correction.betas
         ]
         final, transformation = alike[0].final, alike[0].method.transformation
-        for wanted in (chosen, others):
-            wanted = [(fit, beta) for fit, beta in wanted if Option(candidate, beta) not in fit.scores.test]
-            settings, watch = [fit.method.correction.at(beta) for fit, beta in wanted], Stopwatch()
+        for batch in (chosen, others):
+            missing = [(fit, beta) for fit, beta in batch if Option(candidate, beta) not in fit.scores.test]
+            settings, watch = [fit.method.correction.at(beta) for fit, beta in missing], Stopwatch()
             answers = label_scores(
                 final.stages[0], train.X, test.X, transformation, n_labels, settings, watch
             )
-            for (fit, beta), setting in zip(wanted, settings, strict=True):
+            for (fit, beta), setting in zip(missing, settings, strict=True):
                 is_corrected = fit.method.correction.correction is not None
                 correcting = watch.total(accounts_of([setting]))
                 fit.scores.test[Option(candidate, beta)] = ScoredTestRows(

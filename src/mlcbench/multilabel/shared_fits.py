@@ -1,4 +1,4 @@
-"""Transformations into independent binary problems, which need only twelve fits per problem."""
+"""Transformations into independent binary problems, each of which is fitted once per stage and fold."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class BinaryModels(Fitted):
 
 @dataclass(frozen=True)
 class Decomposition(Transformation):
-    """A subclass supplies `problems`. Each is selected for and tuned once, and validated on its own folds."""
+    """A subclass supplies `problems`. Each has its features selected and its base tuned once."""
 
     passes_input_on: ClassVar[bool] = True
 
@@ -50,7 +50,7 @@ class Decomposition(Transformation):
         n_problems = self.n_problems(Y.shape[1])
         splits = list(resampling.stages(fold_of, test))
         problem_scores = [np.empty((n_problems, len(split.queries))) for split in splits]
-        responses = [_Entries() for _ in splits]
+        validation_scores = [_Entries() for _ in splits]
         positions = [np.full(len(Y), -1, np.int32) for _ in splits]
         for position, (_, rows, _) in zip(positions, splits, strict=True):
             position[rows] = np.arange(len(rows))
@@ -76,11 +76,11 @@ class Decomposition(Transformation):
                 watch.lap(f"{kind} scores")
                 if resampling.validate:
                     out_of_fold = _out_of_fold(learner, view, rows, y, resampling.validation_folds)
-                    responses[stage].add(position[rows], y, out_of_fold)
+                    validation_scores[stage].add(position[rows], y, out_of_fold)
                     watch.lap(f"{kind} validation")
 
         groups, stages = self.groups(Y.shape[1]), []
-        for (kind, rows, queries), own, found in zip(splits, problem_scores, responses, strict=True):
+        for (kind, rows, queries), own, found in zip(splits, problem_scores, validation_scores, strict=True):
             stages.append(
                 Stage(rows, queries, own, found.validation(groups) if resampling.validate else None)
             )
@@ -101,8 +101,8 @@ def join_stages(pieces: Sequence[Sequence[Stage]], groups: Array) -> list[Stage]
         if len(parts := [stage.validation for stage in stages if stage.validation]) == len(stages):
             firsts = np.cumsum([0, *map(len, problem_scores[:-1])], dtype=np.int32)
             problem = np.concatenate([part.problem + k for part, k in zip(parts, firsts, strict=True)])
-            row, y, support = map(np.concatenate, zip(*((p.row, p.y, p.support) for p in parts), strict=True))
-            validation = Validation(problem, row, y, support, groups[problem, y])
+            row, y, scores = map(np.concatenate, zip(*((p.row, p.y, p.support) for p in parts), strict=True))
+            validation = Validation(problem, row, y, scores, groups[problem, y])
         joined.append(
             stages[0]._replace(problem_scores=np.concatenate(problem_scores), validation=validation)
         )
@@ -124,7 +124,7 @@ def _out_of_fold(learner: Learner, table: Table, rows: Array, y: Array, n_folds:
 
 
 class _Entries:
-    """Validation responses, problem by problem. They can take gigabytes, so they grow in place."""
+    """Validation scores, problem by problem. They can take gigabytes, so they grow in place."""
 
     TYPES = np.int32, np.int8, np.float64
 
@@ -132,12 +132,12 @@ class _Entries:
         self.sizes: list[int] = []
         self.columns = [bytearray() for _ in self.TYPES]
 
-    def add(self, row: Array, y: Array, support: Array) -> None:
+    def add(self, row: Array, y: Array, scores: Array) -> None:
         self.sizes.append(len(y))
-        for column, values, kind in zip(self.columns, (row, y, support), self.TYPES, strict=True):
+        for column, values, kind in zip(self.columns, (row, y, scores), self.TYPES, strict=True):
             column += np.asarray(values, kind).tobytes()
 
     def validation(self, groups: Array) -> Validation:
         problem = np.repeat(np.arange(len(self.sizes), dtype=np.int32), self.sizes)
-        row, y, support = (np.frombuffer(*pair) for pair in zip(self.columns, self.TYPES, strict=True))
-        return Validation(problem, row, y, support, groups[problem, y])
+        row, y, scores = (np.frombuffer(*pair) for pair in zip(self.columns, self.TYPES, strict=True))
+        return Validation(problem, row, y, scores, groups[problem, y])

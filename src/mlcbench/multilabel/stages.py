@@ -1,7 +1,7 @@
-"""What a transformation's fits give: responses that serve every correction, β and threshold.
+"""What a transformation's fits give: scores that serve every correction, β and threshold.
 
-A *stage* fits on some rows and scores others, and also scores its own rows out of fold: the validation
-responses. There is a stage for each inner fold, and a final one on the whole training part.
+A *stage* fits on some rows and scores others, and for a correction also scores its own rows out of fold:
+the validation scores. There is a stage for each inner fold, and a final one on all the training rows.
 """
 
 from collections.abc import Iterator, Mapping
@@ -34,7 +34,7 @@ def split_labelsets(Y: Array, n_folds: int, groups: Array | None) -> Array:
 
 @dataclass(frozen=True)
 class Resampling:
-    """The folds inside a training part, and which responses a method needs."""
+    """The folds inside a training part, and which scores a method needs."""
 
     seed: int
     inner_folds: int = 3
@@ -49,7 +49,7 @@ class Resampling:
         check_number("validation_folds", self.validation_folds, 2, whole=True)
 
     def split(self, train: Table, Y: np.ndarray) -> tuple[Array, Array]:
-        """A shuffle of the rows, in whose order all folds are dealt, and each row's inner fold."""
+        """A shuffle of the rows, in whose order all folds are assigned, and each row's inner fold."""
         order = np.random.default_rng(self.seed).permutation(len(Y))
         fold_of = np.empty(len(Y), np.int64)
         fold_of[order] = split_labelsets(Y[order], self.inner_folds, train.groups_of(order))
@@ -83,7 +83,7 @@ class Fitted:
     """A transformation, fitted once."""
 
     def problem_scores(self, table: Table, rows: Array) -> Array:
-        """(problems, rows): the support of class 1 in each binary problem, or each label's score."""
+        """(problems, rows): the probability of class 1 in each binary problem, or each label's score."""
         raise NotImplementedError
 
     def decisions(self, table: Table, rows: Array) -> Array | None:

@@ -20,7 +20,7 @@ class Targets:
     def probabilities(self, scores: Array) -> Array:
         if not self.one_per_row:
             return scores
-        scores = scores[:, : len(self.classes)] + 1e-300  # with no support at all, the classes are equal
+        scores = scores[:, : len(self.classes)] + 1e-300  # a row of zeros gives equal probabilities
         return scores / scores.sum(axis=1, keepdims=True)
 
     def decode(self, scores: Array, predicted: Array) -> Array:

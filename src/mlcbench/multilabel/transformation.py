@@ -1,4 +1,4 @@
-"""What every transformation offers, and the responses of one that scores the labels itself."""
+"""What every transformation offers, and the fits of one that scores the labels itself."""
 
 import traceback
 from collections.abc import Iterator
@@ -67,11 +67,11 @@ class Transformation:
         return np.zeros((n_labels, 2), np.int32)
 
     def combine(self, problem_scores: Array, n_labels: int) -> Array:
-        """From (problems, queries) supports of class 1 to (labels, queries) scores."""
+        """From (problems, queries) probabilities of class 1 to (labels, queries) scores."""
         return problem_scores
 
     def decide(self, problem_scores: Array, scores: Array) -> Array:
-        """(labels, queries) decisions, from the supports and the scores that `combine` made of them."""
+        """(labels, queries) decisions, from the problems' scores and what `combine` made of them."""
         raise NotImplementedError
 
     def pieces(self) -> tuple["Transformation", ...]:
@@ -86,7 +86,7 @@ class Transformation:
     def fit_stages(
         self, base: Base | None, train: Table, Y: Array, test: Table | None, resampling: Resampling
     ) -> StageFits:
-        """Every stage's responses. Each stage and each of its validation folds fits the whole method."""
+        """Every stage's scores. Each stage and each validation fold fits the transformation anew."""
         watch, (order, fold_of) = Stopwatch(), resampling.split(train, Y)
 
         def fit(rows: Array) -> Fitted:

@@ -1,4 +1,4 @@
-"""A search space, and the whole method under each of its candidates."""
+"""A search space, and the method under each of its candidates."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -22,7 +22,7 @@ Candidate = dict[str, Any]  # such as {"base.C": 0.1, "transformation.k": 5}
 
 @dataclass(frozen=True)
 class Tuning:
-    """Choose settings for the whole method, by a criterion of its pooled answers on the inner folds.
+    """Choose settings for the base and the transformation, by a criterion of the out-of-fold decisions.
 
     Parameters
     ----------

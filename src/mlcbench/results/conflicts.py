@@ -31,7 +31,7 @@ def conflicts(folders: Mapping[str, Sequence[Row]]) -> Iterator[str]:
 def unlike_protocols(
     folders: Mapping[str, Sequence[Row]], strategies: Mapping[str, set[str]]
 ) -> Iterator[str]:
-    """A sentence for each dataset whose folds were dealt in different ways, under whatever seeds.
+    """A sentence for each dataset whose folds were made in different ways, under whatever seeds.
 
     `strategies` are those known to give each `folds_hash`.
     """
@@ -48,7 +48,7 @@ def unlike_protocols(
 
 
 def mixtures(rows: Iterable[Row]) -> Iterator[str]:
-    """A sentence for each dataset, deal of folds or piece of code that these rows have in several forms."""
+    """A sentence for each dataset, set of folds or piece of code that these rows have in several forms."""
     claims: dict[str, dict[str, str]] = defaultdict(dict)
     for row in rows:
         for subject, value in _claims(row):

@@ -1,4 +1,4 @@
-"""The folds that an output folder holds, and how they were dealt."""
+"""The folds that an output folder holds, and how they were made."""
 
 from contextlib import suppress
 from pathlib import Path

@@ -98,7 +98,7 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, DataclassPara
         Y = _dense_labels(y)
         check_consistent_length(X, Y)
         names = list(y.columns if isinstance(y, pd.DataFrame) else range(Y.shape[1]))
-        # Before the fit, which may be long.
+        # Check the settings and mine first, so that a mistake does not wait for a long fit.
         thresholds = None if self.threshold is None else check_thresholds(self.threshold, len(names))
         rule_set = method.mine(Y, _positions(self.source, names), _positions(self.target, names))
 

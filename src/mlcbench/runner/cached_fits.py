@@ -42,7 +42,7 @@ class CachedFits:
     test: Table
     cache: ArrayCache | None
     seconds: float = 0.0  # of all its fits, when they were first made
-    warnings: set[str] = field(default_factory=set)  # likewise
+    warnings: set[str] = field(default_factory=set)  # those that its fits gave then
 
     def __call__(self, method: Method, resampling: Resampling, candidate: int | None) -> StageFits:
         found = []

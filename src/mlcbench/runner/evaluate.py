@@ -46,7 +46,7 @@ def evaluate(
     if option not in scores.test or (rule.threshold.learns and option not in scores.out_of_fold):
         raise NeedsFit
     test = scores.test[option]
-    # In one layout, whether fresh or stored, as the order of a sum can move its last bit.
+    # Fresh and stored scores get the same memory layout, as the order of a sum can change its last bit.
     answer = test.answer._replace(scores=np.ascontiguousarray(test.answer.scores))
 
     start = clock()

@@ -1,4 +1,4 @@
-"""Base responses on disk, shared by all runs that see the folder, also from other machines."""
+"""The scores of base fits on disk, shared by all runs that see the folder, also from other machines."""
 
 import fcntl
 import json
@@ -18,12 +18,12 @@ from mlcbench.paths import cache_dir
 from mlcbench.runner.imports import held
 
 _USED = "modules used"
-_AFTER_TRIMMING = 0.9  # of the bound, so that a full cache is not listed for every file
+_AFTER_TRIMMING = 0.9  # trim to this share of the bound, or a full cache would be listed for each file
 _ABANDONED = 86_400  # seconds after which nobody is still writing a file
 
 
 def fits_dir() -> Path:
-    """The cache's folder."""
+    """The cache's folder. It keeps the name of earlier releases, so that their files are trimmed too."""
     return cache_dir() / "responses"
 
 

@@ -84,7 +84,7 @@ def measure(
     """The values, and what went wrong with the others. A criterion's fault must not cost the fold."""
     values, faults = {}, []
     for name, path in paths.items():
-        try:  # on copies, and in a type that no sum overflows
+        try:  # on copies, which the function may change, and in types that no sum overflows
             value = _function(name, path)(truth.astype(int), predicted.astype(int), scores.astype(float))
         except (Exception, SystemExit):
             faults.append(f"criteria.{name} failed; the other criteria are stored.\n{traceback.format_exc()}")

@@ -35,10 +35,12 @@ class _Plan:
     known: set[str]  # the keys that the folder's plan held when the data was loaded
 
 
-def run_cells(cells: Sequence[Cell], command: Sequence[str], display: Display, whole: bool = True) -> int:
+def run_cells(
+    cells: Sequence[Cell], command: Sequence[str], display: Display, is_one_job: bool = False
+) -> int:
     """Bring the output folder up to date for these cells, and count the results and datasets that it lacks.
 
-    A launcher's job is not the `whole` command, so it may skip all its datasets.
+    `is_one_job` marks one of a launcher's jobs, which may skip all its datasets as the others have more.
     """
     runs = defaultdict(list)
     for cell in cells:  # one run, unless a sweep varies where or how the work is done
@@ -49,11 +51,11 @@ def run_cells(cells: Sequence[Cell], command: Sequence[str], display: Display, w
         imports.forget_edited()
         with imports.watching():
             for alike in runs.values():
-                n_lacking += _run(alike, command, display, whole)
+                n_lacking += _run(alike, command, display, is_one_job)
     return n_lacking
 
 
-def _run(cells: Sequence[Cell], command: Sequence[str], display: Display, whole: bool) -> int:
+def _run(cells: Sequence[Cell], command: Sequence[str], display: Display, is_one_job: bool) -> int:
     run = cells[0].run
     store = Store(run.output, display.say)
     criteria = own_criteria.gather(cell.criteria for cell in cells)
@@ -63,7 +65,7 @@ def _run(cells: Sequence[Cell], command: Sequence[str], display: Display, whole:
         required = {
             c.choices["dataset"] for c in cells if c.choices["dataset"] in plan.skipped and is_required(c)
         }
-        if whole and not plan.sources and not required:
+        if not is_one_job and not plan.sources and not required:
             raise InputError(
                 "None of the datasets could be loaded. Set MLCBENCH_DATA to a folder that has them."
             )
@@ -172,5 +174,5 @@ def _missing(
     store: Store, planned: Sequence[PlannedRow], marks: dict[str, str], outdated: Collection[str] = ()
 ) -> list[PlannedRow]:
     finished = store.finished()
-    whole = {row["key"] for row in store.metrics if not lacking(row, marks)}.difference(outdated)
-    return [p for p in planned if p.row["key"] not in whole or not p.tables <= finished[p.row["key"]]]
+    done = {row["key"] for row in store.metrics if not lacking(row, marks)}.difference(outdated)
+    return [p for p in planned if p.row["key"] not in done or not p.tables <= finished[p.row["key"]]]

@@ -85,7 +85,7 @@ def _iterative(Y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
     from skmultilearn.model_selection import IterativeStratification
 
     seed = derive_seed(seed, "folds")
-    # scikit-multilearn takes no seed: it deals the rows in their order, and breaks ties with
+    # scikit-multilearn takes no seed: it assigns the rows in their order, and breaks ties with
     # numpy's global generator.
     order, folds = np.random.default_rng(seed).permutation(len(Y)), np.empty(len(Y), int)
     state = np.random.get_state()

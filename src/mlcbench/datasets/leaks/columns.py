@@ -43,7 +43,7 @@ class Columns:
             values = sparse.csc_array(values)
         return cls(values, [names[k] for k in starts], is_category[starts])
 
-    def whole(self, k: int) -> np.ndarray:
+    def dense(self, k: int) -> np.ndarray:
         """A column's value in each row."""
         if not sparse.issparse(self.values):
             return np.ascontiguousarray(self.values[:, k])
@@ -57,7 +57,7 @@ class Columns:
         if sparse.issparse(self.values):
             span = slice(*self.values.indptr[k : k + 2])
             return self.values.indices[span], self.values.data[span]
-        values = self.whole(k)
+        values = self.dense(k)
         return np.flatnonzero(values), values[values != 0]
 
     def filled(self) -> np.ndarray:
@@ -90,7 +90,7 @@ def labelset_codes(Y: np.ndarray) -> np.ndarray:
     return codes_of(packed.view(f"V{packed.shape[1]}").ravel())
 
 
-def settles(causes: np.ndarray, effects: np.ndarray) -> bool:
+def determines(causes: np.ndarray, effects: np.ndarray) -> bool:
     """Whether rows with the same code in `causes` always have the same value in `effects`."""
     last = np.empty(causes.max() + 1, effects.dtype)
     last[causes] = effects

@@ -140,7 +140,7 @@ def _column_problems(
         name = columns.names[k]
         if name in kept or name in data.vectors:
             continue
-        values = columns.whole(k)
+        values = columns.dense(k)
         levels = np.unique(values[~np.isnan(values)])
         if LEAST_VALUES <= len(levels) <= len(values) - max(LEAST_VALUES, len(levels) / 10):
             could_be_ids.add(name)

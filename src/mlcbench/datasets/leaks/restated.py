@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse, special
 
 from mlcbench.datasets.dataset import Dataset
-from mlcbench.datasets.leaks.columns import Columns, codes_of, first_rows, settles
+from mlcbench.datasets.leaks.columns import Columns, codes_of, determines, first_rows
 from mlcbench.datasets.row_hashes import random_weights, row_blocks
 from mlcbench.datasets.sheet import Sheet
 from mlcbench.datasets.terms import words
@@ -46,20 +46,20 @@ def restating_columns(data: Dataset, table: Sheet, columns: Columns, labelsets: 
             causes = labelsets
         return (
             len(rows) > 1
-            and settles(causes[is_known], values[is_known])
+            and determines(causes[is_known], values[is_known])
             and _log_chance(codes_of(values[rows]), causes[rows]) < limit
         )
 
     found.update(name for name, values in _candidates(columns, labelsets) if follows_from_labels(values))
-    # A category may settle a label, as a true feature can, also where the file has it as indicators.
+    # A category may determine a label, as a true feature can, also where the file has it as indicators.
     for k, name in enumerate(columns.names):
         category = _category_around(columns, k) if name in found and name not in data.vectors else None
-        if category is not None and not settles(labelsets, category):
+        if category is not None and not determines(labelsets, category):
             found.remove(name)
     for j, column in enumerate(table.columns):
         if column.name in data.text:  # it may name a topic, as texts do, but not spell out all labels
             codes = table.as_levels(j)[1]
-            if settles(codes + 1, labelsets) and follows_from_labels(codes):
+            if determines(codes + 1, labelsets) and follows_from_labels(codes):
                 found.add(column.name)
         is_worded = column.name in data.text or len(data.categories.get(column.name, ())) > 2
         if is_worded and is_telling.any() and _names_the_labels(data, *table.as_levels(j)):
@@ -92,7 +92,7 @@ def _candidates(columns: Columns, labelsets: np.ndarray) -> Iterator[tuple[str, 
     is_equal = (abs(differences) > 0).sum(axis=0) == 0
     is_common = 20 * (columns.values != 0).sum(axis=0) >= len(labelsets)
     for k in np.flatnonzero(is_equal & is_common).tolist():
-        values = columns.whole(k)
+        values = columns.dense(k)
         if len(columns.names) <= _WIDE or not np.isin(values, [0, 1]).all():
             yield columns.names[k], values
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from mlcbench.datasets.dataset import Dataset
 from mlcbench.datasets.leaks.agreement import SIGNIFICANT, disagreement, spread
-from mlcbench.datasets.leaks.columns import codes_of, first_rows, settles
+from mlcbench.datasets.leaks.columns import codes_of, determines, first_rows
 
 LEAST_VALUES = 10  # that repeat; fewer are categories
 _MANY_VALUES = 20  # fewer make an ID only if their rows are near copies
@@ -62,7 +62,7 @@ class Ties:
         same, other, _ = self._distances(name, rows, codes, is_category)
         if same < other / 2 and other - same > 0.25:
             return True
-        if settles(self.labelsets[rows], codes):  # it restates the labels
+        if determines(self.labelsets[rows], codes):  # it restates the labels
             return False
         n_values, (overall, best_label) = codes.max() + 1, found
         if n_values < _MANY_VALUES:
@@ -83,7 +83,7 @@ class Ties:
         if same < other / 4 and other - same > 0.25:
             return True
         # Tags, or a score from which the labels were made, tie rows too. Those must not share a fold.
-        if settles(self.labelsets[rows], codes) or all(each.is_ordered for each in found):
+        if determines(self.labelsets[rows], codes) or all(each.is_ordered for each in found):
             return False
         return codes.max() + 1 >= _MANY_VALUES and other - same > SIGNIFICANT * error
 

@@ -127,8 +127,8 @@ def _chosen(arrays: dict[str, Any], path: Path, options: Options) -> list[str]:
         return list(options.arrays)
     if len(arrays) == 1:
         return list(arrays)
-    whole, train, test = ([_named(arrays, role, part) for role in (_FEATURES, _LABELS)] for part in _PARTS)
-    for found in (train + test, whole + test, whole, train, test):
+    unsplit, train, test = ([_named(arrays, role, part) for role in (_FEATURES, _LABELS)] for part in _PARTS)
+    for found in (train + test, unsplit + test, unsplit, train, test):
         if all(len(names) == 1 for names in found):
             return [name for (name,) in found]
     raise InputError(

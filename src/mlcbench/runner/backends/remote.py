@@ -83,8 +83,8 @@ def _run(task: bytes, data: bytes, folders: dict[str, str], *supervision: Any) -
 
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
-    whole = Task(**pickle.loads(task) | {"data": pickle.loads(data), "folders": folders})
-    return pickle.dumps(run_task(whole, *supervision))
+    unpacked = Task(**pickle.loads(task) | {"data": pickle.loads(data), "folders": folders})
+    return pickle.dumps(run_task(unpacked, *supervision))
 
 
 def end_run(run: str, dask_worker: Any) -> None:
