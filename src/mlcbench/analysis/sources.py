@@ -51,7 +51,7 @@ def _marks(row: Record, options: Record) -> Iterator[Hashable]:
     yield "name", SAME_SOURCE.get(name, name)
     if "data_hash" in row:
         yield "data", row["data_hash"]
-    for key in ("files", "generator"):
+    for key in ("files", "generator", "given"):
         if options.get(key):
             yield key, json.dumps(options[key])
     # The same labels: a copy in another format or order, or with other features.

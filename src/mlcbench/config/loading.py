@@ -13,7 +13,12 @@ from mlcbench.hashing import derive_seed
 
 def load_data(spec: DataSpec, say: Callable[[str], None] = lambda text: None) -> Dataset:
     """The dataset, cut to `max_rows`."""
-    data = load_config(spec.dataset)
+    if spec.given is None:
+        data = load_config(spec.dataset)
+    else:
+        from mlcbench.datasets.given import load_given  # late, as pandas is slow to import
+
+        data = load_given(spec.given, {key: value for key, value in spec.dataset.items() if key != "given"})
     if spec.max_rows is None or len(data.Y) <= spec.max_rows:
         return data
     say(f"max_rows keeps {spec.max_rows:,} of its {len(data.Y):,} rows.")
@@ -29,4 +34,5 @@ def working_directory_importable() -> Iterator[None]:
     try:
         yield
     finally:
-        sys.path.remove(folder)
+        # Not `remove`, which would take the caller's own entry for that folder.
+        del sys.path[max(position for position, entry in enumerate(sys.path) if entry == folder)]

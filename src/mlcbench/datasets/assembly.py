@@ -61,10 +61,11 @@ def read_files(name: str, files: Files, options: Options) -> Dataset:
             table, label_table = read_pairs(files.data, files.labels, options)
         case _:
             table = read_table(files.data, options)
-    return _dataset(name, table, label_table, files, options)
+    return assemble(name, table, label_table, files, options)
 
 
-def _dataset(name: str, table: Sheet, label_table: Sheet | None, files: Files, options: Options) -> Dataset:
+def assemble(name: str, table: Sheet, label_table: Sheet | None, files: Files, options: Options) -> Dataset:
+    """The dataset of a table, which holds the labels too unless they are in `label_table`."""
     if options.bags and all(column.kind != "bag" for column in table.columns):
         raise InputError(f"{table.path} has no relational attribute; leave dataset.bags unset.")
     table.blank_out(options.missing)

@@ -55,6 +55,8 @@ class Dataset:
         The file's columns that hold a list of numbers in each row, with its length.
     grouped_by : list of str
         What the rows of a group share: the names of columns, and "features" if copies are kept together.
+    loaded_hash : str
+        The `content_hash` that `load_dataset` gave it. Other content has not been checked for leaks.
 
     Attributes
     ----------
@@ -80,6 +82,7 @@ class Dataset:
     text: list[str] = field(default_factory=list)
     vectors: dict[str, int] = field(default_factory=dict)
     grouped_by: list[str] = field(default_factory=list)
+    loaded_hash: str = ""
 
     def __repr__(self) -> str:
         n_rows, n_features = self.X.shape

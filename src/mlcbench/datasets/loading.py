@@ -45,11 +45,13 @@ def load_dataset(name_or_path: str | os.PathLike[str], **options: Any) -> Datase
     Dataset('flare', 1066 rows, 27 features, 3 labels)
     """
     if name_or_path in catalogue.names():
-        return load_config(catalogue.entry(str(name_or_path)) | options)
-    if not Path(name_or_path).suffix and not os.path.exists(os.path.expanduser(name_or_path)):
+        dataset = load_config(catalogue.entry(str(name_or_path)) | options)
+    elif not Path(name_or_path).suffix and not os.path.exists(os.path.expanduser(name_or_path)):
         known = ", ".join(catalogue.names())
         raise InputError(f"{os.fspath(name_or_path)!r} is neither a file nor one of the datasets: {known}")
-    return load_config({"name": None, "path": name_or_path, **options})
+    else:
+        dataset = load_config({"name": None, "path": name_or_path, **options})
+    return replace(dataset, loaded_hash=dataset.content_hash)
 
 
 def load_config(config: dict[str, Any]) -> Dataset:

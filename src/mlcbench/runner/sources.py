@@ -108,7 +108,9 @@ def _load(cells: list[Cell], display: Display) -> Source:
     summary = summarise(data)
     summary = {key: summary[key] for key in _SUMMARY} | {"match": data.match}
     own_choice = {cells[0].choices["dataset"]} - {"file", data.name}
-    origin = digest(name, path and os.path.abspath(os.path.expanduser(str(path))), *own_choice)
+    # Data from Python has no path. Under one name it is one dataset, and never the catalogue's of that name.
+    place = "data=" if spec.given is not None else path and os.path.abspath(os.path.expanduser(str(path)))
+    origin = digest(name, place, *own_choice)
     # Saved predictions carry the labels' names, which can change in a user's file.
     data_hash = digest(data.content_hash, data.label_names) if spec.is_users else data.content_hash
     data_hash = marked_data_hash(data_hash, data.X, bool(data.term_counts))

@@ -28,6 +28,7 @@ _ZERO_RULES = {
 _NOT_OPTIONS = {
     *("name", "match", "files", "credit", "licence", "homepage", "path", "test_path", "test_labels"),
     *("format", "encoding", "delimiter", "decimal", "header_line", "tag_separator", "labels_in", "groups"),
+    "given",
 }
 
 

@@ -31,9 +31,9 @@ def read_arrays(path: Path, kind: str, options: Options) -> Sheet:
     names = _chosen(arrays, path, options)
     matrices = [_matrix(arrays[name], name, path) for name in names]
     if len(matrices) == 1:
-        return _sheet(path, {"column": matrices[0]})
+        return matrix_sheet(path, {"column": matrices[0]})
     Xs, Ys = _oriented(matrices[::2], matrices[1::2], names, path, options)
-    table = _sheet(path, {"column": _joined(Xs, 0), "label": _joined(Ys, 0)})
+    table = matrix_sheet(path, {"column": _joined(Xs, 0), "label": _joined(Ys, 0)})
     table.declared_labels = -Ys[0].shape[1]
     table.train_rows = Xs[0].shape[0] if len(Xs) > 1 else None
     return table
@@ -49,7 +49,7 @@ def read_label_array(path: Path, kind: str, options: Options, n_rows: int) -> Sh
     if Y.shape == (n_rows, n_rows) and options.labels_in is None:
         raise _ambiguous(path, names[0], Y)
     in_rows = options.labels_in == "rows" if options.labels_in else Y.shape[1] == n_rows
-    return _sheet(path, {"label": Y.T if in_rows else Y})
+    return matrix_sheet(path, {"label": Y.T if in_rows else Y})
 
 
 def _load(path: Path, kind: str) -> dict[str, Any]:
@@ -192,7 +192,7 @@ def _joined(matrices: list[Any], axis: int) -> Any:
     return joined
 
 
-def _sheet(path: Path, matrices: dict[str, Any]) -> Sheet:
+def matrix_sheet(path: Path, matrices: dict[str, Any]) -> Sheet:
     """The matrices side by side, each with the stem of its columns' names."""
     first, *others = matrices.values()
     check_limit("columns", sum(matrix.shape[1] for matrix in matrices.values()), path)

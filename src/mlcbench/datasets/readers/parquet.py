@@ -39,28 +39,35 @@ def read_parquet(path: Path, options: Options) -> Sheet:
                 raise InputError(f"{files[0]} and {file} need the same columns; only one has {listed(odd)}.")
         frame = parts[0] if len(parts) == 1 else pa.concat_tables(parts, promote_options="permissive")
         index = (frame.schema.pandas_metadata or {}).get("index_columns", [])
-        while any(pa.types.is_struct(field.type) for field in frame.schema):
-            frame = frame.flatten()
-        ids = matching(frame.column_names, filter(None, [options.groups]))  # long IDs do not fit a float
-        texts = set(matching(frame.column_names, options.text))
-        parsed = [
-            _column(name, cells, j in ids or (j in texts and _is_long(cells)))
-            for j, (name, cells) in enumerate(zip(frame.column_names, frame.columns, strict=True))
-            if not name.startswith("__index_level_")  # pandas' row index, where it has no name
-        ]
+        parsed = read_columns(frame, index, options)
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read as Parquet: {error}. Check dataset.format.") from error
-    for column, _ in parsed:
-        column.is_index = column.name in index
-    parsed += _partitions(path, files, [part.num_rows for part in parts], frame.column_names, options)
+    names = [column.name for column, _ in parsed]
+    parsed += _partitions(path, files, [part.num_rows for part in parts], names, options)
     values = np.array([values for _, values in parsed]).T if parsed else np.empty((0, 0))
     table = Sheet.of_rows(path, [column for column, _ in parsed], values)
     table.refuse_infinity()
     if len({name for file in files for name in ("train", "test") if file.name.startswith(name)}) > 1:
         table.notes.append("the folder's training and test files are pooled; dataset.test_path parts them.")
     return table
+
+
+def read_columns(frame: pa.Table, index: list[str], options: Options) -> list[tuple[Column, np.ndarray]]:
+    """Each column with its values. Those in `index` name the rows."""
+    while any(pa.types.is_struct(field.type) for field in frame.schema):
+        frame = frame.flatten()
+    ids = matching(frame.column_names, filter(None, [options.groups]))  # long IDs do not fit a float
+    texts = set(matching(frame.column_names, options.text))
+    parsed = [
+        _column(name, cells, j in ids or (j in texts and _is_long(cells)))
+        for j, (name, cells) in enumerate(zip(frame.column_names, frame.columns, strict=True))
+        if not name.startswith("__index_level_")  # pandas' row index, where it has no name
+    ]
+    for column, _ in parsed:
+        column.is_index = column.name in index
+    return parsed
 
 
 def _read(path: Path) -> pa.Table:
