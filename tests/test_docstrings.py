@@ -19,6 +19,7 @@ from mlcbench.multilabel.pipeline import MultiLabelPipeline
 PUBLIC = {name: getattr(module, name) for module in (mlcbench, rules, corrections) for name in module.__all__}
 PUBLIC["MultiLabelPipeline"] = MultiLabelPipeline  # which make_estimator returns
 del PUBLIC["Correction"]  # a protocol, which is never constructed
+del PUBLIC["InputError"], PUBLIC["RunFailed"]  # which take only their message
 ESTIMATORS = [name for name, found in PUBLIC.items() if BaseEstimator in getattr(found, "__mro__", ())]
 
 

@@ -9,6 +9,8 @@ __version__ = "0.1.0"
 _PUBLIC = {
     "benchmark": "api.benchmark",
     "Study": "api.study",
+    "InputError": "errors",
+    "RunFailed": "errors",
     "load_dataset": "datasets",
     "Dataset": "datasets",
     "make_estimator": "config.methods",

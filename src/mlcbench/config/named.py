@@ -17,6 +17,10 @@ from mlcbench.results.keys import spelt_method
 
 def named_cells(methods: Mapping[str, Any], overrides: Sequence[str], choices: Choices) -> list[Cell]:
     """Each method is an estimator, a string of overrides, or a tuple of an estimator and overrides."""
+    if not isinstance(methods, Mapping) or not methods:
+        raise InputError(
+            'Give the methods by name, as in benchmark({"Ours": MyClassifier()}, "dataset=yeast").'
+        )
     cells = []
     for name, method in methods.items():
         if not isinstance(name, str) or not name.strip():
@@ -24,7 +28,7 @@ def named_cells(methods: Mapping[str, Any], overrides: Sequence[str], choices: C
         try:
             cells += _named(name, _cells_of(method, overrides, choices))
         except InputError as error:
-            raise InputError(f"{name}: {error}") from None
+            raise InputError(f"{name}: {error}") from error.__cause__
     return cells
 
 
@@ -51,7 +55,14 @@ def _cells_of(method: Any, shared: Sequence[str], choices: Choices) -> list[Cell
         own.append("transformation=native")
     estimator = EstimatorObject(estimators[0])
     jobs = expand([*own, "base=sklearn"], choices, multirun=True, is_unlisted=True)
-    return [_with_object(cell, estimator) for job in jobs for cell in job]
+    cells = [_with_object(cell, estimator) for job in jobs for cell in job]
+    # A timeout needs a worker under any backend, as only another process can be stopped.
+    is_inline = [cell.run.backend["name"] == "inline" and cell.run.timeout is None for cell in cells]
+    if not all(is_inline):
+        estimator.pack()
+    if any(is_inline):
+        estimator.forget_memos()
+    return cells
 
 
 def _with_object(cell: Cell, estimator: EstimatorObject) -> Cell:
@@ -59,7 +70,7 @@ def _with_object(cell: Cell, estimator: EstimatorObject) -> Cell:
         cell.method.base, settings=cell.method.base.settings | {"estimator": estimator.to_config()}
     )
     described = {"base.estimator._target_": estimator.class_name}
-    for name, value in (estimator.arguments or {}).items():
+    for name, value in estimator.arguments.items():
         if type(value) in (bool, int, float, str):
             described[f"base.estimator.{name}"] = value
     method = replace(cell.method, base=base, estimator=estimator)

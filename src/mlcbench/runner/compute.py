@@ -119,6 +119,7 @@ class _Recorder:
         else:
             self.display.say(f"  Config: {json.dumps(next(iter(methods.values())))}\n{error.rstrip()}")
             self.display.faults.append(f"{task.label}: {cause}")
+            self.display.errors.append(f"{task.label}:\n{error.rstrip()}")
             self.faults.add(error)
 
 

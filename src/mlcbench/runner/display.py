@@ -38,6 +38,7 @@ class Display:
             self.console.width = 1000  # a log has no edge to fold tables at
         self.bar = bar and self.console.is_interactive
         self.faults: list[str] = []  # why the command fails, for a launcher's summary
+        self.errors: list[str] = []  # each distinct error of a fold, with its traceback
         self._running: dict[Labelled, float] = {}
 
     def say(self, text: str) -> None:

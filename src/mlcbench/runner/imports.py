@@ -80,6 +80,27 @@ def forget_edited() -> None:
         _labels.clear()
 
 
+@contextmanager
+def importing_anew(packages: Iterable[str]) -> Iterator[None]:
+    """Set aside the caller's own imports of these, which may predate an edit that the keys already hold."""
+    loaded = list(sys.modules.items())
+    unwatched = {
+        name.partition(".")[0]
+        for name, module in loaded
+        if not isinstance(getattr(module, "__dict__", {}).get("__loader__"), _Loader)
+    }.intersection(packages)
+
+    def unload() -> dict[str, ModuleType]:
+        return {name: sys.modules.pop(name) for name in [*sys.modules] if name.partition(".")[0] in unwatched}
+
+    callers = unload()
+    try:
+        yield
+    finally:
+        unload()
+        sys.modules.update(callers)
+
+
 def _moved(label: str) -> bool:
     spec = _Finder({}).find_spec(label) if label.isidentifier() else None
     return label.isidentifier() and (spec is None or _place_of(spec) != _units[label].place)

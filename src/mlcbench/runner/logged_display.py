@@ -14,6 +14,7 @@ from mlcbench.results.schema import Row
 from mlcbench.runner.display import Display, Labelled
 
 _LOGGER = logging.getLogger("mlcbench")
+_MAX_TRACEBACKS = 3
 
 
 class LoggedDisplay(Display):
@@ -36,6 +37,10 @@ class LoggedDisplay(Display):
         finally:
             for text in self.warnings:
                 warnings.warn(text, stacklevel=4)  # past contextlib and `benchmark`
+
+    def account_of_failure(self) -> str:
+        """The first tracebacks, and then every fault in a line, where the end of an exception shows it."""
+        return "\n\n".join([*self.errors[:_MAX_TRACEBACKS], "\n".join(self.faults)]).strip()
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[object]], names: int) -> None:
         for row in (header, *rows):
