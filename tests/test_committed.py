@@ -10,10 +10,11 @@ import pandas as pd
 import pytest
 
 from mlcbench.cli import main
-from mlcbench.results.schema import CRITERIA
+from mlcbench.results.schema import CRITERIA, FORMAT_VERSION
 
 ROOT = Path(__file__).resolve().parents[1]
 MORE = ROOT / "results/reference/more"
+STORED_CRITERIA = CRITERIA[: CRITERIA.index("p_at_3_loss")]  # the later ones are null in these folders
 IDS = ["dataset", "method", "seed", "fold"]
 # Each experiment's folder, its number of datasets, and a few cells on data that needs no download.
 STUDIES = {
@@ -56,6 +57,7 @@ def test_a_study_is_whole_and_from_its_experiment(name, capsys):
     assert main(["status", str(folder)]) == 0
     assert " done, 0 failed, 0 pending" in capsys.readouterr().out
     rows = metrics(folder)
+    assert set(rows["format_version"]) == {FORMAT_VERSION}
     assert rows.index.levshape[0] == n_datasets
     assert len(rows) == n_datasets * rows.index.levshape[1] * rows["n_folds"].max()
     for run_id in rows["run_id"].unique():
@@ -70,21 +72,25 @@ def test_a_study_holds_what_its_experiment_asks_for_today(name, capsys):
         main(["run", "-m", f"experiment={name}", cells.split()[0], f"output={folder}", "dry_run=true"]) == 0
     )
     said = " ".join(capsys.readouterr().out.split())
-    assert " 0 to compute" in said and " 0 stored results would be superseded" in said
+    # The findings say that the rows of these two bases are from earlier versions of them.
+    older = metrics(folder).query("base in ['logistic', 'linear_svm']")
+    n_asked = older.index.get_level_values("dataset").isin([cells.split()[0].removeprefix("dataset=")]).sum()
+    assert f" {n_asked} to compute" in said and f" {len(older)} stored results would be superseded" in said
 
 
 @each_study
 def test_a_few_cells_are_recomputed_exactly(name, tmp_path):
     recompute(name, tmp_path)
-    ours, columns = metrics(tmp_path), [*CRITERIA, "beta", "chosen", "key"]
+    ours = metrics(tmp_path)
     theirs = metrics(STUDIES[name][0]).loc[ours.index]
+    columns = [*STORED_CRITERIA, "beta", "chosen", "key"]
     pd.testing.assert_frame_equal(ours[columns], theirs[columns], check_exact=True)
 
 
 def test_the_distance_tells_equal_results_from_others(tmp_path):
     committed = STUDIES["undersampled"][0]
     recompute("undersampled", tmp_path / "same")
-    assert f"40 of them agree in all {len(CRITERIA)} criteria" in script(
+    assert f"40 of them agree in all {len(STORED_CRITERIA)} criteria" in script(
         "distance", tmp_path / "same", committed
     )
     recompute("undersampled", tmp_path / "other", "cv.folds=2")

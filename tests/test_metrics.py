@@ -87,7 +87,8 @@ def test_the_ranking_criteria_equal_scikit_learns_or_a_loop(batch):
         "macro_auc_loss": 1 - mean_or_nan([sk.roc_auc_score(y, s) for y, s in mixed]),
         "macro_ap_loss": 1 - mean_or_nan([sk.average_precision_score(y, s) for y, s in mixed]),
     }
-    assert set(expected) == {name for name, criterion in TABLE.items() if criterion.reads_scores}
+    tested_below = {"p_at_3_loss", "p_at_5_loss", "ndcg_at_5_loss", "brier_loss"}
+    assert {*expected, *tested_below} == {name for name, criterion in TABLE.items() if criterion.reads_scores}
     assert criteria(*batch, names=expected) == pytest.approx(expected, nan_ok=True, abs=1e-12)
 
 
