@@ -2,11 +2,12 @@ import json
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from mlcbench.analysis.criteria import LOSSES
 from mlcbench.analysis.page import writer
-from mlcbench.results.migrations import ADDED_IN_3
+from mlcbench.results.migrations import ADDED_IN_3, upgrade
 from mlcbench.results.schema import SCHEMA
 
 CHOICES = ["transformation", "base", "correction", "threshold", "rules"]
@@ -51,6 +52,12 @@ def format_2():
         return rows.assign(**{name: v for name, v in blank.items() if name not in rows}, format_version=2)
 
     return complete
+
+
+@pytest.fixture(scope="session")
+def upgraded(format_2):
+    """Gives made-up rows today's format, as reading them does."""
+    return lambda rows: upgrade(pa.Table.from_pandas(format_2(rows)), 2).to_pandas(ignore_metadata=True)
 
 
 @pytest.fixture

@@ -18,18 +18,18 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 
 @pytest.fixture(scope="module")
-def folder(metrics, format_2, tmp_path_factory):
+def folder(metrics, upgraded, tmp_path_factory):
     """Two views of two groups, on all criteria. Three datasets allow no test, which saves its figures."""
 
     def loss(rows):
         return 0.2 * (rows["threshold"] == "fixed") + np.random.default_rng(0).random(len(rows)) / 50
 
     rows = metrics(loss, transformation=["lpw"], base=["j48", "nb"], threshold=["scut", "fixed"], datasets=3)
-    rows = rows.assign(**{criterion.name: rows["hamming_loss"] for criterion in BUILT_IN})
+    rows = upgraded(rows).assign(**{criterion.name: rows["hamming_loss"] for criterion in BUILT_IN})
     rows["fit_seconds"] = np.where(rows["base"] == "nb", 9.0, 10.0)  # as text, 10 would sort first
     source = tmp_path_factory.mktemp("run")
     (source / "metrics").mkdir()
-    format_2(rows.assign(beta=np.nan)).to_parquet(source / "metrics/0.parquet")
+    rows.assign(beta=np.nan).to_parquet(source / "metrics/0.parquet")
     return write_report(source).parent
 
 

@@ -41,9 +41,9 @@ def test_a_pairwise_result_does_not_count_without_friedman(metrics):
     assert not pairs["significant"].any()
 
 
-def test_results_under_two_rules_for_zero_are_not_ranked_together(metrics):
+def test_results_under_two_rules_for_zero_are_not_ranked_together(metrics, upgraded):
     with pytest.raises(InputError, match="different zero_division"):
-        compare(label_axes(metrics(variant=[{}, {"zero_division": "skip"}])))
+        compare(label_axes(upgraded(metrics(variant=[{}, {"zero_division": "skip"}]))))
 
 
 def test_all_tied_results_give_p_one(metrics):

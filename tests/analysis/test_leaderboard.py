@@ -10,6 +10,7 @@ from mlcbench.analysis.console import show_run
 from mlcbench.analysis.criteria import LOSSES
 from mlcbench.analysis.pairs import Procedure
 from mlcbench.analysis.results import select_rows
+from mlcbench.analysis.titles import Titles
 from mlcbench.analysis.verdict import limits, standings, verdict
 
 
@@ -76,16 +77,17 @@ def test_a_method_with_no_rival_in_its_group_is_ranked_with_the_rest(metrics):
 
 
 def test_a_method_that_lags_far_behind_does_not_cost_the_others_their_datasets(metrics):
-    board = board_of(metrics(loss).query("correction != 'scm' or dataset == 'd0'"))
+    rows = metrics(loss).query("correction != 'scm' or dataset == 'd0'")
+    board = board_of(rows)
     assert (board.n_datasets, len(board.table)) == (8, 2)
-    assert limits(board, {})[0].startswith("Not ranked")
+    assert limits(board, Titles(label_axes(rows)))[0].endswith("too many datasets: BR / J48 / SCM.")
 
 
 @pytest.mark.parametrize("datasets", [6, 7])
 def test_a_friedman_test_that_cannot_reject_is_said_to_be_that(metrics, datasets):
     rows = label_axes(metrics(loss, datasets=datasets))
     [board] = analyse(rows, procedure=Procedure("nemenyi", 0.02)).boards
-    assert ("fewer criteria" in " ".join(limits(board, {}))) == (datasets == 6)
+    assert ("fewer criteria" in " ".join(limits(board, Titles(board.rows)))) == (datasets == 6)
 
 
 def test_times_are_those_of_a_method_alone(metrics):
@@ -96,20 +98,20 @@ def test_times_are_those_of_a_method_alone(metrics):
 
 
 @pytest.mark.parametrize("along", [[], ["method"], ["settings"], ["correction", "settings"]])
-def test_rows_scored_by_another_rule_for_zero_are_never_rivals(metrics, along):
-    rows = label_axes(metrics(loss, variant=[{}, {"zero_division": 0}]))
+def test_rows_scored_by_another_rule_for_zero_are_never_rivals(metrics, upgraded, along):
+    rows = label_axes(upgraded(metrics(loss, variant=[{}, {"zero_division": 0}])))
     study = analyse(rows, LOSSES[-1:], along=along)
     assert [board.comparison.title for board in study.boards] == ["zero_division=0", "zero_division=mulan"]
     for comparison in (*study.views[""], *(board.comparison for board in study.boards)):
         assert len({"zero_division" in method for method in comparison.stored.values()}) == 1
 
 
-def test_a_rule_for_zero_that_all_methods_share_is_in_no_name(metrics):
+def test_a_rule_for_zero_that_all_methods_share_is_in_no_name(metrics, upgraded):
     variants = [{"zero_division": "skip"}, {"tuning": "grid", "zero_division": "skip"}, {}]
     rows = select_rows(
-        label_axes(metrics(correction=["none"], variant=variants)), {"zero_division": ["skip"]}
+        label_axes(upgraded(metrics(correction=["none"], variant=variants))), {"zero_division": ["skip"]}
     )
-    assert list(analyse(rows).titles.values()) == ["BR / J48", "BR / J48, tuned"]
+    assert list(analyse(rows).titles.methods.values()) == ["BR / J48", "BR / J48, tuned"]
 
 
 def test_the_console_has_a_short_ranking_and_calls_a_loss_a_loss(metrics):

@@ -40,7 +40,7 @@ def with_levels(results: pd.DataFrame, axes: Sequence[str] = AXES) -> pd.DataFra
     results = results.assign(**{axis: choices(results, axis) + _suffixes(results, axis) for axis in axes})
     if "settings" in axes:
         results["settings"] += results[FOLDER_MARK]
-    if "base" in axes:
+    if "base" in axes and is_labelled(results).any():
         # Two objects of one class may differ in nothing that is recorded but their names.
         is_shared = results.groupby(list(AXES))["method"].transform("nunique") > 1
         results["base"] += (" [" + results["method"] + "]").where(is_shared & is_labelled(results), "")

@@ -53,19 +53,14 @@ def test_every_choice_is_stated(tmp_path, overrides, phrases):
     assert [phrase for phrase in phrases if phrase not in protocol(tmp_path)] == []
 
 
-@pytest.mark.parametrize(
-    ("version", "batch", "words"),
-    [("1", False, "whole test batch"), ("2", True, "whole test batch"), ("2", False, "out-of-fold scores")],
-)
-def test_lca_and_the_rule_for_zero_are_worded_as_they_were_stored(
-    metrics, format_2, folder, version, batch, words
-):
+@pytest.mark.parametrize(("version", "words"), [("1", "whole test batch"), ("2", "out-of-fold scores")])
+def test_lca_and_the_rule_for_zero_are_worded_as_they_were_stored(metrics, format_2, folder, version, words):
     rows = metrics(correction=["none"], threshold=["lca"], variant=[{"zero_division": "skip"}])
     out = folder("run", format_2(rows).assign(parts=json.dumps({"version/lca": version})))
     report(out, *ONE)
     assert "The settings of BR / J48 were not recorded" in protocol(out)
     config = {axis: {"name": rows[axis][0]} for axis in ("transformation", "base", "correction", "rules")}
-    config |= {"threshold": {"name": "lca", "batch": batch}, "inner_folds": 3}
+    config |= {"threshold": {"name": "lca"}, "inner_folds": 3}
     machine = dict.fromkeys(["system", "processor", "cores", "python"], "")
     record = {
         "run_id": "run",

@@ -10,7 +10,7 @@ def test_labels_are_ordered_by_size_and_folds_are_pooled():
     counts = pd.DataFrame(rows, columns=["label", "n_train_positive", "tp", "fp", "fn"]).assign(method="m")
     true_positives, f1 = (axes.lines[0].get_ydata() for axes in per_label(counts, {"m": "M"}).axes)
     assert list(true_positives) == [4, 1, 0]
-    assert list(f1) == pytest.approx([0.8, 0.5, 1])
+    assert list(f1) == pytest.approx([0.8, 0.5, np.nan], nan_ok=True)  # no positive test row, so no F1
 
 
 def test_a_long_rule_curve_is_thinned_but_counted_in_full():

@@ -65,13 +65,14 @@ def _web(axes: Axes, comparison: Comparison, centre: tuple[float, float], radius
     grid += [centre + np.outer([distance(1), radius], spoke) for spoke in spokes[:-1]]
     axes.add_collection(LineCollection(grid, colors=GRID, linewidths=0.7))
     lift = 0.28 if len(comparison.criteria) > 12 else 0.15
+    steepness = 15 if len(comparison.criteria) > 19 else 9  # odd, to keep the sign
     between = (spokes[0] + spokes[1]) / 2
     for ring in rings[:: len(rings) // 2]:
         x, y = centre + distance(ring) * between
         axes.text(x, y, f"{ring:g}", size=7, color=MUTED, ha="center", va="center", zorder=3)
     for criterion, (dx, dy) in zip(comparison.criteria, spokes, strict=False):
         # Labels near the top and the bottom stand further out, or they would run into their neighbours.
-        x, y = centre[0] + (radius + 0.08) * dx, centre[1] + (radius + 0.08) * dy + lift * dy**9
+        x, y = centre[0] + (radius + 0.08) * dx, centre[1] + (radius + 0.08) * dy + lift * dy**steepness
         side = "center" if abs(dx) < 0.05 else "left" if dx > 0 else "right"
         axes.text(x, y, wrapped(criterion.title, 10, 3), size=8, ha=side, va="center")
     ranks = comparison.ranks.to_numpy().T
