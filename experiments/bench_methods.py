@@ -96,7 +96,7 @@ def logistic(small):
     for data in datasets(DATASETS, small):
         X, Y, X_test = prepared(data)
         _, folds = Resampling(fold_seed(0, 0)).split(Table(X), Y)
-        grid = {"estimator__C": method("base=logistic tuning=grid")["base"]["search"]["C"]}
+        grid = {"estimator__C": method("base=logistic tuning=grid").base.search["C"]}
         model = OneVsRestClassifier(LogisticRegression(max_iter=1000))
         search = GridSearchCV(model, grid, scoring="f1_micro", cv=PredefinedSplit(folds))
         with warnings.catch_warnings(action="ignore"):  # of constant labels, and of large C on both sides

@@ -17,7 +17,6 @@ VERSIONS = {
     "logistic": 2,
     "cfs": 1,
     "adapter": 1,  # how other people's classifiers are fitted and read
-    "margins": 2,  # how their margins become scores
     "br": 1,
     "lpw": 1,
     "chain": 1,
@@ -66,39 +65,18 @@ _CLASSES = {
     "LRwAR": ["lrwar"],
 }
 
-_FORESTS = ("sklearn.ensemble.RandomForestClassifier", "sklearn.ensemble.ExtraTreesClassifier")
-
 NOMINAL_READERS = {"c45", "naive_bayes", "cfs"}  # the parts that treat a nominal feature unlike a numeric one
-
-
-def _objects(node: Any) -> Iterator[dict[str, Any]]:
-    """Every node of a config that has a `_target_`."""
-    if isinstance(node, dict):
-        if isinstance(node.get("_target_"), str):
-            yield node
-        node = list(node.values())
-    if isinstance(node, list):
-        for child in node:
-            yield from _objects(child)
 
 
 def targets(node: Any) -> Iterator[str]:
     """Every `_target_` in a config."""
-    return (found["_target_"] for found in _objects(node))
-
-
-def _may_saturate(node: dict[str, Any]) -> bool:
-    """Whether someone else's class may have margins that take its scores to the ends of [0, 1]."""
-    if node["_target_"] == "lightgbm.LGBMClassifier":  # whose margins stay within ±20 at its default pace
-        return (node.get("n_estimators"), node.get("learning_rate")) != (100, 0.1)
-    return node["_target_"] not in _FORESTS
-
-
-def may_use_margins(config: Any) -> bool:
-    """Whether a method's config names such a class."""
-    return any(
-        _may_saturate(node) for node in _objects(config) if not node["_target_"].startswith("mlcbench.")
-    )
+    if isinstance(node, dict):
+        if isinstance(node.get("_target_"), str):
+            yield node["_target_"]
+        node = list(node.values())
+    if isinstance(node, list):
+        for child in node:
+            yield from targets(child)
 
 
 def versions_of(method: MethodSpec, calls_us: bool = False) -> dict[str, int]:
@@ -120,13 +98,13 @@ def versions_of(method: MethodSpec, calls_us: bool = False) -> dict[str, int]:
     if method.correction.settings.get("max_rows") is not None:
         parts.add("sample")
     if method.estimator is not None:
-        parts.update(["adapter", "margins"])
-    for node in _objects(method.to_config()):
-        package, name = node["_target_"].partition(".")[0], node["_target_"].rpartition(".")[2]
+        parts.add("adapter")
+    for target in targets(method.to_config()):
+        package, name = target.partition(".")[0], target.rpartition(".")[2]
         if package == "mlcbench":
             parts.update(_CLASSES.get(name, VERSIONS))
         else:
-            parts.update(["adapter", "margins"] if _may_saturate(node) else ["adapter"])
+            parts.add("adapter")
     return {part: version for part, version in VERSIONS.items() if calls_us or part in parts}
 
 

@@ -17,8 +17,11 @@ from pandas.testing import assert_frame_equal
 
 from mlcbench.analysis.page import writer
 from mlcbench.cli import main
+from mlcbench.config.choices import Choices
+from mlcbench.config.methods import gives_margins
+from mlcbench.config.sweep import single_cell
 from mlcbench.results.reader import DamagedFile, read_metrics_file
-from mlcbench.results.schema import CRITERIA, FORMAT_VERSION, IDS, PAPER_CRITERIA, SCHEMA
+from mlcbench.results.schema import CRITERIA, FORMAT_VERSION, IDS, SCHEMA
 from mlcbench.versions import VERSIONS
 
 HERE = Path(__file__).resolve().parent
@@ -161,16 +164,29 @@ def test_a_users_criterion_gives_its_name_up_and_keeps_its_values(release, capsy
 
 
 @only_format_2
-def test_a_run_of_other_methods_supersedes_the_rows_from_before_margins_kept_their_order(release, capsys):
-    def native(folder):
-        rows = pd.read_parquet(Path(folder, "metrics")).query("transformation == 'native'")
-        return rows.set_index("fold").sort_index()[list(PAPER_CRITERIA)]
+@pytest.mark.parametrize("has_margins", [False, True])
+def test_rows_of_a_users_class_are_reused_unless_it_has_margins(release, capsys, monkeypatch, has_margins):
+    if has_margins:  # an edit of the class would change its key
+        monkeypatch.setattr("mlcbench.config.methods.gives_margins", lambda method: True)
+    for n_reused in (0 if has_margins else 2, 2):
+        assert release._replace(experiment="released2_native").run("output=old") == 0
+        assert f": {n_reused} reused" in capsys.readouterr().out
 
-    assert release.run("output=old") == 0
-    assert "2 stored results no longer hold" in capsys.readouterr().out
-    assert native("old").empty
-    assert release._replace(experiment="released2_native").run("output=old") == 0
-    assert_frame_equal(native("old"), native(HERE / "format2"), rtol=1e-9)  # this class has no margins
+
+@pytest.mark.parametrize(
+    ("overrides", "expected"),
+    [
+        ("base=sklearn", True),
+        ("base=sklearn transformation=custom", True),
+        ("base=forest", False),
+        (
+            "base=sklearn transformation=native base.estimator._target_=sklearn.tree.DecisionTreeClassifier",
+            False,
+        ),
+    ],
+)
+def test_which_methods_have_margins(overrides, expected):
+    assert gives_margins(single_cell(overrides.split(), Choices()).method) == expected
 
 
 @only_format_2

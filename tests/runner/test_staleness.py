@@ -66,7 +66,7 @@ WAYS = {
 @pytest.fixture(autouse=True)
 def no_ranking(monkeypatch):
     """It takes longer than these runs."""
-    monkeypatch.setattr("mlcbench.runner.display.Display.results", lambda *arguments: None)
+    monkeypatch.setattr("mlcbench.runner.display.Display.results", lambda *arguments, **options: None)
 
 
 @pytest.fixture

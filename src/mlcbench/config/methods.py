@@ -135,6 +135,15 @@ def check_method(method: MethodSpec, data: Dataset | None = None, seed: int = 0)
     return estimator
 
 
+def gives_margins(method: MethodSpec) -> bool:
+    """Whether its base, or someone's transformation around that, has a `decision_function`."""
+    steps = build_estimator(method, 0).build_method()
+    estimators = [steps.base.estimator] if steps.base else []
+    if isinstance(steps.transformation, Native):
+        estimators.append(steps.transformation.estimator(steps.base, 0))
+    return any(hasattr(estimator, "decision_function") for estimator in estimators)
+
+
 def check_training_part(method: MethodSpec, data: Dataset, train: Array, seed: int) -> list[str]:
     """Refuse a method that cannot take this many training rows. Returns the warnings about its size."""
     estimator = build_estimator(method, seed, data)

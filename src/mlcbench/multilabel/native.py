@@ -73,12 +73,12 @@ class Native(Transformation):
     shuffles: ClassVar[bool] = False
     passes_input_on: ClassVar[bool] = True
 
-    def _estimator(self, base: Base | None, seed: int) -> Any:
+    def estimator(self, base: Base | None, seed: int) -> Any:
         assert base is not None
         return base.estimator
 
     def check(self, base: Base | None, decides: bool) -> None:
-        estimator = self._estimator(base, 0)
+        estimator = self.estimator(base, 0)
         name = type(estimator).__name__
         if not hasattr(estimator, "fit") or not any(hasattr(estimator, way) for way in SCORING_METHODS):
             raise InputError(f"{name} needs fit(X, Y), and one of {', '.join(SCORING_METHODS)}")
@@ -88,7 +88,7 @@ class Native(Transformation):
             )
 
     def fit(self, base: Base | None, table: Table, rows: Array, Y: Array, seed: int) -> Fitted:
-        estimator, varies = self._estimator(base, seed), Y.min(axis=0) < Y.max(axis=0)
+        estimator, varies = self.estimator(base, seed), Y.min(axis=0) < Y.max(axis=0)
 
         def on(labels: Array) -> Fitted:
             targets = Y.take(labels, axis=1)
@@ -129,7 +129,7 @@ class Wrapper(Native):
             raise InputError("undersample cannot reach the fits that your own transformation makes")
         super().check(base, decides)
 
-    def _estimator(self, base: Base | None, seed: int) -> Any:
+    def estimator(self, base: Base | None, seed: int) -> Any:
         try:
             estimator = self.make() if base is None else self.make(base.as_estimator())
         except TypeError as error:

@@ -5,9 +5,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from mlcbench.config.specs import MethodSpec
 from mlcbench.hashing import digest
 from mlcbench.results.schema import CRITERIA, LIBRARY_PART, PAPER_CRITERIA, Row
-from mlcbench.versions import may_use_margins
+from mlcbench.versions import targets
 
 _OVERFLOWED = 1e300
 
@@ -28,12 +29,18 @@ def newer_criteria(row: Row) -> list[str]:
     return [name for name in CRITERIA if row[name] is None and name not in PAPER_CRITERIA]
 
 
-def predates_margins(method: str, parts: Collection[str], run: Row) -> bool:
-    """Whether a row is from before large margins kept their order, and its method may have had some.
+def may_have_tied_margins(row: Row, method: MethodSpec) -> bool:
+    """Whether a row is from before large margins kept their order, and someone else's class gave its scores.
 
-    Such a row has no `version/margins` to compare, so the config in its run's provenance must tell.
+    Its key is the same as today's, so that the rows of the many classes with no margins are reused.
     """
-    return "version/margins" not in parts and may_use_margins(run.get("methods", {}).get(method))
+    if row["scores_key"] is not None:
+        return False
+    base = method.base.settings.get("estimator", {})
+    pace = base.get("_target_"), base.get("n_estimators"), base.get("learning_rate")
+    if pace == ("lightgbm.LGBMClassifier", 100, 0.1):  # its margins then stay within ±20, where none tied
+        return False
+    return any(not target.startswith("mlcbench.") for target in targets(method.to_config()))
 
 
 def unrecorded_libraries(parts: Collection[str], planned_parts: Collection[str], run: Row) -> dict[str, str]:

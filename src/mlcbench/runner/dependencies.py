@@ -11,9 +11,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from mlcbench.config.specs import MethodSpec
 from mlcbench.files import read_json
 from mlcbench.paths import is_installed
-from mlcbench.results.legacy import predates_margins, unrecorded_libraries, written_after
+from mlcbench.results.legacy import may_have_tied_margins, unrecorded_libraries, written_after
 from mlcbench.results.schema import LIBRARY_PART, USED_PART, Row
 from mlcbench.runner.fingerprints import code_fingerprints, locate, sources
 from mlcbench.runner.imports import on_disk
@@ -67,8 +68,11 @@ def edited_since() -> Callable[[Row], bool]:
     return lambda row: is_edited(row["parts"])
 
 
-def outdated_beyond_key(root: Path, planned: Sequence[Row], methods: dict[str, Any]) -> Callable[[Row], bool]:
-    """A test for the stored rows that no longer hold, whatever their key. `methods` are the planned ones."""
+def outdated_beyond_key(
+    root: Path, planned: Sequence[Row], specs: dict[str, MethodSpec]
+) -> Callable[[Row], bool]:
+    """A test for the stored rows that no longer hold, whatever their key. `specs` are the planned methods."""
+    methods = {name: spec.to_config() for name, spec in specs.items()}
     is_edited = edited_since()
     planned_parts = {row["method"]: row["parts"] for row in planned}
     record = cache(lambda run_id: read_json(root / "provenance" / f"{run_id}.json"))
@@ -82,16 +86,26 @@ def outdated_beyond_key(root: Path, planned: Sequence[Row], methods: dict[str, A
             if any(on_disk(label) is None for label in used):
                 return True
         run = record(run_id)
-        if predates_margins(method, parts, run):
-            return True
         then = parts | unrecorded_libraries(parts, json.loads(planned_parts.get(method, "{}")), run)
         if any(then.get(name, version) != version for name, version in now.items()):
             return True
         return written_after(_unhashed_files(methods.get(method), parts), run)
 
-    return lambda row: (
-        is_edited(row) or ("run_id" in row and is_outdated(row["method"], row["parts"], row["run_id"]))
-    )
+    @cache
+    def has_margins(method: str) -> bool:
+        from mlcbench.config.methods import gives_margins  # late, as it imports scikit-learn
+
+        return gives_margins(specs[method])
+
+    def no_longer_holds(row: Row) -> bool:
+        if "run_id" not in row:  # a row of the plan
+            return is_edited(row)
+        method = row["method"]
+        if method in specs and may_have_tied_margins(row, specs[method]) and has_margins(method):
+            return True
+        return is_edited(row) or is_outdated(method, row["parts"], row["run_id"])
+
+    return no_longer_holds
 
 
 def _unhashed_files(method: Any, parts: Collection[str]) -> Iterator[Path]:

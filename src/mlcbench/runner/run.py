@@ -164,9 +164,7 @@ def _outdated(store: Store, plan: _Plan) -> Callable[[Row], bool]:
     rows = [entry.row for entry in plan.rows]
     by_key = outdated_by(rows, folds, {source.name: source.nominal_hash for source in plan.sources})
     methods = {entry.cell.name: entry.cell.method for entry in plan.rows}
-    by_code = outdated_beyond_key(
-        store.root, rows, {name: spec.to_config() for name, spec in methods.items()}
-    )
+    by_code = outdated_beyond_key(store.root, rows, methods)
     return lambda row: by_key(row) or by_code(row)
 
 

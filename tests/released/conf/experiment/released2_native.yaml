@@ -1,5 +1,5 @@
 # @package _global_
-# One more method of format2/. A later release changed how such a class's scores are read.
+# One more method of format2/.
 max_rows: 60
 save_predictions: true
 zero_division: mulan
