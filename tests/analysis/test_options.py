@@ -40,7 +40,7 @@ def test_as_scores_turns_the_values_and_not_the_decisions(metrics, folder):
     assert list(scores["method"]) == list(losses["method"])
     assert list(scores["mean"]) == pytest.approx(1 - losses["mean"])
     assert list(after["significantly_better"]) == list(before["significantly_better"])
-    assert list(after["median"]) == pytest.approx(before["median"] * ([-1] * 3 + [1] * 3))
+    assert list(after["median_b_minus_a"]) == pytest.approx(before["median_b_minus_a"] * ([-1] * 3 + [1] * 3))
     assert list(same_gain["total"]) == pytest.approx(gain["total"])
     assert "Higher is better for micro F1;" in text and "micro F1 loss" not in text
 

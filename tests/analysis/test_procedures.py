@@ -85,8 +85,7 @@ def test_alpha_moves_the_decisions(scores, effects):
 def test_the_effects_file_says_whose_wins_they_are(scores, effects, flags, better, wins):
     row = effects(scores, *flags).set_index(["a", "b"]).loc["a", "e"]
     assert (row["significantly_better"], row[wins]) == (better, (scores["e"] > scores["a"]).sum())
-    assert row["median_b_minus_a"] == row["median"] == pytest.approx((scores["e"] - scores["a"]).median())
-    assert row["wins"] == row["b_wins"]
+    assert row["median_b_minus_a"] == pytest.approx((scores["e"] - scores["a"]).median())
 
 
 def test_of_many_methods_the_page_shows_the_best_ones_pairs_and_the_file_has_all(effects, tmp_path):

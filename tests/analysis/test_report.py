@@ -74,7 +74,7 @@ def test_the_papers_study_has_both_views_the_split_and_the_agreement(paper_repor
     assert "a median of 0.010 from the reference's" in text
     for view, change in (("like-for-like", -0.01), ("as-published", -0.21)):
         effects = pd.read_csv(paper_report.parent / f"tables/effects-{view}-lpw-j48.csv")
-        assert effects.query("a == 'none'")["median"].tolist() == pytest.approx([change] * 22)
+        assert effects.query("a == 'none'")["median_b_minus_a"].tolist() == pytest.approx([change] * 22)
 
 
 def test_every_table_and_figure_has_its_files_and_the_page_needs_none(paper_report):

@@ -16,8 +16,6 @@ from mlcbench.analysis.page.tables import place
 from mlcbench.analysis.words import counted
 
 MAX_COLUMNS = 9  # what fits a journal's line
-# Columns of `Comparison.pairs` that a CSV file has under a clearer name. Only effects-*.csv has both.
-_SECOND_NAMES = ("wins", "losses", "median", "p_holm")
 MAX_PAIRED = 12  # of more methods, the page shows only one method's pairs
 
 
@@ -205,7 +203,6 @@ def effects_table(analysis: Analysis, view: str, comparison: Comparison) -> Repo
         caption += " Intervals are bootstrapped over datasets and not adjusted. ✓ better, ✗ worse. "
         caption += _marks(comparison)
     data = _spelled_out(comparison, comparison.pairs)
-    data = data.join(comparison.pairs[list(_SECOND_NAMES)])
     table = ReportTable(f"effects {view} {comparison.title}", caption, [header], rows, data)
     return _narrowed(table, comparison, focus)
 
