@@ -14,6 +14,13 @@ class LabelScores(NamedTuple):
     decisions: np.ndarray | None = None  # the method's own; None where they are the scores from 0.5 up
 
 
+class OwnFault(NamedTuple):
+    """Why a model's own decisions are missing."""
+
+    message: str
+    is_crash: bool  # its `predict` raised, which may not happen again. Otherwise it has no decisions to give
+
+
 class Option(NamedTuple):
     """One of the forms of a method among which the inner folds choose."""
 
@@ -62,8 +69,7 @@ class Scores:
         By position, why a candidate failed.
     warnings : list of str
         Those that the fits gave.
-    own_fault : str
-        Why the model's own decisions are missing, if its `predict` failed.
+    own_fault : OwnFault or None
     inner_seconds, inner_own_seconds : float
         What the out-of-fold scores of all options took, and the own decisions beside them.
     fit_seconds, correct_seconds : float
@@ -79,7 +85,7 @@ class Scores:
     candidates: list[str] = field(default_factory=list)
     skipped: dict[int, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
-    own_fault: str = ""
+    own_fault: OwnFault | None = None
     inner_seconds: float = 0.0
     inner_own_seconds: float = 0.0
     fit_seconds: float = 0.0

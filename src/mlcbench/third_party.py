@@ -168,6 +168,8 @@ def _within_range(scores: np.ndarray, source: str) -> np.ndarray:
 def read_decisions(estimator: Any, X: Any, shape: tuple[int, int]) -> np.ndarray:
     """The estimator's own decisions, as a boolean (rows, labels) matrix."""
     source = f"{type(estimator).__name__}.predict"
+    if not hasattr(estimator, "predict"):
+        raise InputError(f"There is no {source}.")
     decisions = _checked(estimator.predict(X), shape, source)
     if len(odd := decisions[(decisions != 0) & (decisions != 1)]):
         raise InputError(f"{source} must give 0 or 1 for each label, but gave {odd[0]:.4g}.")

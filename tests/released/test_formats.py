@@ -173,6 +173,15 @@ def test_rows_of_a_users_class_are_reused_unless_it_has_margins(release, capsys,
         assert f": {n_reused} reused" in capsys.readouterr().out
 
 
+@only_format_2
+def test_rows_with_tied_margins_do_not_come_back_under_another_command(release, capsys, monkeypatch):
+    monkeypatch.setattr("mlcbench.config.methods.gives_margins", lambda method: True)
+    assert release._replace(experiment="released2_native").run("output=old", "seed=1") == 0
+    assert "2 stored results no longer hold" in capsys.readouterr().out
+    assert release.run("output=old") == 0
+    assert set(pd.read_parquet("old/metrics").query("transformation == 'native'")["seed"]) == {1}
+
+
 @pytest.mark.parametrize(
     ("overrides", "expected"),
     [

@@ -15,6 +15,7 @@ NO_CACHE = "cache.size_gb=0"
 SEARCH = "tuning=grid", "+base.search={var_smoothing:[1e-9,0.3,3]}"
 NATIVE = "transformation=native", "base.estimator._target_=mine.Mine"
 MINE = """
+import os
 import warnings
 
 from sklearn.neighbors import KNeighborsRegressor
@@ -34,6 +35,8 @@ class Mine:
         return self.knn.predict(X)
 
     def predict(self, X):
+        if os.path.exists("out of memory"):
+            raise RuntimeError("out of memory")
         return self.knn.predict(X) > 0.3 if self.decides else self.knn.predict(X)
 """
 
@@ -146,6 +149,22 @@ def test_a_predict_that_gives_no_decisions_fails_only_the_rule_that_takes_them(p
     ended = project.run("-m", *NATIVE, "+base.estimator.decides=false", "threshold=scut,matched,own", code=1)
     assert "Mine.predict must give 0 or 1" in ended.out
     assert project.table()["threshold"].value_counts().to_dict() == {"scut": 3, "matched": 3}
+
+
+def test_a_predict_that_crashes_is_tried_again(project):
+    line = "-m", *NATIVE, "threshold=scut,matched,own"
+    Path("out of memory").touch()
+    assert "RuntimeError: out of memory" in project.run(*line, code=1).out
+    assert set(project.table()["threshold"]) == {"scut"}
+    Path("out of memory").unlink()
+    project.run(*line)
+    project.run(*line, NO_CACHE, "output=fresh")
+    assert_frame_equal(project.numbers(), project.numbers("fresh"))
+
+
+def test_a_fault_of_the_inner_fits_spares_the_methods_that_need_none(project):
+    project.run("-m", *NATIVE, NO_CACHE, "+base.estimator.k=35", "threshold=own,fixed,scut", code=1)
+    assert project.table()["threshold"].value_counts().to_dict() == {"own": 3, "fixed": 3}
 
 
 def test_warnings_and_skipped_candidates_outlive_the_cache_and_reach_later_rules(project):

@@ -38,6 +38,8 @@ class EstimatorObject:
             raise InputError(
                 f"{self.class_name} cannot be copied: {error}. Create such objects inside fit."
             ) from error
+        # Where a change could go unseen, no stored result may serve.
+        self.fingerprint = uuid.uuid4().hex if self.survey.blind_spot else self.survey.fingerprint
 
     @cached_property
     def value(self) -> Any:
@@ -70,10 +72,8 @@ class EstimatorObject:
 
     def to_config(self) -> Node:
         """What stands for the object in a method's spec, and so in its key."""
-        # Where a change could go unseen, no stored result may serve.
-        fingerprint = uuid.uuid4().hex if self.survey.blind_spot else self.survey.fingerprint
         packages = [{"_target_": name} for name in sorted(self.survey.packages)]
-        return {"object": self.class_name, "fingerprint": fingerprint, "packages": packages}
+        return {"object": self.class_name, "fingerprint": self.fingerprint, "packages": packages}
 
     @property
     def arguments(self) -> Node:

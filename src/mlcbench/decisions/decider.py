@@ -42,8 +42,9 @@ class DecisionRule:
 
     def learn(self, Y: Array, scores: Scores, option: Option) -> "Decider":
         """Learn from the training rows' labels, and their out-of-fold scores under the chosen option."""
-        if isinstance(self.threshold, Own) and option.beta is None and scores.own_fault:
-            raise InputError(scores.own_fault)
+        fault = scores.own_fault if self.reads_own_decisions and option.beta is None else None
+        if fault and (fault.is_crash or isinstance(self.threshold, Own)):
+            raise InputError(fault.message)
         out_of_fold = scores.out_of_fold[option] if self.threshold.learns else LabelScores(Y)
         cut, matched = self.threshold.learn(out_of_fold.scores, Y), {}
         if isinstance(self.threshold, Matched):

@@ -16,6 +16,7 @@ from mlcbench.grouped_folds import split_groups
 from mlcbench.learners.protocol import split_strata
 from mlcbench.learners.table import Table
 from mlcbench.numerics import Array
+from mlcbench.scores import OwnFault
 
 
 def labelset_codes(Y: Array) -> Array:
@@ -95,7 +96,7 @@ class StageFits(NamedTuple):
     stages: list[Stage]  # the final one, then the inner ones
     fitted: Fitted | None  # the final stage's model, unless it has scored a test part already
     seconds: Mapping[Any, float]  # by the kind of stage and of work
-    own_fault: str = ""  # why the stages lack the model's own decisions, if its `predict` failed
+    own_fault: OwnFault | None = None
 
     def final_seconds(self, validated: bool) -> float:
         """What the final fit costs a method, which needs the validation fits only for a correction."""

@@ -13,6 +13,7 @@ from mlcbench.learners.table import Table
 from mlcbench.multilabel.base import Base
 from mlcbench.multilabel.stages import Fitted, Resampling, Stage, StageFits, split_labelsets
 from mlcbench.numerics import Array
+from mlcbench.scores import OwnFault
 from mlcbench.timing import Stopwatch
 
 
@@ -109,7 +110,7 @@ class Transformation:
             )
             return Validation(problem, position, y, problem_scores.ravel(), self.groups(n_labels)[problem, y])
 
-        stages, kept, own_fault = [], None, ""
+        stages, kept, own_fault = [], None, None
         for kind, rows, queries in resampling.stages(fold_of, test):
             shuffled, table = order[np.isin(order, rows)], test if kind == "final" else train
             fitted, problem_scores, decisions = fit(shuffled), np.empty((Y.shape[1], 0)), None
@@ -131,13 +132,13 @@ class Transformation:
         return StageFits(stages, kept, watch.seconds, own_fault)
 
 
-def _own_decisions(fitted: Fitted, table: Table, rows: Array) -> tuple[Array | None, str]:
-    """The decisions, or why there are none. That fails only a method whose rule is to take them."""
+def _own_decisions(fitted: Fitted, table: Table, rows: Array) -> tuple[Array | None, OwnFault | None]:
+    """The decisions, or why there are none. That fails only a method whose rule reads them."""
     try:
-        return fitted.decisions(table, rows), ""
+        return fitted.decisions(table, rows), None
     except MemoryError:
         raise
-    except InputError as error:
-        return None, str(error)
+    except (InputError, NotImplementedError) as error:
+        return None, OwnFault(str(error) or "predict is not implemented", is_crash=False)
     except Exception:
-        return None, traceback.format_exc()
+        return None, OwnFault(traceback.format_exc(), is_crash=True)

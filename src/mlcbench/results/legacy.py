@@ -43,6 +43,11 @@ def may_have_tied_margins(row: Row, method: MethodSpec) -> bool:
     return any(not target.startswith("mlcbench.") for target in targets(method.to_config()))
 
 
+def needs_its_method(row: Row) -> bool:
+    """Whether only a command that names a row's method can tell that the row holds, by the tests here."""
+    return row["scores_key"] is None and '"code/' in row["parts"]
+
+
 def unrecorded_libraries(parts: Collection[str], planned_parts: Collection[str], run: Row) -> dict[str, str]:
     """The `library/` parts that a row of format 1 lacks, with the versions in its run's provenance."""
     names = {name for name in planned_parts if name.startswith(LIBRARY_PART)}

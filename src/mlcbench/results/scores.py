@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from mlcbench.files import atomic
 from mlcbench.results.reader import DamagedFile, read_file
-from mlcbench.scores import LabelScores, Option, ScoredTestRows, Scores, Selected
+from mlcbench.scores import LabelScores, Option, OwnFault, ScoredTestRows, Scores, Selected
 
 TEST = -1  # the inner fold of a test row
 _SCHEMA = pa.schema(
@@ -30,7 +30,7 @@ _SCHEMA = pa.schema(
     }
 )
 _PLAIN_FIELDS = (
-    *("has_options", "has_every_option", "candidates", "warnings", "own_fault"),
+    *("has_options", "has_every_option", "candidates", "warnings"),
     *("inner_seconds", "inner_own_seconds", "fit_seconds", "correct_seconds"),
 )
 
@@ -58,6 +58,7 @@ def write_scores(root: Path, scores_key: str, stored: StoredScores) -> None:
     details = {name: getattr(scores, name) for name in _PLAIN_FIELDS} | {
         "out_of_fold": list(scores.out_of_fold),
         "test": [[option, *found[1:]] for option, found in scores.test.items()],
+        "own_fault": scores.own_fault,
         "selected": scores.selected,
         "skipped": list(scores.skipped.items()),
         "n_rows": len(is_test),
@@ -116,6 +117,7 @@ def _parse(table: pa.Table, details: dict[str, Any]) -> StoredScores:
         start += n_test
     for key, (option, seconds, undefined) in details["selected"].items():
         scores.selected[key] = Selected(Option(*option), seconds, tuple(undefined))
+    scores.own_fault = details["own_fault"] and OwnFault(*details["own_fault"])
     scores.skipped = dict(details["skipped"])
     return StoredScores(scores, is_test, details["used"])
 

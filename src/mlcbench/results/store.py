@@ -14,6 +14,7 @@ from mlcbench.files import locked, locked_for_reading, read_json, write_json
 from mlcbench.hashing import digest
 from mlcbench.results.conflicts import agreeing
 from mlcbench.results.folds import damaged_folds
+from mlcbench.results.legacy import needs_its_method
 from mlcbench.results.reader import DamagedFile, read_file
 from mlcbench.results.schema import (
     EXTRA_TABLES,
@@ -147,7 +148,7 @@ class Store:
         superseded = self.supersede(must_go)
         plan = {identity(row): row for row in self.plan() if not is_outdated(row)}
         plan |= {identity(row): row for row in planned}
-        restored = self._holding_again(plan, is_outdated)
+        restored = self._holding_again(plan, {row["method"] for row in planned}, is_outdated)
         plan = {identity(row): row for row in restored} | plan
         write_parquet(self.root / "plan.parquet", pa.Table.from_pylist(list(plan.values()), PLAN_SCHEMA))
         return superseded, self._restore(restored)
@@ -282,11 +283,14 @@ class Store:
             table.move(self.old_extras[name], lambda row: row["key"] not in keys)
         return count
 
-    def _holding_again(self, plan: dict[Identity, Row], is_outdated: Callable[[Row], bool]) -> list[Row]:
+    def _holding_again(
+        self, plan: dict[Identity, Row], named_methods: set[str], is_outdated: Callable[[Row], bool]
+    ) -> list[Row]:
         """The superseded rows that hold again, as after an edit that was undone, whether named or not."""
         self.old_metrics.refresh()
         stored = self.metrics.stored_keys()
         old = [row for row in self.old_metrics if row["key"] not in stored and not is_outdated(row)]
+        old = [row for row in old if row["method"] in named_methods or not needs_its_method(row)]
         old.sort(key=lambda row: row["run_id"] or "", reverse=True)  # of several forms, the latest counts
         keys = {row["key"] for row in plan.values()}
         named = list({row["key"]: row for row in reversed(old) if row["key"] in keys}.values())
@@ -304,6 +308,9 @@ class Store:
             for row in (*self.plan(), *self.old_metrics)
             if any(mark in row["parts"] for mark in marks)
         }
+        # Nor where an earlier release's row was computed again under the same key.
+        older = {row["key"] for row in self.old_metrics if row["scores_key"] is None}
+        doubtful |= older & {row["key"] for row in self.old_metrics if row["scores_key"] is not None}
         for name, table in self.old_extras.items():
             table.refresh()
             table.move(self.extras[name], _each_once(holding.keys() - doubtful))

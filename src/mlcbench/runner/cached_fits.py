@@ -15,6 +15,7 @@ from mlcbench.multilabel.method import Method
 from mlcbench.multilabel.shared_fits import join_stages
 from mlcbench.multilabel.stages import Resampling, Stage, StageFits
 from mlcbench.numerics import Array
+from mlcbench.scores import OwnFault
 
 _MAX_WARNINGS = 20  # of one fold
 
@@ -52,7 +53,7 @@ class CachedFits:
                 with warnings.catch_warnings(record=True) as caught:
                     fits = piece.fit_stages(method.base, self.train, self.Y, self.test, resampling)
                 self.warnings.update(texts := warning_texts(caught))
-                if self.cache:
+                if self.cache and not (fits.own_fault and fits.own_fault.is_crash):
                     self.cache.save(f"{name} {resampling}", _pack(fits) | {"warnings": np.array(texts, str)})
             found.append(fits)
         seconds: Counter[str] = Counter()
@@ -77,7 +78,7 @@ class CachedFits:
 def _pack(fits: StageFits) -> dict[str, Array]:
     arrays = {
         "n_stages": np.array(len(fits.stages)),
-        "own_fault": np.array(fits.own_fault),
+        "own_fault": np.array(fits.own_fault.message if fits.own_fault else ""),
         "accounts": np.array([*fits.seconds], str),
         "seconds": np.array([*fits.seconds.values()]),
     }
@@ -99,4 +100,5 @@ def _unpack(arrays: dict[str, Array]) -> StageFits:
         rows = arrays[f"train_{k}"], arrays[f"queries_{k}"]
         stages.append(Stage(*rows, arrays[f"problem_scores_{k}"], validation, arrays.get(f"decisions_{k}")))
     seconds = dict(zip(arrays["accounts"].tolist(), arrays["seconds"].tolist(), strict=True))
-    return StageFits(stages, None, seconds, str(arrays["own_fault"]))
+    message = str(arrays["own_fault"])
+    return StageFits(stages, None, seconds, OwnFault(message, is_crash=False) if message else None)

@@ -3,6 +3,7 @@
 import json
 import traceback
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from mlcbench.config.specs import MethodSpec
 from mlcbench.datasets import Dataset
+from mlcbench.decisions.thresholds import THRESHOLDS
 from mlcbench.errors import InputError
 from mlcbench.results.schema import Row
 from mlcbench.results.scores import StoredScores, read_scores
@@ -118,7 +120,7 @@ def run_task(
             for position, scores in zip(positions, fitted, strict=True):
                 outcome.errors.pop(position, None)
                 _evaluate(task, position, scores, cache.inherited, outcome)
-                if task.save_scores:
+                if task.save_scores and not (scores.own_fault and scores.own_fault.is_crash):
                     used = cache.inherited | task.modules_behind(task.methods[position].for_scores)
                     outcome.scores[task.rows[position]["scores_key"]] = StoredScores(
                         scores, task.is_test, used
@@ -163,11 +165,14 @@ def _describe(error: BaseException) -> str:
 def _worth_another_try(task: Task, cache: DiskCache) -> list[list[int]]:
     """After a failure, the groups of methods that may do better without the others."""
     positions = list(range(len(task.methods)))
-    if cache.holds_fits or not cache.was_asked:  # the fault came before or after the base fits
-        groups = [[position] for position in positions]
-    else:  # it may lie in the smaller fits that only the corrections need
-        groups = [[at for at in positions if not task.methods[at].is_corrected]]
-    return [group for group in groups if 0 < len(group) < len(positions)]
+    if cache.holds_fits or cache.has_new_fits or not cache.was_asked:  # not a fault of the first base fits
+        return [[position] for position in positions] if len(positions) > 1 else []
+    # It may lie in the smaller fits of the inner folds, or in the still smaller ones of a correction.
+    by_need = defaultdict(list)
+    for position, method in enumerate(task.methods):
+        needs_inner_folds = method.is_tuned or THRESHOLDS[method.threshold.name].learns
+        by_need[method.is_corrected, needs_inner_folds].append(position)
+    return [by_need[need] for need in sorted(by_need)[:-1]]
 
 
 def _check_code(task: Task) -> None:
