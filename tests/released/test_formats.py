@@ -131,7 +131,8 @@ def test_the_rows_are_reused_and_completed_to_those_of_a_fresh_run(release, caps
     own = [f"+criteria.{name}=users_code.absolute_error" for name in release.own_criteria]
     assert release.run("output=old", *own) == 0
     printed = capsys.readouterr().out
-    assert f"{release.n_rows} stored results gain criteria from their saved predictions" in printed
+    n_saved = pd.read_parquet("old/predictions")["key"].nunique()  # also of rows that it does not name
+    assert f"{n_saved} stored results gain criteria from their saved predictions" in printed
     assert f"{release.n_rows} reused, 0 to compute" in printed
     assert release.run("output=fresh", f"cv.strategy={release.strategy}", *own) == 0
     migrated, fresh = table("old"), table("fresh")

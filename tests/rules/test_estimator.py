@@ -37,16 +37,19 @@ def test_it_predicts_what_the_rule_set_does(rules):
 @pytest.mark.parametrize(
     "estimator",
     [
-        MultiOutputClassifier(LinearSVM()),  # a list of probabilities
+        MultiOutputClassifier(LinearSVM(score_map="clip")),  # a list of probabilities
         OneVsRestClassifier(LinearSVC()),  # margins
-        make_pipeline("passthrough", MultiOutputClassifier(LinearSVM())),
+        make_pipeline("passthrough", MultiOutputClassifier(LinearSVM(score_map="clip"))),
     ],
 )
 @pytest.mark.parametrize("n_labels", [1, 2, 5])
 def test_every_form_of_scores_gives_one_column_per_label(estimator, n_labels):
     labels = Y[:, :n_labels]
-    expected = np.column_stack([LinearSVM().fit(X, y).predict_proba(X)[:, 1] for y in labels.T])
-    assert_allclose(RuleCorrectedClassifier(estimator).fit(X, labels).predict_proba(X), expected)
+    expected = np.column_stack(
+        [LinearSVM(score_map="clip").fit(X, y).predict_proba(X)[:, 1] for y in labels.T]
+    )
+    scores = RuleCorrectedClassifier(estimator).fit(X, labels).predict_proba(X)
+    assert_allclose(scores, expected, atol=1e-100)  # the band that keeps clipped margins in order
 
 
 @pytest.mark.parametrize(
@@ -101,7 +104,9 @@ def test_rules_are_named_and_ontologies_chosen_by_column_names():
 
 @pytest.mark.parametrize("container", [np.asarray, pd.DataFrame, sparse.csr_array, sparse.csc_matrix])
 def test_pipeline_search_and_pickle(container):
-    model = make_pipeline(MaxAbsScaler(), RuleCorrectedClassifier(MultiOutputClassifier(LinearSVM())))
+    model = make_pipeline(
+        MaxAbsScaler(), RuleCorrectedClassifier(MultiOutputClassifier(LinearSVM(score_map="clip")))
+    )
     grid = {"rulecorrectedclassifier__rules__ratio": [0.1, 1.0]}
     labels = pd.DataFrame(Y) if container is pd.DataFrame else Y
     search = GridSearchCV(model, grid, scoring="recall_micro", cv=2, error_score="raise")

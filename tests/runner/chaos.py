@@ -129,7 +129,7 @@ def play(seed):
 
 
 if __name__ == "__main__":
-    Display.results = lambda *arguments: None  # the ranking takes longer than these runs
+    Display.results = lambda *arguments, **options: None  # the ranking takes longer than these runs
     Path("conf/threshold").mkdir(parents=True)
     edit("data", 0)
     main([*LINE, "threshold=fixed", "output=warm"])  # so that no fork has to import or compile

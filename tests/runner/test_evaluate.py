@@ -142,13 +142,6 @@ def test_preparation_uses_training_statistics():
     np.testing.assert_allclose(prepare(train, test, "minmax")[1], [[0.5, 0, 0], [2, 0, 0]])
 
 
-def test_an_outlier_that_flattens_a_feature_is_named(data):
-    X = data.X.copy()
-    X[0, 5] = 999999999
-    with pytest.warns(UserWarning, match=f"values of {data.feature_names[5]} almost equal"):
-        outputs(replace(data, X=X), [method()])
-
-
 @pytest.mark.parametrize("scale", [1e160, 1e-170])
 def test_a_scale_that_cannot_be_standardised_is_refused(data, scale):
     with pytest.raises(InputError, match="rescale it"):

@@ -77,3 +77,13 @@ def test_too_few_groups_and_a_split_through_a_group_are_refused():
 def test_more_folds_than_rows():
     with pytest.raises(InputError, match="too few for 10 folds"):
         assign_folds(dataset(8), "iterative", 10, seed=0)
+
+
+@pytest.mark.parametrize(("n_copies", "n_train"), [(1, 100), (5, 95)])
+def test_a_fixed_split_is_kept_if_it_has_very_few_copies(project, n_copies, n_train):
+    rng = np.random.default_rng(0)
+    rows = np.column_stack([rng.normal(size=(300, 3)), rng.integers(2, size=(300, 3))])
+    rows[100 : 100 + n_copies] = rows[:n_copies]
+    np.savetxt("songs.csv", rows, "%.6g", ",", header="x,y,z,a,b,c", comments="")
+    project.run("dataset.train_rows=100", "cv.strategy=split")
+    assert project.table()[["n_train", "n_test"]].to_numpy().tolist() == [[n_train, 200]]

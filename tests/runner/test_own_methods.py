@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
 from sklearn.multioutput import ClassifierChain
 from sklearn.preprocessing import StandardScaler
 
 from mlcbench import load_dataset, make_estimator
+from mlcbench.learners.logistic import LogisticClassifier
 
 ROOT = Path(__file__).resolve().parents[2]
 TUTORIAL = ROOT / "docs/tutorial.md"
@@ -174,7 +174,7 @@ def test_a_transformation_of_ones_own_gets_the_base(project):
     project.run(*line, "save_predictions=true")
     data = songs()
     for _, rows, scores in saved(project):
-        chain = ClassifierChain(LogisticRegression(), order=[2, 0, 1])
+        chain = ClassifierChain(LogisticClassifier(), order=[2, 0, 1])
         chain.fit(np.delete(data.X, rows, axis=0), np.delete(data.Y, rows, axis=0))
         np.testing.assert_allclose(scores, chain.predict_proba(data.X[rows]), atol=1e-9)
 
@@ -226,4 +226,4 @@ def test_every_correction_threshold_and_rule_runs(project, transformation):
     )
     sweep = ("-m", "correction=glob(*)", "threshold=glob(*)", "rules=glob(*)", "cv.folds=2")
     project.run(*sweep, f"transformation={transformation}", *(base or ["!base", "!base.estimator._target_"]))
-    assert project.table().groupby("method")["micro_f1_loss"].count().tolist() == [2] * (4 * 4 * 5)
+    assert project.table().groupby("method")["micro_f1_loss"].count().tolist() == [2] * (4 * 5 * 5)

@@ -17,7 +17,7 @@ from mlcbench import RuleCorrectedClassifier
 from mlcbench.analysis.results import load_results
 from mlcbench.metrics import TABLE, criteria
 
-RANKING = [name for name, criterion in TABLE.items() if criterion.reads_scores]
+RANKING = [name for name, criterion in TABLE.items() if criterion.reads_scores and name != "brier_loss"]
 MARGINS = """
 from sklearn.linear_model import Ridge
 

@@ -155,7 +155,7 @@ def test_a_failed_scancel_is_tried_again(project, stand_in, monkeypatch):
     monkeypatch.setattr(slurm, "_LONGEST_PAUSE", 0)
     monkeypatch.setattr(time, "sleep", lambda seconds: None)
     settings = {"queue": None, "account": None, "cores": 1, "memory": "1G", "walltime": 5, "max_jobs": 1}
-    config = {"backend": settings | {"directives": [], "prologue": []}, "n_jobs": -1}
+    config = SimpleNamespace(backend=settings | {"directives": [], "prologue": []}, n_jobs=-1)
     scheduler = SimpleNamespace(workers={}, ip="127.0.0.1", port=1, address="tls://127.0.0.1:1")
     jobs = slurm._Jobs(config, scheduler, project.home, Path("key"), SimpleNamespace(say=print))
     jobs.tend([], [], unfinished=1)

@@ -93,8 +93,8 @@ def test_folders_merged_by_hand_lose_their_duplicates(project):
 def test_a_later_format_is_left_alone(project):
     project.run()
     path = next(Path("out/metrics").iterdir())
-    pd.read_parquet(path).assign(format_version=3).to_parquet(path)
-    assert "format 3" in project.run(code=2).err
+    pd.read_parquet(path).assign(format_version=4).to_parquet(path)
+    assert "format 4" in project.run(code=2).err
     assert path.exists()
 
 

@@ -6,6 +6,7 @@ Each strategy imports its library when it is used, so that a run that reads stor
 import numpy as np
 
 from mlcbench.datasets import Dataset
+from mlcbench.datasets.leaks.together import FEW
 from mlcbench.errors import InputError
 from mlcbench.hashing import derive_seed
 
@@ -49,8 +50,11 @@ def _own_split(data: Dataset) -> np.ndarray:
         raise InputError(f"{data.name} has no train/test split of its own. Use cv.strategy=stratified.")
     folds = np.full(len(data.Y), NEVER_TESTED, dtype=np.int32)
     folds[data.test_rows] = 0
-    groups = data.groups
-    if groups is not None and (shared := len(np.intersect1d(groups[folds == 0], groups[folds != 0]))):
+    if data.groups is None:
+        return folds
+    train, test = data.groups[folds != 0], data.groups[folds == 0]
+    has_few_copies = data.grouped_by == ["features"] and np.isin(test, train).mean() < FEW
+    if not has_few_copies and (shared := len(np.intersect1d(train, test))):
         raise InputError(
             f"{data.name} has rows of {shared:,} groups in both its training and its test part. Mend the "
             "files, or pool them with cv.strategy=stratified."

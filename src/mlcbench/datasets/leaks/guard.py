@@ -70,8 +70,11 @@ def guard(data: Dataset, table: Sheet, origins: list[int], dropped: list[int], o
     if problems:
         raise Leak("\n".join(f"{table.path}: {problem}" for problem in problems))
     if data.test_rows is not None and related:
-        left_out = together.across_split(data, together.joined(*related.values()))[0]
-        if left_out.any():
+        left_out, copied = together.across_split(data, together.joined(*related.values()))
+        if copied.any() and copied.mean() < together.FEW and data.grouped_by == ["features"]:
+            # Many published splits have a few, and figures on them must stay comparable.
+            data = _noted(data, f"{copied.sum():,} test rows are copies of training rows. The split is kept.")
+        elif left_out.any():
             data = _noted(
                 together.without_training_rows(data, left_out),
                 f"{left_out.sum():,} training rows have the same {' or '.join(related)} as a test row, and "

@@ -10,6 +10,7 @@ from mlcbench.datasets.leaks.columns import codes_of, first_rows
 from mlcbench.datasets.row_hashes import row_hashes
 
 GOOD_PART = 0.25  # of the test or of the training rows
+FEW = 0.01  # of the test rows. So few copies move a figure less than a change of the split would
 
 
 def joined(*partitions: np.ndarray) -> np.ndarray:
