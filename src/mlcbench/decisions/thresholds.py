@@ -96,7 +96,13 @@ class Matched(SCut):
     criterion: str = "micro_f1_loss"  # whose decisions serve where one set of labels is needed
 
 
-THRESHOLDS = {"scut": SCut, "fixed": Fixed, "lca": LCA, "own": Own, "matched": Matched}
+THRESHOLDS: dict[str, type[Threshold]] = {
+    "scut": SCut,
+    "fixed": Fixed,
+    "lca": LCA,
+    "own": Own,
+    "matched": Matched,
+}
 
 
 @compiled()
