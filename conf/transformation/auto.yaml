@@ -9,4 +9,4 @@ about:
   description: three kernel ridge regressions and extra trees, mixed by their held-out scores into calibrated probabilities
   sources: [breiman1996, geurts2006]
   position: 8.7
-  version: 1
+  version: 2

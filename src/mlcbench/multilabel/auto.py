@@ -47,7 +47,12 @@ class _Portfolio:
         weighted = zip(self.members.values(), self.mix.coefficients, strict=True)
         unused = np.zeros((X.shape[0], len(self.mix.offsets)))
         scores = [member.scores(X) if coefficient else unused for member, coefficient in weighted]
-        return self.second_stage(self.mix.probabilities(scores))
+        return _in_single_precision(self.second_stage(self.mix.probabilities(scores)))
+
+
+def _in_single_precision(probabilities: Array) -> Array:
+    """Later digits mean nothing. Without them, the scores that come with mlcbench take half the space."""
+    return probabilities.astype(np.float32).astype(float)
 
 
 def _fit_portfolio(X: Matrix, Y: Array, groups: Array, seed: int) -> tuple[_Portfolio, Array]:
@@ -62,7 +67,7 @@ def _fit_portfolio(X: Matrix, Y: Array, groups: Array, seed: int) -> tuple[_Port
     members["extra trees"], held_out["extra trees"] = grow_trees(space, X, Y, groups, seed)
     mix = fit_mix(list(held_out.values()), Y)
     second_stage, probabilities = fit_second_stage(mix.probabilities(list(held_out.values())), Y, groups)
-    return _Portfolio(members, mix, second_stage), probabilities
+    return _Portfolio(members, mix, second_stage), _in_single_precision(probabilities)
 
 
 @dataclass(frozen=True)

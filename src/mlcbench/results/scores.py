@@ -97,6 +97,7 @@ def write_scores(root: Path, scores_key: str, stored: StoredScores) -> None:
             file,
             compression="zstd",
             use_dictionary=False,  # most scores are distinct, and finding that out takes longer than the rest
+            use_byte_stream_split=["scores.list.element"],  # like bytes of the numbers compress together
             write_statistics=False,
             write_page_checksum=True,
             store_schema=False,
