@@ -1,4 +1,4 @@
-"""Where the packaged configs and data are, and the user's cache folder."""
+"""Where the packaged configs, data and results are, and the user's cache folder."""
 
 import os
 from pathlib import Path
@@ -6,11 +6,13 @@ from pathlib import Path
 import platformdirs
 
 _PACKAGE = Path(__file__).resolve().parent
-# A wheel carries conf/ and data/ inside the package; a checkout has them at its top level.
+# A wheel carries conf/, data/ and results/ inside the package; a checkout has them at its top level.
 _ROOT = _PACKAGE if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1]
 
 CONF_DIR = _ROOT / "conf"
 BUNDLED_DATA_DIR = _ROOT / "data"
+LEADERBOARDS_DIR = _ROOT / "results"
+LEADERBOARDS = ("standard", "large")  # the experiments whose results come with mlcbench
 
 
 def cache_dir() -> Path:

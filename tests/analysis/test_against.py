@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from reports import ONE, loss, report, table
 
+from mlcbench import paths
 from mlcbench.analysis import against
 from mlcbench.analysis.results import stored_rows
 from mlcbench.cli import main
@@ -39,17 +40,18 @@ def test_a_result_in_both_folders_counts_once_and_a_namesake_is_told_apart(metri
 
 
 def test_against_refuses_what_cannot_be_paired(metrics, folder, capsys, monkeypatch, tmp_path):
-    monkeypatch.setattr(against, "STANDARD_DIR", tmp_path / "packaged")
+    monkeypatch.setattr(paths, "LEADERBOARDS_DIR", tmp_path / "packaged")
     folder("mine", metrics(base=["mine"]))
     folder("other", metrics(variant=[{"zero_division": 0}]))
     for name, message in {
         "other": "another zero_division: mulan in mine, 0 in other",
         "standard": "no standard results",
+        "large": "no large results",
         "x": "no such",
     }.items():
         assert main(["report", "mine", "--against", name]) == 2
         assert message in capsys.readouterr().err
-    folder("packaged", metrics())
+    folder("packaged/standard", metrics())
     assert "of 6" in report(tmp_path / "mine", "--against", "standard", *ONE)
 
 

@@ -14,7 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import mlcbench
-from mlcbench.analysis import against
+from mlcbench import paths
 from mlcbench.analysis.criteria import BUILT_IN
 from mlcbench.analysis.gain import measure_gain
 from mlcbench.decisions.ensemble import fit_mix
@@ -169,10 +169,11 @@ def test_what_cannot_be_mixed_is_named_and_nothing_changes(project, monkeypatch)
     project.run("base=logistic", "!base.estimator._target_")
     project.run("seed=1", "output=shifted")
     project.cli("compact", "shifted", "bare")
-    monkeypatch.setattr(against, "STANDARD_DIR", Path("shifted"))
+    project.cli("compact", "shifted", "shipped/large")
+    monkeypatch.setattr(paths, "LEADERBOARDS_DIR", Path("shipped"))
     before = project.table()
     refusals = {
-        "comes with no scores of auto": ["--with", "standard"],
+        "experiment=large transformation=auto output=DIR": ["--with", "large"],
         "bare holds no scores": ["--with", "bare"],
         "no scores on the same data and folds": ["--with", "shifted"],
         "--with nowhere: there is no such folder": ["--with", "nowhere"],

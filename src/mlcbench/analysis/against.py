@@ -10,17 +10,15 @@ import pandas as pd
 from mlcbench.analysis.axes import FOLDER_MARK, label_axes
 from mlcbench.analysis.failures import FAILURE, has_failed
 from mlcbench.analysis.results import RESULT_ID, Where, criteria_of, read_runs, stored_rows
+from mlcbench.analysis.shipped import how_to_rerun, leaderboard_at
 from mlcbench.analysis.statistics import TIE_TOLERANCE
 from mlcbench.analysis.titles import Titles
 from mlcbench.analysis.words import counted, listing
 from mlcbench.conditions import Condition
 from mlcbench.errors import InputError
-from mlcbench.paths import CONF_DIR
 from mlcbench.results.migrations import ADDED_IN_3
 from mlcbench.results.schema import CHOICES, CRITERION_PART, PAPER_CRITERIA
 
-STANDARD_DIR = CONF_DIR.parent / "results" / "standard"
-STANDARD_TITLE = "standard, as it comes with mlcbench"  # a user may have a folder of that name too
 MAX_NAMED = 4
 _PROTOCOL = "version/protocol"  # of the part that all methods share, the criteria among it
 # What must be equal for two results to be paired, and what to say when it is not.
@@ -65,20 +63,6 @@ class Joined(NamedTuple):
     unpaired: list[str]
 
 
-def other_folder(name: str | Path, flag: str = "--against") -> Path:
-    """The folder that this flag means. The word `standard` is the one that comes with mlcbench."""
-    if name != "standard":
-        if not Path(name).is_dir():
-            raise InputError(f"{flag} {name}: there is no such folder. Give a run's output, or `standard`.")
-        return Path(name)
-    if not (STANDARD_DIR / "metrics").is_dir():
-        raise InputError(
-            f"This copy of mlcbench has no standard results in {STANDARD_DIR}. Compute them with "
-            f"`mlcbench run experiment=standard output=DIR`, and give {flag} DIR."
-        )
-    return STANDARD_DIR
-
-
 def join_folders(source: Path, ours: pd.DataFrame, other: Path, where: Where | None = None) -> Joined:
     """The results of both folders on the folds that they share. A result that both hold counts once.
 
@@ -99,7 +83,11 @@ def join_folders(source: Path, ours: pd.DataFrame, other: Path, where: Where | N
     shared = ours[_PAIRED_BY].drop_duplicates().merge(theirs[_PAIRED_BY].drop_duplicates())
     unused = _unused(ours, theirs, shared, names)
     if shared.empty:
-        raise InputError(_refusal(unused[unused["Dataset"].isin(ours["dataset"])], names, other))
+        remedy = "Run your methods with the other folder's experiment, settings and release of mlcbench."
+        if leaderboard := leaderboard_at(other):
+            on_its_datasets = ours[ours["dataset"].isin(theirs["dataset"])]
+            remedy = how_to_rerun(leaderboard, source, read_runs(source, on_its_datasets))
+        raise InputError(f"{_refusal(unused[unused['Dataset'].isin(ours['dataset'])], names)}\n{remedy}")
     notes = [*_datasets_note(shared, theirs, names), *_by_reason(unused)]
     unpaired = list(_unpaired_methods(both, (ours, theirs), shared, names))
     notes += unpaired
@@ -125,16 +113,9 @@ def join_folders(source: Path, ours: pd.DataFrame, other: Path, where: Where | N
     return Joined(results.drop(columns=list(unusable)), sorted(own), unused, unusable, notes, unpaired)
 
 
-def _refusal(unused: pd.DataFrame, names: Names, other: Path) -> str:
+def _refusal(unused: pd.DataFrame, names: Names) -> str:
     reasons = [f"{listing(found, MAX_NAMED)}: {why}." for why, found in unused.groupby("Reason")["Dataset"]]
-    remedy = "the other folder's experiment, settings and release of mlcbench"
-    if other == STANDARD_DIR:
-        remedy = (
-            "this release and experiment=standard, and change none of seed, cv, training, max_rows and "
-            "zero_division"
-        )
-    lines = "".join(f"\n  {reason}" for reason in reasons)
-    return f"{listing(names)} have no results that can be paired.{lines}\nRun your methods with {remedy}."
+    return "\n  ".join([f"{listing(names)} have no results that can be paired.", *reasons])
 
 
 def _other_names(ours: pd.DataFrame, theirs: pd.DataFrame) -> dict[str, str]:
@@ -192,7 +173,7 @@ def _unused(ours: pd.DataFrame, theirs: pd.DataFrame, shared: pd.DataFrame, name
     for dataset in sorted({*ours["dataset"], *theirs["dataset"]}):
         mine, others, used = (rows[rows["dataset"] == dataset] for rows in distinct)
         if mine.empty or others.empty:
-            records.append((dataset, f"only in {names[mine.empty]}"))
+            records.append((dataset, f"only in {names[1] if mine.empty else names[0]}"))
         elif used.empty:
             records.append((dataset, _mismatch(mine, others, names)))
         elif len(used) < max(len(mine), len(others)):

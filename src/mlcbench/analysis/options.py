@@ -18,7 +18,7 @@ class ReportOptions:
 
     Parameters
     ----------
-    against : path or "standard", optional
+    against : path, "standard" or "large", optional
         Another output folder, whose methods are ranked too where the data and folds are the same.
     compare : list of str
         The axes along which methods are compared; by default the one that varies.

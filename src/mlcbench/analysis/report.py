@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from mlcbench.analysis.against import STANDARD_DIR, STANDARD_TITLE, Joined, join_folders, other_folder
+from mlcbench.analysis.against import Joined, join_folders
 from mlcbench.analysis.analyse import Analysis, analyse, select_criteria
 from mlcbench.analysis.axes import conditions, label_axes, mildest
 from mlcbench.analysis.console import Say, ShowTable, show_boards
@@ -43,6 +43,7 @@ from mlcbench.analysis.results import (
     with_scores,
 )
 from mlcbench.analysis.scores import load_scores
+from mlcbench.analysis.shipped import leaderboard_at, leaderboard_title, other_folder
 from mlcbench.analysis.traits import dataset_traits, recorded_datasets
 from mlcbench.analysis.verdict import omissions, shows_times
 from mlcbench.analysis.words import counted, listing
@@ -112,7 +113,7 @@ class Report:
         # Published numbers are matched by the datasets' own names.
         self._not_renamed = replace(self.analysis, results=mildest(selected))
         self._runs = {
-            STANDARD_TITLE if path == STANDARD_DIR else str(path): read_runs(path, results)
+            leaderboard_title(name) if (name := leaderboard_at(path)) else str(path): read_runs(path, results)
             for path in found.folders
         }
         self._all_runs = [run for some in self._runs.values() for run in some]

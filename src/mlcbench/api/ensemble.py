@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from mlcbench.analysis.against import other_folder
 from mlcbench.analysis.criteria import BUILT_IN
 from mlcbench.analysis.gain import Gain, measure_gain
+from mlcbench.analysis.shipped import leaderboard_at, other_folder
 from mlcbench.analysis.words import listing
 from mlcbench.conditions import NO_CONDITION
 from mlcbench.config.cells import Cell
@@ -60,7 +60,7 @@ def ensemble(
         if path.resolve() == folder.resolve():
             raise InputError(f"--with names {folder} itself. Leave it out, to mix that folder's methods.")
         title = path.resolve().name
-        theirs = _partners(path, title, other == "standard", display)
+        theirs = _partners(path, title, display)
         ours = _paired(ours, theirs, path, display)
     elif len({row["method"] for row in ours}) < 2:
         raise InputError(f"{ours[0]['method']} is the only method. Add another, or give --with standard|DIR.")
@@ -103,18 +103,17 @@ def _named(rows: list[Row], methods: Sequence[str], folder: Path) -> list[Row]:
     return [row for row in rows if not methods or row["method"] in methods]
 
 
-def _partners(path: Path, title: str, is_standard: bool, display: Display) -> list[Row]:
-    """The other folder's results that have scores; of the standard ones, those of `auto`."""
+def _partners(path: Path, title: str, display: Display) -> list[Row]:
+    """The other folder's results that have scores. In the standard folder, only `auto` has any."""
     rows = [
         row | {"method": f"{row['method']} [from {title}]"}
         for row in _results(path, display)
         if scores_path(path, str(row["scores_key"])).exists()
-        and (row["transformation"] == "auto" or not is_standard)
     ]
-    if not rows and is_standard:
+    if not rows and (leaderboard := leaderboard_at(path)):
         raise InputError(
-            "This copy of mlcbench comes with no scores of auto. Compute them with `mlcbench run "
-            "experiment=standard transformation=auto output=DIR`, and give --with DIR."
+            f"mlcbench comes with no scores for {leaderboard}. Compute those of auto with `mlcbench run "
+            f"experiment={leaderboard} transformation=auto output=DIR`, and give --with DIR."
         )
     if not rows:
         raise InputError(f"{path} holds no scores. {NO_SCORES}")

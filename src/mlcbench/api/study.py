@@ -67,7 +67,7 @@ class Study:
 
         Parameters
         ----------
-        against : path or "standard", optional
+        against : path, "standard" or "large", optional
             Another output folder, whose methods are ranked too where the data and folds are the same.
         **options
             Those of `mlcbench report`, such as ``headline="hamming_loss"``, ``as_scores=True``,
@@ -97,7 +97,7 @@ class Study:
 
         Parameters
         ----------
-        against : path or "standard", optional
+        against : path, "standard" or "large", optional
             As for `leaderboard`.
         output : path, optional
             The report's folder; by default `report` within the study's.

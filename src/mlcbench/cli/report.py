@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--test", choices=["wilcoxon", "nemenyi"], default="wilcoxon", help="for pairs; default: wilcoxon")
     add("--alpha", type=float, default=0.05, help="the level of significance; default: 0.05")
     add("--rope", type=float, help="the Bayesian test's region of practical equivalence; default: 0.01")
-    add("--against", metavar="standard|DIR", help="rank the methods of another output folder too")
+    add("--against", metavar="standard|large|DIR", help="rank the stored baselines, or another folder's, too")
     add(
         "--rename",
         action="append",

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from mlcbench.paths import LEADERBOARDS
 from mlcbench.results.store import Store
 from mlcbench.runner.display import Display
 from mlcbench.runner.plan import PlannedRow
@@ -46,8 +47,7 @@ def show_results(store: Store, planned: Sequence[PlannedRow], failed: set[str], 
     """Show the ranking, and count the results that failed or were overtaken."""
     stored = {row["key"]: row for row in store.metrics}
     if rows := [stored[entry.row["key"]] for entry in planned if entry.row["key"] in stored]:
-        is_standard = all(p.cell.experiment == "standard" and not p.cell.data.is_users for p in planned)
-        display.results(rows, store.root, failed, against="standard" if is_standard else None)
+        display.results(rows, store.root, failed, against=_leaderboard_of(planned))
     if overtaken := {entry.row["key"] for entry in planned} - stored.keys() - failed:
         display.fail(
             f"OUTDATED: {len(overtaken):,} of {len(planned):,} results are in {store.root / 'superseded'}, "
@@ -59,6 +59,14 @@ def show_results(store: Store, planned: Sequence[PlannedRow], failed: set[str], 
             "The same command retries only those."
         )
     return len(failed) + len(overtaken)
+
+
+def _leaderboard_of(planned: Sequence[PlannedRow]) -> str | None:
+    """The stored baselines that have the datasets and folds of all this work, if any do."""
+    for name in LEADERBOARDS:
+        if all(entry.cell.experiment == name and not entry.cell.data.is_users for entry in planned):
+            return name
+    return None
 
 
 def count_skipped(skipped: Collection[str], required: Collection[str], display: Display) -> int:

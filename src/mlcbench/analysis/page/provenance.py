@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from mlcbench.analysis import citations
-from mlcbench.analysis.against import STANDARD_TITLE
 from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.failures import has_failed
 from mlcbench.analysis.page.document import Listing, Part, ReportTable, Section, Text, plain_table, tabs
 from mlcbench.analysis.page.export import latex_text
 from mlcbench.analysis.page.protocol import Run, protocol, strategies
+from mlcbench.analysis.shipped import leaderboard_title
 from mlcbench.analysis.traits import recorded_datasets
 from mlcbench.analysis.words import listing
+from mlcbench.paths import LEADERBOARDS
 
 HASH_LETTERS = 12
 
@@ -27,8 +28,9 @@ def provenance_section(
         return Section("Provenance", asked)
     runs = [run for found in by_folder.values() for run in found]
     text = protocol(analysis, runs, n_pending)
-    if analysis.own and by_folder.get(STANDARD_TITLE):
-        text += " The baselines' results are the stored ones of mlcbench's standard experiment."
+    for name in LEADERBOARDS:
+        if analysis.own and by_folder.get(leaderboard_title(name)):
+            text += f" The baselines' results are the stored ones of mlcbench's {name} experiment."
     parts: list[Part] = [
         Listing("protocol.tex", "The protocol, for a paper.", "LaTeX", latex_text(text) + "\n", text)
     ]
