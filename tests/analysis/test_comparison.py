@@ -21,7 +21,7 @@ def test_pairs_are_seen_from_the_second_method(metrics):
     assert comparison.ranks.iloc[0].tolist() == [2.5, 2.5, 1]
     assert pairs.loc[("none", "scm"), ["wins", "ties", "losses", "decision"]].tolist() == [8, 0, 0, 1]
     assert pairs.loc[("none", "scm"), "median"] == pytest.approx(-0.05)
-    assert pairs["p_holm"].tolist() == [1, 3 * 2 / 2**8, 3 * 2 / 2**8]
+    assert pairs["p_adjusted"].tolist() == [1, 3 * 2 / 2**8, 3 * 2 / 2**8]
     assert pairs["significant"].tolist() == [False, True, True]
 
 
@@ -49,12 +49,12 @@ def test_results_under_two_rules_for_zero_are_not_ranked_together(metrics, upgra
 def test_all_tied_results_give_p_one(metrics):
     comparison = compare(label_axes(metrics()).sample(frac=1, random_state=0), ["correction"])
     assert (comparison.friedman["p_holm"] == 1).all()
-    assert (comparison.pairs["p_holm"] == 1).all()
+    assert (comparison.pairs["p_adjusted"] == 1).all()
 
 
 def test_too_few_datasets_give_means_and_no_test(metrics):
     comparison = compare(label_axes(metrics(scm_wins, datasets=5)), ["correction"], ONE)
-    assert comparison.pairs["p_holm"].isna().all()
+    assert comparison.pairs["p_adjusted"].isna().all()
     assert not comparison.pairs["significant"].any()
     assert comparison.means.loc["d0"].tolist() == pytest.approx([0.31, 0.31, 0.26])
 

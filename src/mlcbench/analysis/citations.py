@@ -11,15 +11,15 @@ import pandas as pd
 from mlcbench.about import ABOUT
 from mlcbench.analysis.axes import AXES, choices
 from mlcbench.analysis.criteria import Criterion, stored_name
+from mlcbench.analysis.escaping import latex_text
 from mlcbench.analysis.glossary import GLOSSARY
-from mlcbench.analysis.page.export import latex_text
 from mlcbench.analysis.titles import Titles
 from mlcbench.analysis.traits import Record, catalogue_about
 from mlcbench.metrics import TABLE
 from mlcbench.paths import CONF_DIR
 
 
-class Source(NamedTuple):
+class BibEntry(NamedTuple):
     """An entry of a BibTeX file."""
 
     key: str
@@ -48,18 +48,18 @@ class Term(NamedTuple):
     title: str
     full: str
     meaning: str
-    sources: list[Source]
+    sources: list[BibEntry]
 
 
 @cache
-def references() -> dict[str, Source]:
+def references() -> dict[str, BibEntry]:
     """The entries of conf/references.bib."""
     text = (CONF_DIR / "references.bib").read_text(encoding="utf-8")
     entries = re.finditer(r"^@\w+\{(\w+),\n.*?^\}\n", text, re.MULTILINE | re.DOTALL)
-    return {entry[1]: Source(entry[1], entry[0]) for entry in entries}
+    return {entry[1]: BibEntry(entry[1], entry[0]) for entry in entries}
 
 
-def source(key: str) -> Source:
+def source(key: str) -> BibEntry:
     return references()[key]
 
 
@@ -81,7 +81,7 @@ def criterion_terms(criteria: Iterable[Criterion]) -> dict[str, str]:
     return {word: meaning for word, meaning in GLOSSARY["criteria"].items() if word in words}
 
 
-def dataset_sources(recorded: Record) -> list[Source]:
+def dataset_sources(recorded: Record) -> list[BibEntry]:
     """The catalogue's references for a dataset, or else an entry with the credit that its run recorded."""
     if keys := catalogue_about(recorded).get("sources"):
         return list(map(source, keys))
@@ -91,7 +91,7 @@ def dataset_sources(recorded: Record) -> list[Source]:
     key = "data" + re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", options["name"]).lower())
     title, credit = map(_field_text, (options["name"], options["credit"]))
     fields = f"  key = {{{title}}},\n  title = {{{{{title}}}}},\n  note = {{{credit}}},\n"
-    return [Source(key, f"@misc{{{key},\n{fields}}}\n")]
+    return [BibEntry(key, f"@misc{{{key},\n{fields}}}\n")]
 
 
 def _field_text(text: str) -> str:
@@ -101,6 +101,6 @@ def _field_text(text: str) -> str:
     )  # BibTeX pairs them
 
 
-def bibliography(sources: Iterable[Source]) -> str:
+def bibliography(sources: Iterable[BibEntry]) -> str:
     """A BibTeX file with each work once."""
     return "\n".join({found.key: found.bibtex for found in sources}.values())

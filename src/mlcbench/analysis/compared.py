@@ -195,9 +195,9 @@ class Comparison:
 
         `wins`, `ties` and `losses` count b's datasets. `median`, `low` and `high` give b - a and its 95%
         interval. `p_adjusted` allows for the criterion's other pairs. If the test is Wilcoxon's, `p` is its
-        own p-value and `p_holm` the adjusted one. `decision` is 1 where the test finds b better, -1 where
-        worse, else 0. `significant` asks for the Friedman test too, of three methods or more. With too few
-        datasets, intervals and p-values are NaN.
+        own p-value. `decision` is 1 where the test finds b better, -1 where worse, else 0. `significant` asks
+        for the Friedman test too, of three methods or more. With too few datasets, intervals and p-values are
+        NaN.
         """
         return pd.concat(map(self.pairs_on, self.criteria), ignore_index=True)
 

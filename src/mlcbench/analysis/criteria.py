@@ -77,7 +77,7 @@ def leading(first: Criterion, criteria: Iterable[Criterion]) -> list[Criterion]:
     return list(dict.fromkeys([first, *criteria]))
 
 
-def directions(criteria: Iterable[Criterion]) -> str:
+def direction_sentence(criteria: Iterable[Criterion]) -> str:
     """One sentence that says which end of each criterion is good."""
     given = list(criteria)
     higher = [criterion.title for criterion in given if criterion.higher_is_better]

@@ -81,11 +81,11 @@ def pair_table(scores: pd.DataFrame, sign: int, procedure: Procedure, *, tested:
             p[some], favours[some] = statistics.wilcoxon_rows(
                 sign * b, sign * a, drop_ties=procedure.drop_ties
             )
-    p_holm = adjusted = p
+    adjusted = p
     if not tested:
         sizes[1:] = np.nan
     elif procedure.test == "wilcoxon":
-        p_holm = adjusted = statistics.holm(p)
+        adjusted = statistics.holm(p)
     else:
         losses = sign * values.T
         ranks = statistics.ranks(losses).mean(axis=0)
@@ -97,10 +97,5 @@ def pair_table(scores: pd.DataFrame, sign: int, procedure: Procedure, *, tested:
     return pd.DataFrame(
         {"a": scores.columns[first], "b": scores.columns[second]}
         | dict(zip(("wins", "ties", "losses", "median", "low", "high"), (*counts, *sizes), strict=True))
-        | {
-            "p": p,
-            "p_holm": p_holm,
-            "decision": favours * (adjusted < procedure.alpha),
-            "p_adjusted": adjusted,
-        }
+        | {"p": p, "decision": np.where(adjusted < procedure.alpha, favours, 0), "p_adjusted": adjusted}
     )

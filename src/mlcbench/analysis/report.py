@@ -12,7 +12,7 @@ from mlcbench.analysis.against import Joined, join_folders
 from mlcbench.analysis.analyse import Analysis, analyse, select_criteria
 from mlcbench.analysis.axes import conditions, label_axes, mildest
 from mlcbench.analysis.console import Say, ShowTable, show_boards
-from mlcbench.analysis.criteria import Criterion, directions
+from mlcbench.analysis.criteria import Criterion, direction_sentence
 from mlcbench.analysis.directions import with_own_directions
 from mlcbench.analysis.failures import has_failed
 from mlcbench.analysis.options import ReportOptions
@@ -24,7 +24,6 @@ from mlcbench.analysis.page.document import Section, Text, with_caveats, with_ow
 from mlcbench.analysis.page.findings import findings_section
 from mlcbench.analysis.page.left_out import left_out, warnings_section
 from mlcbench.analysis.page.mistakes import mistakes_section
-from mlcbench.analysis.page.protocol import Run
 from mlcbench.analysis.page.provenance import machines_note, provenance_section
 from mlcbench.analysis.page.story import story_section
 from mlcbench.analysis.page.writer import check_destination, write_page
@@ -44,7 +43,7 @@ from mlcbench.analysis.results import (
 )
 from mlcbench.analysis.scores import load_scores
 from mlcbench.analysis.shipped import leaderboard_at, leaderboard_title, other_folder
-from mlcbench.analysis.traits import dataset_traits, recorded_datasets
+from mlcbench.analysis.traits import Record, dataset_traits, recorded_datasets
 from mlcbench.analysis.verdict import omissions, shows_times
 from mlcbench.analysis.words import counted, listing
 from mlcbench.conditions import Condition
@@ -232,7 +231,7 @@ def _summary(analysis: Analysis, where: Mapping[str, Sequence[str]]) -> str:
         text += f", with {done} from {counted(results['seed'].nunique(), 'seed')}"
     chosen = "; ".join(f"{column} = {', '.join(values)}" for column, values in where.items())
     only = f" Only results with {chosen}." if chosen else ""
-    return f"{text}.{only} {directions(analysis.criteria)}"
+    return f"{text}.{only} {direction_sentence(analysis.criteria)}"
 
 
 def _scoring_note(analysis: Analysis) -> list[Text]:
@@ -264,7 +263,7 @@ def _group_sections(analysis: Analysis, unnamed: Analysis, reference: pd.DataFra
 
 
 def _run_sections(
-    analysis: Analysis, source: Path, runs: Sequence[Run], traits: pd.DataFrame
+    analysis: Analysis, source: Path, runs: Sequence[Record], traits: pd.DataFrame
 ) -> list[Section]:
     if not analysis.from_runner:
         return []

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations
-from typing import Any
 
 import pandas as pd
 
+from mlcbench.analysis.traits import Record
 from mlcbench.analysis.words import listing
 
 # The column with a dataset's name in its folder. The space keeps it apart from a user's criterion.
@@ -27,8 +27,6 @@ SAME_SOURCE = {
 _SWEPT = re.compile(r" \[[\w.]+=.*\](?=( \(\d+\))?$)")
 _LABEL_FIGURES = ("n_rows", "n_labels", "labelsets", "cardinality", "mean_ir")
 _ENOUGH_LABELS = 5  # with fewer, two small datasets could agree in all of those figures by chance
-
-Record = Mapping[str, Any]
 
 
 def source_names(results: pd.DataFrame, runs: Sequence[Record] = ()) -> pd.Series:

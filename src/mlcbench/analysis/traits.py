@@ -10,7 +10,7 @@ import yaml
 from mlcbench.about import LOADER
 from mlcbench.paths import CONF_DIR
 
-Record = Mapping[str, Any]
+Record = Mapping[str, Any]  # a run's provenance or a part of it, or a row of results
 
 _STORED = ["n_rows", "n_features", "n_labels", "cardinality", "labelsets", "mean_ir", "match"]
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlcbench.analysis.criteria import Criterion, directions, key_criteria, leading
+from mlcbench.analysis.criteria import Criterion, direction_sentence, key_criteria, leading
 from mlcbench.analysis.digits import decimals, mean_and_sd, number, p_clause, seconds
 from mlcbench.analysis.failures import failure_counts, failure_sentences
 from mlcbench.analysis.gaps import lacks_values
@@ -52,7 +52,8 @@ def _outcome(board: Leaderboard) -> str:
     lead = "ahead of"
     if np.isfinite([table["mean"][rival], best["mean"]]).all():
         margin = criterion.sign * (table["mean"][rival] - best["mean"])
-        size = number(abs(margin), digits + (abs(margin) < 0.5 * 10.0**-digits))
+        rounds_to_zero = abs(margin) < 0.5 * 10.0**-digits
+        size = number(abs(margin), digits + 1 if rounds_to_zero else digits)
         lead = f"{size} ahead of" if margin >= 0 else f"by rank, though its mean is {size} behind that of"
     lead += f" {role}, {table['name'][rival]}"
     if not board.comparison.can_test(criterion):
@@ -175,7 +176,7 @@ def short_ranking(board: Leaderboard, most: int) -> tuple[str, list[str], list[l
             rows.append(
                 ["", name, *(mean_and_sd(mean, sd, decimals([mean], [sd]), "±") for mean, sd in pairs)]
             )
-        return f"Mean ± sd over folds. {directions(criteria)}", ["", "dataset", *titles], rows
+        return f"Mean ± sd over folds. {direction_sentence(criteria)}", ["", "dataset", *titles], rows
     single = board.single
     columns = {"#": table["place"].astype(str), "method": table["name"]}
     for criterion in criteria:
@@ -197,4 +198,4 @@ def short_ranking(board: Leaderboard, most: int) -> tuple[str, list[str], list[l
         caption += f" {times_note(board)}"
     if len(shown) < len(table):
         caption += f" {len(shown)} of {len(table)} methods; the report has them all."
-    return f"{caption} {directions(criteria)}", list(columns), shown.to_numpy().tolist()
+    return f"{caption} {direction_sentence(criteria)}", list(columns), shown.to_numpy().tolist()

@@ -6,8 +6,9 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mlcbench.analysis.escaping import latex_text
 from mlcbench.analysis.page.document import Entry, ReportTable, label
-from mlcbench.analysis.page.export import file_keys, latex_text, to_csv
+from mlcbench.analysis.page.export import file_keys, to_csv
 from mlcbench.analysis.page.latex import to_latex
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.citations import criterion_terms, method_terms
-from mlcbench.analysis.criteria import directions
+from mlcbench.analysis.criteria import direction_sentence
 from mlcbench.analysis.digits import seconds
 from mlcbench.analysis.leaderboard import mean_seconds
 from mlcbench.analysis.page.document import Entry, ReportTable, Row, Section, Text, block, label, plain_table
@@ -120,7 +120,8 @@ def method_section(analysis: Analysis) -> Section:
     """How the statistics are made, in the words of a paper's methods section."""
     paragraphs = {
         "Scores.": "Each method's score on a dataset is its mean over folds and seeds. Datasets of one "
-        "source, such as samples of one file, count as one, by their mean. " + directions(analysis.criteria),
+        "source, such as samples of one file, count as one, by their mean. "
+        + direction_sentence(analysis.criteria),
         "Tests.": (
             f"{tests_paragraph(analysis)} Nothing is adjusted across groups or views. Tests need "
             f"{MIN_DATASETS} datasets. No significant difference does not mean equal."

@@ -22,10 +22,10 @@ from mlcbench.analysis.page.document import (
     tabs,
     with_caveats,
 )
-from mlcbench.analysis.page.protocol import Run
 from mlcbench.analysis.plots.curves import curve_plot
 from mlcbench.analysis.plots.style import MAX_SERIES
 from mlcbench.analysis.sweeps import setting_curves
+from mlcbench.analysis.traits import Record
 
 _TEST_RESULTS = "These are test results, so a value picked from them is judged too kindly."
 
@@ -39,7 +39,7 @@ def conditions_section(analysis: Analysis) -> Section:
     return tabs("curves", panels, "Conditions")
 
 
-def sensitivity_section(analysis: Analysis, runs: Sequence[Run]) -> Section:
+def sensitivity_section(analysis: Analysis, runs: Sequence[Record]) -> Section:
     configs = {name: config for run in runs for name, config in run["methods"].items()}
     panels = []
     for curves in setting_curves(analysis.results, analysis.criteria, configs, analysis.titles):

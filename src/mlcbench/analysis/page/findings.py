@@ -224,7 +224,8 @@ def _best_mean(analysis: Analysis, comparison: Comparison, *, alone: bool) -> st
     ranks = statistics.ranks([analysis.headline.sign * means])[0]
     best = list(means.index[ranks == ranks.min()])
     digits = decimals(means)
-    digits += len({number(mean, digits) for mean in means}) < len(set(ranks))  # to tell near means apart
+    if len({number(mean, digits) for mean in means}) < len(set(ranks)):
+        digits += 1  # to tell near means apart
     value = number(means[best[0]], digits)
     measure = title if comparison.single else f"mean {title} {comparison.scope(analysis.headline)}"
     start = "The" if alone else f"With {_within(analysis, comparison)}, the"

@@ -8,8 +8,8 @@ from itertools import count, pairwise, repeat
 
 import numpy as np
 
+from mlcbench.analysis.escaping import latex_text
 from mlcbench.analysis.page.document import Entry, ReportTable, Row, is_block
-from mlcbench.analysis.page.export import latex_text
 
 LINE_WIDTH = 345  # that of the article class, which is about the narrowest one-column page
 COLUMN_WIDTH = 240  # a wider table spans both columns of a two-column page

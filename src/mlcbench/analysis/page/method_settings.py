@@ -8,11 +8,10 @@ from typing import Any
 from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.axes import FOLDER_MARK, settings_of
 from mlcbench.analysis.failures import has_failed
+from mlcbench.analysis.traits import Record
 from mlcbench.analysis.words import counted, listing
 from mlcbench.config.specs import WORDS
 from mlcbench.results.schema import CHOICES, flattened
-
-Node = Mapping[str, Any]
 
 _SCALINGS = {
     "standard": "standardised",
@@ -37,7 +36,7 @@ _NOT_LISTED = {
 }
 
 
-def settings_text(settings: Node) -> str:
+def settings_text(settings: Record) -> str:
     """Settings as `a=1 and b=[2, 3]`."""
     return listing(
         f"{key}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
@@ -45,7 +44,7 @@ def settings_text(settings: Node) -> str:
     )
 
 
-def method_sentences(analysis: Analysis, runs: Sequence[Node]) -> list[str]:
+def method_sentences(analysis: Analysis, runs: Sequence[Record]) -> list[str]:
     """What each part of the methods did. Methods are named only where they differ in it."""
     configs = {(run["run_id"], name): config for run in runs for name, config in run["methods"].items()}
     with_text = {run["run_id"] for run in runs if any(d.get("has_text") for d in run["datasets"].values())}
@@ -83,7 +82,7 @@ def method_sentences(analysis: Analysis, runs: Sequence[Node]) -> list[str]:
     return sentences
 
 
-def _text_statements(config: Node) -> Iterator[tuple[str, str]]:
+def _text_statements(config: Record) -> Iterator[tuple[str, str]]:
     features = config.get("text_features", WORDS.to_config())
     if features["name"] == "embedding":
         yield "The free text", f"was embedded by the model {features['model']}, which was not fine-tuned"
@@ -94,7 +93,7 @@ def _text_statements(config: Node) -> Iterator[tuple[str, str]]:
     yield "The tf-idf weights of free text", kept
 
 
-def _with_object_spelled_out(config: Node, variant: str) -> Node:
+def _with_object_spelled_out(config: Record, variant: str) -> Record:
     """The config with an object's class and its plain arguments, which only the variant has."""
     prefix = "base.estimator."
     estimator = {k.removeprefix(prefix): v for k, v in json.loads(variant).items() if k.startswith(prefix)}
@@ -102,7 +101,7 @@ def _with_object_spelled_out(config: Node, variant: str) -> Node:
     return {**config, "base": {**config["base"], "estimator": estimator, "is_object": True}}
 
 
-def _statements(config: Node, names: Mapping[str, str], parts: Node) -> Iterator[tuple[str, str]]:
+def _statements(config: Record, names: Mapping[str, str], parts: Record) -> Iterator[tuple[str, str]]:
     """The subject and the predicate of a sentence on each part of one method."""
     inner = f"{counted(config['inner_folds'], 'inner fold')} of the training rows"
     tuning = config["tuning"] if config.get("tuning", {}).get("name", "none") != "none" else None
@@ -139,7 +138,7 @@ def _statements(config: Node, names: Mapping[str, str], parts: Node) -> Iterator
         )
 
 
-def _arguments(node: Node) -> dict[str, Any]:
+def _arguments(node: Record) -> dict[str, Any]:
     """A part's settings, and those of the object that it builds. Only other people's classes are named."""
     arguments = {}
     for key, value in flattened({key: value for key, value in node.items() if key not in _NOT_LISTED}):
@@ -149,7 +148,7 @@ def _arguments(node: Node) -> dict[str, Any]:
     return arguments
 
 
-def _fitting(node: Node, is_tuned: bool) -> Iterator[str]:
+def _fitting(node: Record, is_tuned: bool) -> Iterator[str]:
     """The clauses on a transformation or a base classifier. A setting that is searched has no one value."""
     searched = node.get("search", {}) if is_tuned else {}
     if node.get("is_object"):
@@ -167,7 +166,7 @@ def _fitting(node: Node, is_tuned: bool) -> Iterator[str]:
         yield f"saw at most {node['undersample']} majority rows per minority row"
 
 
-def _decision(threshold: Node, objective: str, inner: str, parts: Node) -> str:
+def _decision(threshold: Record, objective: str, inner: str, parts: Record) -> str:
     match threshold["name"]:
         case "scut":
             return f"each label's threshold was chosen to maximise {objective} on {inner}"

@@ -8,7 +8,7 @@ import pandas as pd
 from mlcbench.analysis import statistics
 from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.compared import Comparison
-from mlcbench.analysis.criteria import Criterion, directions
+from mlcbench.analysis.criteria import Criterion, direction_sentence
 from mlcbench.analysis.digits import number, p_value
 from mlcbench.analysis.page.document import Entry, Part, ReportTable, Row, block, label, styles
 from mlcbench.analysis.page.pair_tables import change_cell, change_digits, keyed, marks_caption, spelled_out
@@ -31,9 +31,8 @@ def changes_overview(analysis: Analysis, view: str, comparisons: Sequence[Compar
         rows += _group_rows(comparison, others, columns)
     baselines = {comparison.titles[comparison.methods[0]] for comparison in comparisons}
     versus = f"the baseline ({baselines.pop()})" if len(baselines) == 1 else "each group's baseline"
-    caption = (
-        f"Median change from {versus} over datasets{view and ', '}{view}. {directions(analysis.criteria)}"
-    )
+    caption = f"Median change from {versus} over datasets{view and ', '}{view}. "
+    caption += direction_sentence(analysis.criteria)
     if tested := [comparison for comparison in comparisons if comparison.testable]:
         caption += f" {marks_caption('the baseline', *tested)}"
     return _overview(analysis, f"changes {view}", caption, rows, frames)

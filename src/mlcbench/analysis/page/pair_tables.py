@@ -12,7 +12,7 @@ from mlcbench.analysis import statistics
 from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.bayesian import N_SAMPLES, Chances, bayesian_signed_rank
 from mlcbench.analysis.compared import Comparison
-from mlcbench.analysis.criteria import Criterion, directions
+from mlcbench.analysis.criteria import Criterion, direction_sentence
 from mlcbench.analysis.digits import decimals, number, p_value
 from mlcbench.analysis.page.document import Entry, Part, ReportTable, Row, block, label, styles
 from mlcbench.analysis.page.tables import place
@@ -103,7 +103,7 @@ def spelled_out(comparison: Comparison, pairs: pd.DataFrame, **group: str) -> pd
     """The pairs, with columns whose names say whose wins they are, and which method is better."""
     names = {"losses": "a_wins", "wins": "b_wins", "median": "median_b_minus_a"}
     better = pairs["b"].where(pairs["decision"] > 0, pairs["a"]).where(pairs["significant"], "")
-    data = keyed(comparison, pairs.drop(columns="p_holm").rename(columns=names))
+    data = keyed(comparison, pairs.rename(columns=names))
     return data.assign(**group, significantly_better=better)
 
 
@@ -227,7 +227,7 @@ def effects_table(analysis: Analysis, view: str, comparison: Comparison) -> Repo
         f"{place(view, comparison)}: the size of each difference over "
         f"{counted(comparison.n_datasets, 'dataset')}. A win is a dataset on which the row's method did "
         f"better than {other}, and a difference is its value minus the other's. "
-        f"{directions(comparison.criteria)}"
+        f"{direction_sentence(comparison.criteria)}"
     )
     if comparison.testable:
         caption += (

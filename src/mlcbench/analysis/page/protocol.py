@@ -12,11 +12,9 @@ from mlcbench.analysis.fit_warnings import fit_warnings, warning_sentences
 from mlcbench.analysis.gaps import lacks_values
 from mlcbench.analysis.origins import origin_sentences
 from mlcbench.analysis.page.method_settings import method_sentences, settings_text
-from mlcbench.analysis.traits import recorded_datasets
+from mlcbench.analysis.traits import Record, recorded_datasets
 from mlcbench.analysis.words import counted, listing
 from mlcbench.conditions import Condition
-
-Run = Mapping[str, Any]
 
 _STRATEGIES = {
     "shuffle": "shuffled folds",
@@ -75,7 +73,7 @@ def tests_paragraph(analysis: Analysis) -> str:
     return " ".join(sentences)
 
 
-def strategies(runs: Iterable[Run]) -> dict[str, str]:
+def strategies(runs: Iterable[Record]) -> dict[str, str]:
     """How the folds with each hash were dealt."""
     return {
         digest: found["strategy"]
@@ -86,7 +84,7 @@ def strategies(runs: Iterable[Run]) -> dict[str, str]:
     }
 
 
-def protocol(analysis: Analysis, runs: Sequence[Run], n_pending: int) -> str:
+def protocol(analysis: Analysis, runs: Sequence[Record], n_pending: int) -> str:
     """A paragraph on the data, folds, methods, failures and tests. It says only what was recorded."""
     results = analysis.results
     versions = listing(sorted({run["packages"]["mlcbench"] for run in runs if "mlcbench" in run["packages"]}))
@@ -160,7 +158,7 @@ def _splits(results: pd.DataFrame, dealt: Mapping[str, str]) -> list[str]:
     return [f"On {listing(names, 8)} we used {kind}." for kind, names in kinds.items()]
 
 
-def _data(results: pd.DataFrame, runs: Sequence[Run]) -> list[str]:
+def _data(results: pd.DataFrame, runs: Sequence[Record]) -> list[str]:
     """How the datasets were made from their files, sampled and scored."""
     recorded = recorded_datasets(results, runs)
     kinds: dict[str, list[str]] = {}
@@ -177,7 +175,7 @@ def _data(results: pd.DataFrame, runs: Sequence[Run]) -> list[str]:
     return [f"For {listing(names)} we {steps}." for steps, names in kinds.items()]
 
 
-def _options(dataset: Mapping[str, Any]) -> dict[str, Any]:
+def _options(dataset: Record) -> dict[str, Any]:
     """The options that are in effect."""
     options = {key: value for key, value in dataset.items() if value and key not in _NOT_OPTIONS}
     if options.get("missing_labels") == "error":

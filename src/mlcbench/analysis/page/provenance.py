@@ -7,12 +7,12 @@ import pandas as pd
 
 from mlcbench.analysis import citations
 from mlcbench.analysis.analyse import Analysis
+from mlcbench.analysis.escaping import latex_text
 from mlcbench.analysis.failures import has_failed
 from mlcbench.analysis.page.document import Listing, Part, ReportTable, Section, Text, plain_table, tabs
-from mlcbench.analysis.page.export import latex_text
-from mlcbench.analysis.page.protocol import Run, protocol, strategies
+from mlcbench.analysis.page.protocol import protocol, strategies
 from mlcbench.analysis.shipped import leaderboard_title
-from mlcbench.analysis.traits import recorded_datasets
+from mlcbench.analysis.traits import Record, recorded_datasets
 from mlcbench.analysis.words import listing
 from mlcbench.paths import LEADERBOARDS
 
@@ -20,7 +20,7 @@ HASH_LETTERS = 12
 
 
 def provenance_section(
-    analysis: Analysis, by_folder: Mapping[str, Sequence[Run]], command: str, n_pending: int
+    analysis: Analysis, by_folder: Mapping[str, Sequence[Record]], command: str, n_pending: int
 ) -> Section:
     """The protocol, the runs of each folder, the data and folds, and the references."""
     asked = [Text(command, "This report:", "aside")] if command else []
@@ -48,14 +48,14 @@ def provenance_section(
     return Section("Provenance", [*parts, tabs("provenance", panels), *asked])
 
 
-def machine(run: Run) -> str:
+def machine(run: Record) -> str:
     """The machine without its host name, which is nothing for a page that is sent around."""
     found = run["machine"]
     cpu = f" ({found['cpu']})" if "cpu" in found else ""
     return f"{found['system']} on {found['processor']}{cpu}, {found['cores']} cores, Python {found['python']}"
 
 
-def machines_note(runs: Sequence[Run]) -> str:
+def machines_note(runs: Sequence[Record]) -> str:
     """A warning, unless the machines are alike in all that their runs recorded. Host names do not count."""
     machines = [run["machine"] for run in runs]
     kinds = [
@@ -66,7 +66,7 @@ def machines_note(runs: Sequence[Run]) -> str:
     return text if any(len(kind) > 1 for kind in kinds) else ""
 
 
-def _runs_table(by_folder: Mapping[str, Sequence[Run]]) -> ReportTable:
+def _runs_table(by_folder: Mapping[str, Sequence[Record]]) -> ReportTable:
     records = []
     for folder, runs in by_folder.items():
         for run in runs:
@@ -87,7 +87,7 @@ def _runs_table(by_folder: Mapping[str, Sequence[Run]]) -> ReportTable:
     return plain_table("runs", caption, data, [None] * data.shape[1])
 
 
-def _data_table(results: pd.DataFrame, runs: Sequence[Run]) -> ReportTable:
+def _data_table(results: pd.DataFrame, runs: Sequence[Record]) -> ReportTable:
     columns = ["dataset", "seed", "n_folds", "data_hash", "folds_hash"]
     data = results[columns].drop_duplicates().sort_values(columns)
     dealt = strategies(runs)
@@ -102,7 +102,7 @@ def _data_table(results: pd.DataFrame, runs: Sequence[Run]) -> ReportTable:
     return table
 
 
-def _references(analysis: Analysis, runs: Sequence[Run]) -> list[Part]:
+def _references(analysis: Analysis, runs: Sequence[Record]) -> list[Part]:
     cited = {term.title: term.sources for term in citations.method_terms(analysis.results, analysis.titles)}
     datasets = {
         name: citations.dataset_sources(recorded)

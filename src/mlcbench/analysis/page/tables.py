@@ -7,7 +7,7 @@ import pandas as pd
 
 from mlcbench.analysis import statistics
 from mlcbench.analysis.compared import Comparison
-from mlcbench.analysis.criteria import Criterion, directions
+from mlcbench.analysis.criteria import Criterion, direction_sentence
 from mlcbench.analysis.digits import NO_VALUE, decimals, mean_and_sd, number
 from mlcbench.analysis.fold_tests import TEST_TITLE, fold_outcomes
 from mlcbench.analysis.page.document import Entry, ReportTable, label, styles
@@ -124,7 +124,7 @@ def criteria_table(
         over = f"{on}. {_spread(comparison)}"
     caption = (
         f"{place(view, comparison)}{over}The best of each column, before rounding, is bold, whether or not "
-        f"its lead is significant. {directions(shown)}"
+        f"its lead is significant. {direction_sentence(shown)}"
     )
     if subject is not None and is_tested:
         caption += _marks_caption(comparison, subject)

@@ -87,7 +87,8 @@ def paper_agreement(comparisons: Iterable[Comparison]) -> pd.DataFrame:
     """
     ours = []
     for comparison in (comparison for comparison in comparisons if comparison.testable):
-        pairs = comparison.pairs[["criterion", "a", "b", "friedman_p_holm", "p_holm", "decision"]]
+        pairs = comparison.pairs[["criterion", "a", "b", "friedman_p_holm", "p_adjusted", "decision"]]
+        pairs = pairs.rename(columns={"p_adjusted": "p_holm"})  # as in `paper_tables`
         rank = comparison.ranks.stack().to_dict()
         ranks = {
             f"rank_{s}": [rank[key] for key in zip(pairs["criterion"], pairs[s], strict=True)] for s in "ab"
