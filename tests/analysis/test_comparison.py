@@ -70,7 +70,7 @@ def test_only_folds_that_every_method_finished_count(metrics):
     assert svm.left_out.to_numpy().tolist() == [
         ["d0", 0, "of 2 folds, SCM has 0"],
         ["d1", 1, "of 2 folds, SCM has 1"],
-        ["d2", 1, "only 1 of 2 folds have finished"],
+        ["d2", 1, "these results have only 1 of 2 folds"],
     ]
 
 

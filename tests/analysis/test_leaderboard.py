@@ -46,7 +46,7 @@ def test_the_verdict_has_the_best_method_its_margin_and_the_test(metrics):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"datasets": 3}, "3 datasets are too few to test"),
+        ({"datasets": 3}, "3 datasets are too few for a test over datasets"),
         ({"datasets": 6}, "is not significant at α = 0.05 (Wilcoxon test, adjusted p = 0.094)"),
         ({"correction": ["scm"]}, "and no rival"),
         ({"base": ["j48", "nb"]}, "BR / J48 / SCM and BR / NB / SCM tie as the best of 6"),
@@ -127,3 +127,15 @@ def test_the_console_shows_a_lone_method_by_dataset(metrics):
 def test_the_console_copes_with_methods_that_share_no_fold(metrics):
     rows = metrics(datasets=1, correction=["none", "scm"]).query("(correction == 'scm') == (fold == 1)")
     assert "no ranking yet" in printed(rows)[0]
+
+
+@pytest.mark.parametrize("grid", [{"datasets": 1}, {"datasets": 6, "correction": ["scm"]}])
+def test_one_fold_has_no_standard_deviation(metrics, grid):
+    assert "Values of a single fold." in printed(metrics(loss, folds=1, **grid))[0]
+
+
+def test_own_methods_stay_marked_beside_as_many_rivals_as_were_left_out(metrics):
+    rows = metrics(loss)
+    first, second, _ = rows["method"].unique()
+    board = board_of(rows[rows["method"] != second], own=[first, second], along=["method"])
+    assert board.comparison.own == [first]

@@ -106,3 +106,10 @@ def test_a_test_files_rows_are_named_by_that_file_and_another_threshold_has_its_
     assert table(out, "worst-rows-train-br-logistic-s-cut")["Line"][0] == f"{SPOILT + 2} of later.csv"
     learnt, strict = (table(out, f"each-label-train-br-logistic-{n}") for n in ("s-cut", "fixed-value-0-99"))
     assert strict["predicted"].sum() < learnt["predicted"].sum() / 2
+
+
+def test_under_the_matched_rule_the_captions_say_whose_decisions_they_are(study, tmp_path):
+    assert "with its decisions" not in report(study, *ONE)
+    data = [f"dataset.path={study.parent / 'plants.csv'}", "dataset.missing_labels=drop"]
+    assert run(tmp_path, *METHOD, *data, "threshold=matched", "threshold.criterion=hamming_loss") == 0
+    assert "on plants, with its decisions for Hamming loss, over the" in report(tmp_path, *ONE)

@@ -88,6 +88,14 @@ def test_every_layout_gives_the_same_scores(load, text):
     assert (comparison.methods, comparison.means.to_numpy().tolist()) == (["z", "a"], [[1, 2], [3, 4]])
 
 
-def test_a_summary_row_is_not_taken_for_a_dataset(load):
+@pytest.mark.parametrize(
+    "text",
+    [
+        "dataset,z,a\nd,1,2\nAvg. rank,1,2\n",
+        "dataset,method,accuracy\nd,a,1\nAvg. rank,a,2\n",
+        HEADER + "d,a,e,1\nd,Avg. rank,e,2\n",
+    ],
+)
+def test_a_summary_is_not_taken_for_a_dataset_or_a_method(load, text):
     with pytest.raises(InputError, match="rank' looks like a summary"):
-        load("dataset,z,a\nd,1,2\nAvg. rank,1,2\n")
+        load(text)

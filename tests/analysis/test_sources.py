@@ -21,7 +21,7 @@ def test_samples_of_one_dataset_allow_no_test(tmp_path, capsys):
     assert run(tmp_path, *TWO_METHODS, "dataset=flare", "max_rows=60,70,80,90,100,110,120") == 0
     said = " ".join(capsys.readouterr().out.split())
     text = report(tmp_path, *ONE)
-    for words in ("over 7 forms of one dataset", "one dataset is too few to test"):
+    for words in ("over 7 forms of one dataset", "one dataset is too few for a test over datasets"):
         assert words in said and words in text
     assert "7 datasets" not in said + text and "2 methods on 1 dataset with" in text
     assert table(tmp_path, "means-br-j48-micro-f1-loss")["dataset"].nunique() == 7
@@ -65,6 +65,7 @@ def test_a_source_weighs_as_much_as_any_other_also_against_another_folder(metric
             },
             2,
         ),
+        ({"datasets": ["reuters5k [seed=1]", "rcv1v2_subset1_500"]}, 1),
         ({"datasets": ["a [2019]", "a [2020]", "a", "a (2)", "a [max_rows=9] (2)"]}, 4),
     ],
 )

@@ -106,6 +106,8 @@ def test_of_two_own_methods_both_count_in_the_adjustment(metrics, folder):
     assert len(table(mine, "tests-all-methods")) == 1 + 2 * 3
     assert "<h2>Your methods</h2>" in text and "p-values of each method against BR / b." in text
     assert table(mine, "by-dataset-br-a")["best_rival"].unique().tolist() == ["BR / KNN"]
+    for words in ("It beats every rival", "highest-placed rival", "behind the best rival"):
+        assert f"{words} (not counting BR / b)" in text
 
 
 def test_the_table_per_dataset_has_the_users_method_first_and_counts_its_outcomes(mine):

@@ -65,7 +65,7 @@ class Analysis:
 
     @cached_property
     def caveats(self) -> list[str]:
-        """`Comparison.caveats` for a text or table that draws on several comparisons."""
+        """`Comparison.data_caveats` for a text or table that draws on several comparisons."""
         sources = self.results.groupby("dataset")["source"].first()
         failed = failure_sentences(failure_counts(self.results), self.titles.methods, ranked=False)
         return [*failed, *([FAILURE_RULE] if failed else []), *shared_source_sentences(sources)]
@@ -151,7 +151,7 @@ def analyse(
         grouped = grouped[grouped["method"].isin([baseline, *rankable(grouped, chosen)])]
     if own is None:
         own = users_methods(results)
-    if len(own) == results["method"].nunique():  # which would mark everything
+    if set(results["method"]) <= set(own):  # which would mark everything
         own = []
     is_papers_study = along == ["correction"] and is_the_study(results)
     by_view = _rows_by_view(grouped, br_threshold, titles) if is_papers_study else {"": grouped}

@@ -1,6 +1,6 @@
 """Several methods' scores on common folds, with their ranks and tests. `comparison.compare` makes them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,6 +14,7 @@ from mlcbench.analysis.failures import failure_sentences
 from mlcbench.analysis.pairs import Procedure, pair_table
 from mlcbench.analysis.sources import shared_source_sentences
 from mlcbench.analysis.statistics import MIN_DATASETS, FriedmanTest
+from mlcbench.analysis.words import listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +82,6 @@ class Comparison:
         """The methods whose pairs alone are tested; none if all pairs are."""
         return self.methods[: self.procedure.n_controls]
 
-    @property
-    def can_reject(self) -> bool:
-        """Whether there are enough datasets for any pair to differ significantly."""
-        return self.procedure.can_reject(self.n_datasets, len(self.methods))
-
     @cached_property
     def n_datasets(self) -> int:
         """How many datasets count, those of one source as one."""
@@ -103,8 +99,31 @@ class Comparison:
 
     @cached_property
     def caveats(self) -> list[str]:
-        """Sentences that must go wherever the numbers do: the failures, and what counts as one dataset."""
+        """Sentences that must go wherever the numbers do: the `data_caveats` and the `test_caveats`."""
+        return [*self.data_caveats, *self.test_caveats(self.criteria)]
+
+    @cached_property
+    def data_caveats(self) -> list[str]:
+        """The failures, and what counts as one dataset."""
         return [*failure_sentences(self.failures, self.titles), *shared_source_sentences(self.sources)]
+
+    def test_caveats(self, criteria: Sequence[Criterion]) -> list[str]:
+        """Sentences on those of these criteria whose tests `cannot_reject`."""
+        sentences = []
+        for n, titles in self.titles_by_datasets(filter(self.cannot_reject, criteria)).items():
+            which = f" in {listing(titles)}" if len(titles) < len(criteria) else ""
+            sentences.append(
+                f"With {n} datasets and {len(self.methods)} methods, no difference{which} can be significant "
+                f"over datasets at α = {self.procedure.alpha:g}, however large it is."
+            )
+        return sentences
+
+    def titles_by_datasets(self, criteria: Iterable[Criterion]) -> dict[int, list[str]]:
+        """The titles of these criteria, by the number of datasets that have them."""
+        titles: dict[int, list[str]] = {}
+        for criterion in criteria:
+            titles.setdefault(len(self.scores(criterion)), []).append(criterion.title)
+        return titles
 
     @property
     def testable(self) -> bool:
@@ -181,13 +200,29 @@ class Comparison:
         adjusted = pd.concat(pd.Series(_holm(p[family]), family) for family in self.families)
         return pd.DataFrame({"p": p, "p_holm": adjusted}, index=p.index).join(table)
 
+    def cannot_reject(self, criterion: Criterion) -> bool:
+        """Whether there is a test, but it would find nothing even if all datasets ranked methods alike."""
+        return self.pairs_cannot_reject(criterion) or self.friedman_cannot_reject(criterion)
+
+    def pairs_cannot_reject(self, criterion: Criterion) -> bool:
+        """Whether that holds of the adjusted pairwise test."""
+        n_datasets = len(self.scores(criterion))
+        return self.can_test(criterion) and not self.procedure.can_reject(n_datasets, len(self.methods))
+
     def friedman_cannot_reject(self, criterion: Criterion) -> bool:
-        """Whether the adjusted test would find nothing even if all datasets ranked the methods alike."""
-        if not (self.gated and self.can_test(criterion)):
-            return False
-        family = next(names for names in self.families if criterion.name in names)
-        alike = np.tile(np.arange(len(self.methods)), (self.n_datasets, 1))
-        return bool(self.friedman["p"][family].count() * statistics.friedman(alike) >= self.procedure.alpha)
+        """Whether that holds of the adjusted Friedman test."""
+        return self._least_friedman_p.get(criterion.name, 0) >= self.procedure.alpha
+
+    @cached_property
+    def _least_friedman_p(self) -> dict[str, float]:
+        """By tested criterion, the adjusted p-value if all datasets ranked the methods alike on each."""
+        order = np.arange(len(self.methods))
+        least: dict[str, float] = {}
+        for family in self.families:
+            tested = self.friedman["p"][family].dropna().index
+            p = [statistics.friedman(np.tile(order, (len(self._scores[name]), 1))) for name in tested]
+            least.update(zip(tested, statistics.holm(p).tolist(), strict=True))
+        return least
 
     @cached_property
     def pairs(self) -> pd.DataFrame:

@@ -51,7 +51,7 @@ def missing_folds(
         if used + lost == total:
             reason = f"every method failed in {lost} of {total} folds"
         elif set(counts.values()) == {used}:
-            reason = f"only {used} of {total} folds have finished"
+            reason = f"these results have only {used} of {total} folds"  # pending, or cut by --where
         elif min(counts.values()) > used:
             reason = "the methods ran on different data, splits or folds"
         elif total == 1:

@@ -72,8 +72,9 @@ class Leaderboard:
     def table(self) -> pd.DataFrame:
         """A row per method, best first: place, name, mean, sd, rank, wins, the times and failed_folds.
 
-        `wins` counts the datasets on which a method is the best, alone or not. `sd` is over the folds of a
-        single dataset, and otherwise NaN. Times are means per fold, with every dataset weighing the same.
+        `wins` counts the datasets on which a method is the best, alone or not, unless all methods tie. `sd`
+        is over the folds of a single dataset, and otherwise NaN. Times are means per fold, with every dataset
+        weighing the same.
         """
         comparison, name = self.comparison, self.criterion.name
         places = comparison.standing(self.criterion)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from mlcbench.analysis.failures import has_failed
 from mlcbench.results.decisions import Decisions, read_decisions
@@ -27,6 +28,11 @@ def pooled_decisions(rows: pd.DataFrame, folders: Sequence[Path]) -> Decisions |
     return folds[0]._replace(**joined, bins=np.sum([fold.bins for fold in folds], axis=0))
 
 
+def label_f1(hits: ArrayLike, support: pd.Series, predicted: pd.Series) -> pd.Series:
+    """Each label's F1, from its counts of rows. NaN for a label that is never true and never predicted."""
+    return 2 * np.asarray(hits) / (support + predicted)
+
+
 def label_scores(decisions: Decisions) -> pd.DataFrame:
     """A row per label, the largest first: label, support, predicted, precision, recall and f1. 0/0 is NaN."""
     truth, predicted = decisions.truth, decisions.predicted
@@ -37,7 +43,7 @@ def label_scores(decisions: Decisions) -> pd.DataFrame:
     table = table.assign(
         precision=hits / table["predicted"],
         recall=hits / table["support"],
-        f1=2 * hits / (table["support"] + table["predicted"]),
+        f1=label_f1(hits, table["support"], table["predicted"]),
     )
     return table.sort_values("support", ascending=False, kind="stable")
 

@@ -26,30 +26,39 @@ def users_methods(results: pd.DataFrame) -> list[str]:
     return found
 
 
+def imported_times(results: pd.DataFrame, titles: Mapping[str, str]) -> list[str]:
+    """A sentence on the methods whose times mlcbench did not measure, if there are any."""
+    times = ["fit_seconds", "predict_seconds"]
+    rows = results.reindex(columns=["method", "origin", *times]).dropna(subset=times, how="all")
+    names = _names(rows[rows["origin"] == "imported"], titles)
+    if not names:
+        return []
+    return [f"The times of {names} came with the imported scores: mlcbench did not measure them."]
+
+
+def _names(rows: pd.DataFrame, titles: Mapping[str, str]) -> str:
+    return listing(titles.get(method, method) for method in rows["method"].unique())
+
+
 def origin_sentences(results: pd.DataFrame, titles: Mapping[str, str]) -> list[str]:
     """For `status`, the top of the page and the protocol. A method with no title goes by its name."""
     if "origin" not in results:
         return []
-
-    def names(rows: pd.DataFrame) -> str:
-        return listing(titles.get(method, method) for method in rows["method"].unique())
-
     sentences = []
     imported = results[results["origin"] == "imported"]
     if len(imported):
         sentences.append(
-            f"The scores of {names(imported)} were imported: they were computed outside mlcbench, which "
-            "cannot check how."
+            f"The scores of {_names(imported, titles)} were imported: they were computed outside mlcbench, "
+            "which cannot check how."
         )
-    if len(timed := imported.dropna(subset=["fit_seconds", "predict_seconds"], how="all")):
-        sentences.append(f"The times of {names(timed)} came with those scores.")
+    sentences += imported_times(results, titles)
     has_inner = imported["variant"].map(
         lambda text: json.loads(text).get("transformation.inner_scores", True)
     )
     if len(lacking := imported[~has_inner.astype(bool)]):
         sentences.append(
-            f"{names(lacking)} came without inner_scores, so no threshold was learnt: only a method's own "
-            "decisions, or a fixed threshold such as 0.5, were scored."
+            f"{_names(lacking, titles)} came without inner_scores, so no threshold was learnt: only a "
+            "method's own decisions, or a fixed threshold such as 0.5, were scored."
         )
     ensembles = results[results["origin"] == "ensemble"].drop_duplicates("method")
     for method, variant in zip(ensembles["method"], ensembles["variant"], strict=True):

@@ -43,7 +43,7 @@ from mlcbench.analysis.results import (
 )
 from mlcbench.analysis.scores import load_scores
 from mlcbench.analysis.shipped import leaderboard_at, leaderboard_title, other_folder
-from mlcbench.analysis.traits import Record, dataset_traits, recorded_datasets
+from mlcbench.analysis.traits import Record, dataset_traits
 from mlcbench.analysis.verdict import omissions, shows_times
 from mlcbench.analysis.words import counted, listing
 from mlcbench.conditions import Condition
@@ -164,7 +164,7 @@ class Report:
             opening.leaderboard_section(analysis, machines_note(runs)),
             conditions_section(analysis),
             opening.all_methods_section(analysis),
-            mistakes_section(analysis, found.folders, recorded_datasets(analysis.results, runs)),
+            mistakes_section(analysis, found.folders, runs),
             *details,
             self._left_out,
             self._warnings,
@@ -273,6 +273,6 @@ def _run_sections(
         appendix.tuning_section(finished),
         diagnostics_section(finished, source),
         appendix.beta_section(finished),
-        appendix.times_section(finished),
+        appendix.times_section(analysis),
         appendix.datasets_section(finished, traits),
     ]

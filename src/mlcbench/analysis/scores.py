@@ -114,8 +114,6 @@ def _long_form(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
                 f"{path} has the columns {list(cells.columns)}. Name them dataset,method,criterion,value, or "
                 "give a row per dataset and a column per method, with commas between the cells."
             )
-        if spread == "method":
-            _refuse_summaries(path, [*table["dataset"], *cells.columns[rest]])
         parts = [table.assign(**{spread: cells.columns[i]}, value=cells.iloc[:, i]) for i in rest]
         table = pd.concat(parts).sort_index(kind="stable")
     return table if "criterion" in table else table.assign(criterion=UNNAMED)
@@ -153,6 +151,7 @@ def load_scores(
     path = Path(path)
     table = _long_form(_read_cells(path), path)
     table = _checked(table, path, ["dataset", "method", "criterion"], ["fold", "seed"])
+    _refuse_summaries(path, [*table["dataset"].unique(), *table["method"].unique()])
     titles = list(table["criterion"].unique())
     stated = stated_directions(titles, higher_is_better, lower_is_better)
     if "higher_is_better" in table:

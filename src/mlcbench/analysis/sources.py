@@ -20,6 +20,7 @@ SAME_SOURCE = {
     "emotions_split": "emotions",
     "enron_split": "enron",
     "medical_split": "medical",
+    "rcv1v2_subset1_500": "reuters5k",  # which is drawn from these stories and three more subsets of RCV1
     "tmc2007_500_split": "tmc2007",
     "yeast_meka": "yeast",
 }

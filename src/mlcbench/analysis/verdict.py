@@ -10,6 +10,7 @@ from mlcbench.analysis.digits import decimals, mean_and_sd, number, p_clause, se
 from mlcbench.analysis.failures import failure_counts, failure_sentences
 from mlcbench.analysis.gaps import lacks_values
 from mlcbench.analysis.leaderboard import Leaderboard
+from mlcbench.analysis.origins import imported_times
 from mlcbench.analysis.titles import Titles
 from mlcbench.analysis.words import listing
 from mlcbench.conditions import NO_CONDITION, under
@@ -21,7 +22,7 @@ FEWER_CRITERIA = "Add datasets, or test fewer criteria with --criteria."
 
 def verdict(board: Leaderboard) -> str:
     """The best method, its margin, and whether that is significant; then what failed or counts once."""
-    return " ".join([_outcome(board), *board.comparison.caveats])
+    return " ".join([_outcome(board), *board.comparison.data_caveats])
 
 
 def _outcome(board: Leaderboard) -> str:
@@ -58,7 +59,7 @@ def _outcome(board: Leaderboard) -> str:
     lead += f" {role}, {table['name'][rival]}"
     if not board.comparison.can_test(criterion):
         few = "one dataset is" if n == 1 else f"{n} datasets are"
-        return f"{start}, {lead}; {few} too few to test whether that is significant."
+        return f"{start}, {lead}; {few} too few for a test over datasets."
     pair = board.comparison.against(rival, criterion).loc[leader]
     return f"{start}, {lead}; {_significance(pair, board)}."
 
@@ -94,7 +95,7 @@ def standings(board: Leaderboard) -> list[str]:
         mean = _mean(table["mean"][method], decimals(table["mean"]))
         said = [f"{role}, {name}, is in place {place} of {len(table)}{mean}."] if role else []
         pairs = comparison.against(method, board.criterion)
-        if comparison.can_test(board.criterion) and len(pairs) > 1:
+        if board.is_tested and not comparison.cannot_reject(board.criterion) and len(pairs) > 1:
             said.append(f"{'It' if role else name} {_tally(pairs)}.")
         sentences += [" ".join(said)] if said else []
     return sentences
@@ -137,7 +138,7 @@ def omissions(board: Leaderboard, titles: Titles) -> list[str]:
 def limits(board: Leaderboard, titles: Titles) -> list[str]:
     """The `omissions`, and whether the ranking's tests could have found anything."""
     comparison, notes = board.comparison, omissions(board, titles)
-    if len(comparison.methods) > 1 and comparison.can_test(board.criterion) and not comparison.can_reject:
+    if comparison.pairs_cannot_reject(board.criterion):
         notes.append(
             f"With {board.n_datasets} datasets and {len(comparison.methods)} methods, no pairwise test can "
             f"be significant. {REMEDY}"
@@ -151,9 +152,10 @@ def limits(board: Leaderboard, titles: Titles) -> list[str]:
 
 def times_note(board: Leaderboard) -> str:
     """What a leaderboard's times cover."""
-    if board.timed_alone:
-        return "Times are means per fold, as if each method had run alone."
-    return "Times are rough means per fold: in older results, fitting includes compiling and predicting."
+    note = "Times are means per fold, as if each method had run alone."
+    if not board.timed_alone:
+        note = "Times are rough means per fold: in older results, fitting includes compiling and predicting."
+    return " ".join([note, *imported_times(board.rows, board.comparison.titles)])
 
 
 def shows_times(board: Leaderboard) -> bool:
@@ -166,6 +168,7 @@ def short_ranking(board: Leaderboard, most: int) -> tuple[str, list[str], list[l
     comparison, table = board.comparison, board.table
     criteria = leading(board.criterion, key_criteria(comparison.criteria))[:3]
     titles = [criterion.title for criterion in criteria]
+    over_folds = "Mean ± sd over folds." if comparison.n_folds.max() > 1 else "Values of a single fold."
     if len(table) == 1 and not board.single:
         means, sds = (
             found.xs(table.index[0], axis=1, level=1) for found in (comparison.means, comparison.sds)
@@ -176,7 +179,7 @@ def short_ranking(board: Leaderboard, most: int) -> tuple[str, list[str], list[l
             rows.append(
                 ["", name, *(mean_and_sd(mean, sd, decimals([mean], [sd]), "±") for mean, sd in pairs)]
             )
-        return f"Mean ± sd over folds. {direction_sentence(criteria)}", ["", "dataset", *titles], rows
+        return f"{over_folds} {direction_sentence(criteria)}", ["", "dataset", *titles], rows
     single = board.single
     columns = {"#": table["place"].astype(str), "method": table["name"]}
     for criterion in criteria:
@@ -193,8 +196,8 @@ def short_ranking(board: Leaderboard, most: int) -> tuple[str, list[str], list[l
     ]
     caption = f"Means {comparison.scope(board.criterion)}, in order of average rank."
     if single:
-        caption = "Mean ± sd over folds."
-    if shows_times(board) and not board.timed_alone:
+        caption = over_folds
+    if shows_times(board) and (not board.timed_alone or imported_times(board.rows, comparison.titles)):
         caption += f" {times_note(board)}"
     if len(shown) < len(table):
         caption += f" {len(shown)} of {len(table)} methods; the report has them all."

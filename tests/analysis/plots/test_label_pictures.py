@@ -10,7 +10,9 @@ def test_labels_are_ordered_by_size_and_folds_are_pooled():
     counts = pd.DataFrame(rows, columns=["label", "n_train_positive", "tp", "fp", "fn"]).assign(method="m")
     true_positives, f1 = (axes.lines[0].get_ydata() for axes in per_label(counts, {"m": "M"}).axes)
     assert list(true_positives) == [4, 1, 0]
-    assert list(f1) == pytest.approx([0.8, 0.5, np.nan], nan_ok=True)  # no positive test row, so no F1
+    assert list(f1) == pytest.approx([0.8, 0.5, np.nan], nan_ok=True)  # never true or predicted, so no F1
+    wrong = per_label(counts.assign(fp=1), {"m": "M"}).axes[1].lines[0].get_ydata()
+    assert wrong[-1] == 0  # as in the table of each label
 
 
 def test_a_long_rule_curve_is_thinned_but_counted_in_full():

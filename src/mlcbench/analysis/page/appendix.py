@@ -6,7 +6,9 @@ from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.citations import criterion_terms, method_terms
 from mlcbench.analysis.criteria import direction_sentence
 from mlcbench.analysis.digits import seconds
+from mlcbench.analysis.failures import failure_counts, failure_sentences
 from mlcbench.analysis.leaderboard import mean_seconds
+from mlcbench.analysis.origins import imported_times
 from mlcbench.analysis.page.document import Entry, ReportTable, Row, Section, Text, block, label, plain_table
 from mlcbench.analysis.page.protocol import tests_paragraph
 from mlcbench.analysis.statistics import MIN_DATASETS, RESAMPLES
@@ -87,6 +89,9 @@ def times_section(analysis: Analysis) -> Section:
     ]
     header = [label("Method"), *map(Entry, ["Fastest", "Median", "Slowest"]), label("Slowest on")]
     caption = "Mean seconds per fold to fit and predict, on the fastest, the median and the slowest dataset."
+    if failed := failure_sentences(failure_counts(analysis.results), analysis.titles.methods, ranked=False):
+        failed.append("Failed folds, which include time-outs, have no time and are left out.")
+    caption = " ".join([caption, *failed, *imported_times(analysis.results, analysis.titles.methods)])
     data, note = total.reset_index(allow_duplicates=True), "The CSV file in tables/ has every dataset."
     table = ReportTable("times", caption, [header], rows, data, sortable=True, note=note)
     table.shown = shown.reset_index()

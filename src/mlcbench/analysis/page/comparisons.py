@@ -89,7 +89,9 @@ def diagrams(analysis: Analysis, view: str, comparison: Comparison, *, alone: bo
         reading = f"A star marks a method that {tests} can tell from {comparison.titles[control]}."
 
     def diagram(criterion: Criterion) -> Plot:
-        caption = f"{place}: average ranks on {criterion.title}, where 1 is best. {reading}"
+        caption = f"{place}: average ranks on {criterion.title}, where 1 is best."
+        if not comparison.cannot_reject(criterion):
+            caption += f" {reading}"
         draw = partial(critical_differences, comparison, criterion, place, control)
         note = "For another criterion, give --headline." if len(criteria) < len(comparison.criteria) else ""
         return Plot(f"cd {view} {comparison.title} {criterion.title}", caption, draw, note)

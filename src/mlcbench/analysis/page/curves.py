@@ -45,7 +45,7 @@ def sensitivity_section(analysis: Analysis, runs: Sequence[Record]) -> Section:
     for curves in setting_curves(analysis.results, analysis.criteria, configs, analysis.titles):
         panel = _panel(analysis, curves, f"sensitivity {curves.name}")
         panels.append(
-            Section(curves.name, with_caveats([panel], [_TEST_RESULTS, *curves.comparison.caveats]))
+            Section(curves.name, with_caveats([panel], [_TEST_RESULTS, *curves.comparison.data_caveats]))
         )
     return tabs("setting", panels, "Sensitivity")
 

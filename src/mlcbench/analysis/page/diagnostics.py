@@ -79,7 +79,7 @@ def _label_plots(
     over = f", over {len(folds)} folds" if len(folds) > 1 else ""
     caption = (
         f"{place}: true positives and F1 on the test rows{over}, with labels ordered by their training "
-        "size. A label with no positive test row has no F1."
+        "size. A label that is never true and never predicted has no F1."
     )
     plots: list[Part] = [
         Plot(f"labels {place}", caption, partial(labels.per_label, counts, titles, place, own))

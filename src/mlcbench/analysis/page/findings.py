@@ -70,16 +70,17 @@ def cautions(analysis: Analysis) -> list[Text]:
             f"{_span([c.n_datasets for c in few])}, where a test needs {MIN_DATASETS}. The report shows the "
             "means there, and any difference may be chance."
         )
-    if weak := [c for c in analysis.groups if c.testable and not c.can_reject]:
+    headline = analysis.headline
+    if weak := [c for c in analysis.groups if c.pairs_cannot_reject(headline)]:
         notes.append(
-            f"With {_span([c.n_datasets for c in weak])} datasets and "
-            f"{_span([len(c.methods) for c in weak])} methods, no pairwise test can be significant in: "
-            f"{_titles(weak)}. {REMEDY}"
+            f"With {_span([len(c.scores(headline)) for c in weak])} datasets and "
+            f"{_span([len(c.methods) for c in weak])} methods, no pairwise test can be significant on "
+            f"{headline.title} in: {_titles(weak)}. {REMEDY}"
         )
-    if weak := [c for c in analysis.groups if c.can_reject and c.friedman_cannot_reject(analysis.headline)]:
+    if gated := [c for c in analysis.groups if c not in weak and c.friedman_cannot_reject(headline)]:
         notes.append(
-            f"With {_span([c.n_datasets for c in weak])} datasets, {too_many_criteria(analysis.headline)} "
-            f"in: {_titles(weak)}. {FEWER_CRITERIA}"
+            f"With {_span([len(c.scores(headline)) for c in gated])} datasets, {too_many_criteria(headline)} "
+            f"in: {_titles(gated)}. {FEWER_CRITERIA}"
         )
     if analysis.caveats:
         notes.append(" ".join(analysis.caveats))
@@ -199,11 +200,11 @@ def _leader(analysis: Analysis, comparison: Comparison, criterion: Criterion, *,
     winners, losers = (pairs["b"].where(pairs["decision"] == side, pairs["a"]) for side in (1, -1))
     beaten = [titles[method] for method in losers[winners == best]]
     shared = f", shared with {listing(map(titles.__getitem__, level), MAX_NAMED)}" if level else ""
-    if comparison.controls and best not in comparison.controls:  # so it was tested against those alone
+    if not comparison.can_test(criterion) or comparison.cannot_reject(criterion):
+        verdict = "on too few datasets for any difference to be significant"
+    elif comparison.controls and best not in comparison.controls:  # so it was tested against those alone
         named = listing(beaten or map(titles.__getitem__, comparison.controls), MAX_NAMED)
         verdict = f"and is{'' if beaten else ' not'} significantly better than {named}"
-    elif not comparison.can_test(criterion):
-        verdict = "on too few datasets for a test"
     elif not beaten:
         verdict = "but is not significantly better than any other method"
     elif len(beaten) == len(titles) - 1 > 1:

@@ -44,9 +44,14 @@ def settings_text(settings: Record) -> str:
     )
 
 
+def recorded_config(row: Record, runs: Sequence[Record]) -> Record:
+    """The config of a result's method, as its run recorded it; empty if there is no record."""
+    name = row["method"].removesuffix(row[FOLDER_MARK])
+    return next((run["methods"].get(name, {}) for run in runs if run["run_id"] == row["run_id"]), {})
+
+
 def method_sentences(analysis: Analysis, runs: Sequence[Record]) -> list[str]:
     """What each part of the methods did. Methods are named only where they differ in it."""
-    configs = {(run["run_id"], name): config for run in runs for name, config in run["methods"].items()}
     with_text = {run["run_id"] for run in runs if any(d.get("has_text") for d in run["datasets"].values())}
     columns = ["run_id", "method", "parts", "variant", "label", "origin", FOLDER_MARK, *CHOICES]
     rows = analysis.results[~has_failed(analysis.results)].reindex(columns=columns, fill_value="{}")
@@ -55,8 +60,7 @@ def method_sentences(analysis: Analysis, runs: Sequence[Record]) -> list[str]:
     meanings: dict[str, None] = {}
     for row in rows.drop_duplicates(["run_id", "method"]).to_dict("records"):
         title = analysis.titles[row["method"]]
-        config = configs.get((row["run_id"], row["method"].removesuffix(row[FOLDER_MARK])))
-        if config is None:
+        if not (config := recorded_config(row, runs)):
             unrecorded[title] = None
             continue
         names = {axis: analysis.titles.level(axis, row[axis]) for axis in CHOICES}

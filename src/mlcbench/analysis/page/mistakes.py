@@ -1,15 +1,17 @@
 """The section on a single dataset: each label's scores, confusions, calibration and the worst rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path, PurePath
 
 from mlcbench.analysis import mistakes
 from mlcbench.analysis.analyse import Analysis
+from mlcbench.analysis.criteria import BUILT_IN
 from mlcbench.analysis.leaderboard import Leaderboard
 from mlcbench.analysis.page.document import Part, Plot, ReportTable, Section, Text, plain_table, tabs
+from mlcbench.analysis.page.method_settings import recorded_config
 from mlcbench.analysis.plots.labels import MIN_SCORES, reliability
-from mlcbench.analysis.traits import Record
+from mlcbench.analysis.traits import Record, recorded_datasets
 from mlcbench.analysis.words import counted, listing
 from mlcbench.results.decisions import Decisions
 
@@ -19,12 +21,10 @@ MAX_LABELS = 1000  # on the page
 MAX_LISTED = 20
 
 
-def mistakes_section(analysis: Analysis, folders: Sequence[Path], recorded: Mapping[str, Record]) -> Section:
+def mistakes_section(analysis: Analysis, folders: Sequence[Path], runs: Sequence[Record]) -> Section:
     """For each leaderboard of one dataset: the user's methods, then the best that have stored decisions."""
     boards = [board for board in analysis.boards if board.single]
-    panels = [
-        Section(b.comparison.title, _parts(analysis, b, folders, recorded)) for b in boards[:MAX_BOARDS]
-    ]
+    panels = [Section(b.comparison.title, _parts(analysis, b, folders, runs)) for b in boards[:MAX_BOARDS]]
     section = tabs("board", panels, "Labels and errors")
     if section.parts and len(boards) > MAX_BOARDS:
         more = Text(
@@ -35,16 +35,18 @@ def mistakes_section(analysis: Analysis, folders: Sequence[Path], recorded: Mapp
 
 
 def _parts(
-    analysis: Analysis, board: Leaderboard, folders: Sequence[Path], recorded: Mapping[str, Record]
+    analysis: Analysis, board: Leaderboard, folders: Sequence[Path], runs: Sequence[Record]
 ) -> list[Part]:
     # One seed tests each row once.
     rows = board.rows[board.rows["seed"] == board.rows["seed"].min()]
     rows = rows[rows.groupby("fold")["method"].transform("size") == rows["method"].nunique()]
     found: dict[str, Decisions] = {}
+    which: dict[str, str] = {}
     for method in dict.fromkeys([*board.subjects, *board.table.index]):
         own = rows[rows["method"] == method]
         if len(own) and len(found) < MAX_METHODS and (decisions := mistakes.pooled_decisions(own, folders)):
-            found[board.table["name"][method]] = decisions
+            name = board.table["name"][method]
+            found[name], which[name] = decisions, _which_decisions(own.iloc[0], runs)
     if not found:
         return []
     dataset = rows["dataset"].iloc[0]
@@ -55,10 +57,10 @@ def _parts(
         tested += f" with seed {rows['seed'].iloc[0]}"
     place = board.comparison.title if board.comparison.group else ""
     on = dataset if place in ("", dataset) else f"{dataset} ({place})"
-    options = recorded.get(dataset, {}).get("dataset", {})
+    options = recorded_datasets(rows, runs)[dataset].get("dataset", {})
     panels = []
     for name, decisions in found.items():
-        start, stem = f"{name} on {on}, over the {tested}", f"{place} {name}"
+        start, stem = f"{name} on {on}{which[name]}, over the {tested}", f"{place} {name}"
         shown = [
             Section("Each label", [_label_table(decisions, start, stem)]),
             Section("Confused labels", _confusion_table(decisions, start, stem)),
@@ -75,6 +77,12 @@ def _parts(
     if len(found) == MAX_METHODS < len(board.table):
         parts.append(Text("For another method, name it with --baseline or --where.", style="aside"))
     return parts
+
+
+def _which_decisions(row: Record, runs: Sequence[Record]) -> str:
+    """A clause for a threshold rule that decides for each criterion apart, as only one set is stored."""
+    name = recorded_config(row, runs).get("threshold", {}).get("criterion")
+    return next((f", with its decisions for {c.title}" for c in BUILT_IN if c.name == name), "")
 
 
 def _label_table(decisions: Decisions, start: str, stem: str) -> ReportTable:

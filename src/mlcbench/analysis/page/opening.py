@@ -105,7 +105,8 @@ def _table(board: Leaderboard, times: str) -> ReportTable:
         columns[Entry("Average rank")] = [number_cell(rank, 2) for rank in table["rank"]]
         columns[Entry("Wins", "high")] = [Entry(str(wins), order=wins) for wins in table["wins"]]
         caption += (
-            " Places go by average rank. A win is a dataset on which a method is the best, alone or not."
+            " Places go by average rank. A win is a dataset on which a method is the best, alone or not, "
+            "unless all methods tie."
         )
     elif table["sd"].notna().any():
         caption += " Mean ± standard deviation over folds and seeds."

@@ -1,6 +1,6 @@
 """Tables over all criteria: the changes and ranks within many comparisons, and the Friedman tests of one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,8 @@ from mlcbench.analysis.criteria import Criterion, direction_sentence
 from mlcbench.analysis.digits import number, p_value
 from mlcbench.analysis.page.document import Entry, Part, ReportTable, Row, block, label, styles
 from mlcbench.analysis.page.pair_tables import change_cell, change_digits, keyed, marks_caption, spelled_out
-from mlcbench.analysis.page.tables import place
-from mlcbench.analysis.words import counted
+from mlcbench.analysis.page.tables import fewer_datasets, place
+from mlcbench.analysis.words import counted, listing
 
 
 def changes_overview(analysis: Analysis, view: str, comparisons: Sequence[Comparison]) -> ReportTable:
@@ -35,6 +35,9 @@ def changes_overview(analysis: Analysis, view: str, comparisons: Sequence[Compar
     caption += direction_sentence(analysis.criteria)
     if tested := [comparison for comparison in comparisons if comparison.testable]:
         caption += f" {marks_caption('the baseline', *tested)}"
+    caption += _by_group(
+        {c: [*fewer_datasets(c, c.criteria), *c.test_caveats(c.criteria)] for c in comparisons}
+    )
     return _overview(analysis, f"changes {view}", caption, rows, frames)
 
 
@@ -54,7 +57,20 @@ def ranks_overview(analysis: Analysis, view: str, comparisons: Sequence[Comparis
         f"Average ranks over datasets{view and ', '}{view}. Rank 1 is best, and the best in each group is "
         "bold, whether or not its lead is significant."
     )
+    caption += _by_group({c: fewer_datasets(c, c.criteria) for c in comparisons})
     return _overview(analysis, f"ranks {view}", caption, rows, frames)
+
+
+def _by_group(sentences: Mapping[Comparison, Sequence[str]]) -> str:
+    """The groups' sentences for a caption, each once. One that is not true of all names its groups."""
+    groups: dict[str, list[str]] = {}
+    for comparison, texts in sentences.items():
+        for text in texts:
+            groups.setdefault(text, []).append(comparison.title)
+    return "".join(
+        f" {text}" if len(titles) == len(sentences) else f" {listing(titles, 6)}: {text}"
+        for text, titles in groups.items()
+    )
 
 
 def _group_rows(comparison: Comparison, methods: Sequence[str], columns: list[list[Entry]]) -> list[Row]:
@@ -99,5 +115,7 @@ def friedman_table(view: str, comparison: Comparison, criteria: Sequence[Criteri
         f"values are for one criterion at α = {alpha:g}. Holm's method adjusts Friedman's p over the "
         "criteria, and a significant one is bold."
     )
+    tested = [criterion for criterion in criteria if criterion.name in tests.index]
+    caption = " ".join([caption, *fewer_datasets(comparison, tested)])
     data = keyed(comparison, tests.rename_axis("criterion").reset_index())
     return [ReportTable(f"friedman {view} {comparison.title}", caption, header, rows, data)]

@@ -15,7 +15,7 @@ from mlcbench.analysis.compared import Comparison
 from mlcbench.analysis.criteria import Criterion, direction_sentence
 from mlcbench.analysis.digits import decimals, number, p_value
 from mlcbench.analysis.page.document import Entry, Part, ReportTable, Row, block, label, styles
-from mlcbench.analysis.page.tables import place
+from mlcbench.analysis.page.tables import fewer_datasets, place
 from mlcbench.analysis.words import counted
 
 MAX_COLUMNS = 9  # what fits a journal's line
@@ -146,6 +146,7 @@ def tests_table(analysis: Analysis, view: str, comparison: Comparison) -> Report
         f"{place(view, comparison)}: tests over {counted(comparison.n_datasets, 'dataset')}. {content} "
         f"{_adjustment(comparison)} {marks}"
     )
+    caption = " ".join([caption, *fewer_datasets(comparison, criteria)])
     pairs, ranks = comparison.pairs, comparison.ranks.stack()
     ranked = {
         f"rank_{side}": ranks.reindex(pd.MultiIndex.from_frame(pairs[["criterion", side]])).to_numpy()
@@ -233,6 +234,7 @@ def effects_table(analysis: Analysis, view: str, comparison: Comparison) -> Repo
         caption += (
             f" Intervals are bootstrapped over datasets and not adjusted. {marks_caption(other, comparison)}"
         )
+    caption = " ".join([caption, *fewer_datasets(comparison, comparison.criteria)])
     data = spelled_out(comparison, comparison.pairs)
     return _narrowed(ReportTable(f"effects {view} {comparison.title}", caption, [header], rows, data), focus)
 

@@ -10,18 +10,34 @@ from mlcbench.analysis.analyse import Analysis
 from mlcbench.analysis.axes import conditions, level_sets
 from mlcbench.analysis.fit_warnings import fit_warnings, warning_sentences
 from mlcbench.analysis.gaps import lacks_values
-from mlcbench.analysis.origins import origin_sentences
+from mlcbench.analysis.origins import is_fitted_here, origin_sentences
 from mlcbench.analysis.page.method_settings import method_sentences, settings_text
 from mlcbench.analysis.traits import Record, recorded_datasets
 from mlcbench.analysis.words import counted, listing
 from mlcbench.conditions import Condition
 
+_CV = "{n_folds}-fold cross-validation"
+_GIVEN = "the given train/test split"
+_HOLDOUT = "one stratified split that tests on a third of the rows"
+_IN_TIME = (
+    _CV + " on periods of time, each tested after training on earlier rows alone, in the inner folds too"
+)
 _STRATEGIES = {
-    "shuffle": "shuffled folds",
-    "holdout": "one stratified split that tests on a third of the rows",
-    "time": "periods of time, each tested after training on earlier rows alone, in the inner folds too",
-    "iterative": "the iteratively stratified folds of scikit-multilearn",
-    "stratified": "iteratively stratified folds (Sechidis et al., 2011)",
+    "split": _GIVEN,
+    "holdout": _HOLDOUT,
+    "time": _IN_TIME,
+    "shuffle": _CV + " on shuffled folds",
+    "iterative": _CV + " on the iteratively stratified folds of scikit-multilearn",
+    "stratified": _CV + " on iteratively stratified folds (Sechidis et al., 2011)",
+}
+# Groups of rows are dealt by our own rule, whichever strategy stratifies.
+_GROUPED_STRATEGIES = {
+    "split": _GIVEN,
+    "holdout": _HOLDOUT + ", and keeps rows with the same {column} together",
+    "time": _IN_TIME + ", less the rows with the same {column} as a tested row",
+    "shuffle": _CV + " on folds that keep rows with the same {column} together",
+    "iterative": _CV + " on stratified folds that keep rows with the same {column} together",
+    "stratified": _CV + " on stratified folds that keep rows with the same {column} together",
 }
 _MULAN = "0/0 was taken as 1 where nothing was true or predicted, and otherwise as 0"
 _ZERO_RULES = {
@@ -97,8 +113,7 @@ def protocol(analysis: Analysis, runs: Sequence[Record], n_pending: int) -> str:
         "Methods were compared on the same folds, and a method's value on a dataset is its mean over them.",
         *analysis.caveats,
         *_missing_folds(analysis, n_pending),
-        "Missing values were replaced by the training rows' mean. No test label was used for scaling, "
-        "feature selection, tuning or thresholds.",
+        *_safeguards(results),
         *origin_sentences(results, analysis.titles.methods),
         *method_sentences(analysis, runs),
         *warning_sentences(fit_warnings(results, analysis.titles.methods)),
@@ -115,6 +130,22 @@ def protocol(analysis: Analysis, runs: Sequence[Record], n_pending: int) -> str:
     return " ".join(sentences)
 
 
+def _safeguards(results: pd.DataFrame) -> list[str]:
+    """What mlcbench can vouch for, which is only what it fitted."""
+    fitted = is_fitted_here(results)
+    if not fitted.any():
+        return []
+    uses = "scaling, feature selection, tuning or thresholds"
+    if fitted.all():
+        return [
+            f"Missing values were replaced by the training rows' mean. No test label was used for {uses}."
+        ]
+    return [
+        "In the methods that mlcbench fitted, missing values were replaced by the training rows' mean, and "
+        f"no test label was used for {uses}."
+    ]
+
+
 def _conditions(results: pd.DataFrame) -> list[str]:
     if not conditions(results):
         return []
@@ -128,27 +159,19 @@ def _conditions(results: pd.DataFrame) -> list[str]:
     return sentences
 
 
-def _folds_in_words(way: str) -> str:
+def _folds_in_words(way: str, n_folds: int) -> str:
+    """`way` is one of `strategies`, or empty where it was not recorded."""
     strategy, _, column = way.partition(", grouped by ")
-    if column and strategy == "time":
-        return f"{_STRATEGIES[strategy]}, less the rows with the same {column} as a tested row"
-    if column and strategy == "holdout":
-        return f"{_STRATEGIES[strategy]}, and keeps rows with the same {column} together"
-    if column:  # these are dealt by our own rule, whichever strategy stratifies
-        kind = "folds" if strategy == "shuffle" else "stratified folds"
-        return f"{kind} that keep rows with the same {column} together"
-    return _STRATEGIES.get(strategy, f"{strategy} folds")
+    unknown = _CV if n_folds > 1 else "one train/test split"
+    words = (_GROUPED_STRATEGIES if column else _STRATEGIES).get(strategy, unknown)
+    return words.format(n_folds=n_folds, column=column)
 
 
 def _splits(results: pd.DataFrame, dealt: Mapping[str, str]) -> list[str]:
     kinds: dict[str, list[str]] = {}
     for (dataset, n_folds), rows in results.groupby(["dataset", "n_folds"]):
-        ways = dict.fromkeys(dealt[digest] for digest in rows["folds_hash"].unique() if digest in dealt)
-        how = " or ".join(_folds_in_words(way) for way in ways)
-        if n_folds > 1:
-            split = f"{n_folds}-fold cross-validation{how and f' on {how}'}"
-        else:
-            split = how if any(way.startswith("holdout") for way in ways) else "the given train/test split"
+        ways = [dealt[digest] for digest in rows["folds_hash"].unique() if digest in dealt] or [""]
+        split = " or ".join(dict.fromkeys(_folds_in_words(way, n_folds) for way in ways))
         seeds = sorted(rows["seed"].unique())
         named = listing(map(str, seeds), 10)
         repeats = f"{len(seeds)} times with the seeds {named}" if len(seeds) > 1 else f"with seed {named}"

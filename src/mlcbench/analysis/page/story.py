@@ -28,7 +28,6 @@ from mlcbench.analysis.words import counted, listing
 
 MAX_STORIES = 6
 MAX_NAMED = 30
-_GAP = "A gap is how far it is behind the best rival, and is negative where it is ahead."
 
 
 def story_section(analysis: Analysis, traits: pd.DataFrame) -> Section:
@@ -62,6 +61,18 @@ def _names(board: Leaderboard, methods: Sequence[str]) -> str:
     return listing(board.table["name"][list(methods)], MAX_NAMED, "; ")
 
 
+def _not_counting(story: Story) -> str:
+    """What must follow the word "rival" where the user's other methods are none."""
+    table = story.board.table
+    names = table["name"].drop([story.method, *story.rivals])
+    return f" (not counting {listing(names, 3, '; ')})" if len(names) else ""
+
+
+def _gap(story: Story) -> str:
+    rival = f"the best rival{_not_counting(story)}"
+    return f"A gap is how far it is behind {rival}, and is negative where it is ahead."
+
+
 def _rivals(story: Story) -> Iterator[str]:
     board, outcomes = story.board, story.outcomes
     table, criterion = board.table, board.criterion
@@ -73,6 +84,9 @@ def _rivals(story: Story) -> Iterator[str]:
             if found.any():
                 yield f"It is {word} {_names(board, table.index[found])}."
         yield "There are too few datasets to test whether any of that is significant."
+        return
+    if caveats := board.comparison.test_caveats([criterion]):
+        yield from caveats
         return
     for word, side in (("better", 1), ("worse", -1)):
         names = _names(board, outcomes.index[outcomes == side]) or "no method"
@@ -94,9 +108,9 @@ def _chances(story: Story) -> Iterator[str]:
         _per_cent, bayesian_signed_rank(losses[rival], losses[story.method], rope)
     )
     yield (
-        f"Against the highest-placed rival, {board.table['name'][rival]}, the Bayesian signed-rank test "
-        f"gives a chance of {better} that it is better, {equivalent} that the two are within {rope:g} of "
-        f"each other, and {worse} that it is worse."
+        f"Against the highest-placed rival{_not_counting(story)}, {board.table['name'][rival]}, the Bayesian "
+        f"signed-rank test gives a chance of {better} that it is better, {equivalent} that the two are "
+        f"within {rope:g} of each other, and {worse} that it is worse."
     )
 
 
@@ -121,7 +135,7 @@ def _datasets(story: Story) -> Iterator[str]:
     if len(table) < 2:
         return
     leads = table.index[table["gap"] < 0]
-    text = f"It beats every rival on {len(leads) or 'none'} of {len(table)} datasets"
+    text = f"It beats every rival{_not_counting(story)} on {len(leads) or 'none'} of {len(table)} datasets"
     if np.isfinite(median := table["gap"].median()):
         digits = decimals(story.board.table["mean"])
         text += f", and its median gap to each one's best rival is {number(median, digits, signed=True)}"
@@ -181,7 +195,7 @@ def _dataset_table(story: Story, name: str, stem: str) -> ReportTable:
     ]
     caption = (
         f"{name} on each dataset: its rank among {len(story.board.table)} methods, and its {criterion.title} "
-        f"({criterion.direction}). {_GAP}"
+        f"({criterion.direction}). {_gap(story)}"
     )
     header = [label("Dataset"), Entry("Rank"), *_BESIDE_BEST]
     note = "For the labels and errors of one dataset, add --where dataset=NAME."
@@ -207,7 +221,8 @@ def _criterion_table(story: Story, name: str, stem: str) -> ReportTable:
             del cells[2]
     caption = (
         f"{name} on each criterion, among {len(board.table)} methods "
-        f"{board.comparison.scope(board.criterion)}. The best rival is the one with the best mean. {_GAP}"
+        f"{board.comparison.scope(board.criterion)}. The best rival is the one with the best mean. "
+        f"{_gap(story)}"
     )
     data = data.rename(lambda key: criteria[key].key).rename_axis("criterion").reset_index()
     return ReportTable(f"by criterion {stem}", caption, [header], rows, data, sortable=True)
@@ -228,8 +243,8 @@ def _kind_table(story: Story, name: str, stem: str) -> ReportTable:
         rows.append([kind, *map(Entry, [*figures, *test])])
     titles = ["Datasets", "Average rank", "Median gap", "Spearman's ρ", "Adjusted p"]
     caption = (
-        f"{name} by kind of data, on {story.board.criterion.title}. {_GAP} ρ relates the gap to each measure "
-        "over all datasets, and its p-values are Holm-adjusted over the measures. The measures also go with "
-        "one another, so none is shown to be a cause."
+        f"{name} by kind of data, on {story.board.criterion.title}. {_gap(story)} ρ relates the gap to "
+        "each measure over all datasets, and its p-values are Holm-adjusted over the measures. The measures "
+        "also go with one another, so none is shown to be a cause."
     )
     return ReportTable(f"by kind {stem}", caption, [[label("Kind of data"), *map(Entry, titles)]], rows, data)

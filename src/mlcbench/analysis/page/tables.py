@@ -21,6 +21,16 @@ def place(view: str, comparison: Comparison) -> str:
     return ", ".join(filter(None, [comparison.title, view]))
 
 
+def fewer_datasets(comparison: Comparison, criteria: Sequence[Criterion]) -> list[str]:
+    """Sentences on the criteria that some of the comparison's datasets lack."""
+    sentences = []
+    for n, titles in comparison.titles_by_datasets(criteria).items():
+        if n < comparison.n_datasets:
+            count = {0: "no dataset counts", 1: "only 1 dataset counts"}.get(n, f"only {n} datasets count")
+            sentences.append(f"For {listing(titles)}, {count}.")
+    return sentences
+
+
 def _subject(comparison: Comparison, headline: Criterion) -> str | None:
     """The method that the marks are about: the user's best, or else the baseline."""
     return comparison.best_of(comparison.own or comparison.controls, headline)
@@ -128,9 +138,7 @@ def criteria_table(
     )
     if subject is not None and is_tested:
         caption += _marks_caption(comparison, subject)
-    for criterion in shown:
-        if (n := len(comparison.losses(criterion))) < comparison.n_datasets:
-            caption += f" For {criterion.title}, only {counted(n, 'dataset')} count."
+    caption = " ".join([caption, *fewer_datasets(comparison, shown)])
     if absent := [criterion.title for criterion in criteria if criterion not in shown]:
         caption += f" Not shown, as some method has no value: {listing(absent)}."
     data = data.join(pd.DataFrame(means | sds if comparison.single else means, methods))

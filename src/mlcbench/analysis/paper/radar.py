@@ -34,7 +34,7 @@ def radar_section(analysis: Analysis) -> Section:
                 draw = partial(radar, replace(c, criteria=criteria), place)
                 plot = Plot(f"radar {view} {c.title}", f"{place}: {c.n_datasets} datasets.", draw)
                 shared = analysis.titles.levels(dict(list(c.group.items())[:1]))
-                galleries.setdefault(shared, []).extend(with_caveats([plot], c.caveats))
+                galleries.setdefault(shared, []).extend(with_caveats([plot], c.data_caveats))
         panels = [Section(title, [Section("", plots, "gallery")]) for title, plots in galleries.items()]
         intro = Text("The best rank, 1, is at the centre: a smaller outline is better.")
         content[view] = [intro, tabs("ranks", panels)] if panels else []

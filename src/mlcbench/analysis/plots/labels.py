@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from mlcbench.analysis.mistakes import label_f1
 from mlcbench.analysis.plots.style import COLOURS, GRID, MUTED, legend_below, series_styles, titled_figure
 
 MAX_LABELS = 30
@@ -32,9 +33,7 @@ def label_results(counts: pd.DataFrame) -> pd.DataFrame:
     """True positives and F1 per method and label over all folds, with `position` 1 for the largest label."""
     sizes = counts.groupby("label")["n_train_positive"].mean().sort_values(ascending=False, kind="stable")
     totals = counts.groupby(["method", "label"], as_index=False)[["tp", "fp", "fn"]].sum()
-    f1 = (2 * totals["tp"] / (2 * totals["tp"] + totals["fp"] + totals["fn"])).where(
-        totals["tp"] + totals["fn"] > 0
-    )
+    f1 = label_f1(totals["tp"], totals["tp"] + totals["fn"], totals["tp"] + totals["fp"])
     positions = pd.Series(np.arange(1, len(sizes) + 1), index=sizes.index)
     return totals.assign(f1=f1, position=totals["label"].map(positions))
 

@@ -60,7 +60,7 @@ def critical_differences(
     order, runs, starred = list(ranks.index), [], set()
     if control:  # its rivals were not tested against each other, so no bar may join them
         starred = set(comparison.against(control, criterion).query("significant").index)
-    else:
+    elif not comparison.cannot_reject(criterion):  # or one bar would join all, whatever their ranks
         pairs = comparison.pairs_on(criterion).query("significant")
         runs = cliques(order, set(map(frozenset, zip(pairs["a"], pairs["b"], strict=True))))
     names = [wrapped(comparison.titles[m], 46, 1) + ("*" if m in starred else "") for m in order]
@@ -168,6 +168,8 @@ def _notes(comparison: Comparison, criterion: Criterion, control: str | None) ->
             f"Friedman test, adjusted {p_clause(p)}{'' if p < procedure.alpha else ', not significant'}"
         )
     notes.append(pairwise)
-    if control:
+    if comparison.cannot_reject(criterion):
+        notes.append("Too few datasets for any pair to differ significantly")
+    elif control:
         notes.append(f"* differs from {wrapped(comparison.titles[control], 36, 1)}")
     return notes
