@@ -285,3 +285,18 @@ def test_the_fields_of_a_correction_can_be_tuned():
     assert model.set_params(correction="scm", correction__epsilon=0.1).correction.epsilon == 0.1
     with pytest.raises(InputError, match="has no setting 'typo'"):
         model.set_params(correction__typo=1)
+
+
+@pytest.mark.parametrize("options", [{}, {"correction": "scm", "beta": 2, "threshold": 0.5}])
+def test_one_group_is_refused_where_rows_are_scored_out_of_fold(options):
+    with pytest.raises(InputError, match="in one group"):
+        mb.BinaryRelevance(LogisticRegression(), **options).fit(X / 16, Y, groups=np.zeros(60))
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "groups", "options"),
+    [(1, [0], {}), (2, None, {}), (4, [0, 0, 1, 1], {"correction": "scm"}), (4, [0] * 4, {"threshold": 0.5})],
+)
+def test_the_smallest_training_parts_are_fitted(n_rows, groups, options):
+    model = mb.BinaryRelevance(LogisticRegression(), **options).fit(X[:n_rows] / 16, Y[:n_rows], groups)
+    assert model.predict(X / 16).shape == Y.shape

@@ -112,7 +112,7 @@ def matched_cuts(
     losses = {goal: np.zeros(len(rules)) for goal, rules in candidates.items()}
     for fold in np.unique(inner_fold):
         held_out = inner_fold == fold
-        if held_out.all():  # a single row or group has no inner folds
+        if held_out.all():  # a single row has no inner folds
             break
         rows, truth = _Rows(scores[~held_out], Y[~held_out]), Y[held_out] == 1
         answer = LabelScores(scores[held_out], None if own is None else own[held_out])

@@ -80,7 +80,7 @@ def fit_methods(
                 _skip(corrected or group, number, error)
                 continue
             if not fits.stages:
-                raise InputError("tuning needs inner folds, and the training rows are a single row or group")
+                raise InputError("tuning needs inner folds, and the training rows are a single row")
             _judge(group, method, number, fits, fits.stages, table, Y)
 
     options = [_selected(method, families[method.correction], candidates) for method in methods]

@@ -124,8 +124,12 @@ def join_stages(pieces: Sequence[Sequence[Stage]], groups: Array) -> list[Stage]
 
 
 def _out_of_fold(learner: Learner, table: Table, rows: Array, y: Array, n_folds: int) -> tuple[Array, ...]:
-    """Those of the rows that a fold scores, with their classes and their scores."""
-    scores = y.astype(float)  # a lone class or group keeps these
+    """Those of the rows that a fold scores, with their classes and their scores.
+
+    The classes stand in for the scores if there is only one, which any fit would predict, or if this
+    problem's rows are all in one group, which no fold can hold out.
+    """
+    scores = y.astype(float)
     if not has_both_classes(y):
         return rows, y, scores
     if table.timeline is None:

@@ -130,7 +130,8 @@ class Transformation:
 
         def validate(rows: Array, shuffled: Array) -> Validation:
             labels = Y[shuffled]
-            problem_scores = labels.T.astype(float)  # a lone row or group keeps its own labels
+            # An inner stage may have one row or group. No fold can hold it out, so its labels stand in.
+            problem_scores = labels.T.astype(float)
             if train.timeline is None:
                 folds = split_labelsets(labels, resampling.validation_folds, train.groups_of(shuffled))
             else:
