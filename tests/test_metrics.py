@@ -11,7 +11,7 @@ from sklearn import metrics as sk
 from sklearn.metrics import precision_recall_fscore_support
 
 from mlcbench.errors import InputError
-from mlcbench.metrics import CRITERIA, TABLE, criteria
+from mlcbench.metrics import CRITERIA, TABLE, criteria, f1
 
 
 def test_a_worked_case():
@@ -185,3 +185,18 @@ def test_the_criteria_of_the_top_labels_and_the_brier_loss(batch):
     for k in (3, 5):
         hits = [np.take_along_axis(Y[:, o], np.argsort(-scores[:, o], 1, "stable"), 1)[:, :k] for o in orders]
         assert 1 - losses[f"p_at_{k}_loss"] == pytest.approx(np.sum(hits, axis=2).mean() / k)
+
+
+def test_margins_have_no_brier_loss():
+    losses = criteria([[1, 0]], [[1, 0]], [[4.0, -5.0]])
+    assert np.isnan(losses["brier_loss"]) and losses["ranking_loss"] == 0
+    assert criteria([[1, 0]], [[1, 0]], [[1 + 1e-13, 0]])["brier_loss"] == pytest.approx(0)
+
+
+def test_one_criterion_may_be_named_without_a_list():
+    assert criteria([[1, 0]], [[1, 1]], names="hamming_loss") == {"hamming_loss": 0.5}
+
+
+def test_an_unknown_average_is_refused():
+    with pytest.raises(InputError, match="valid values: example, macro, micro"):
+        f1([[1, 0]], [[1, 0]], "samples")

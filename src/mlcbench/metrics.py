@@ -12,6 +12,7 @@ from mlcbench.ranking import Ranking
 
 AVERAGES = {"example": 1, "macro": 0, "micro": None}  # the axis that each one counts along
 ZERO_DIVISIONS = ("skip", "mulan", 0, 1)
+_ROUNDING = 1e-6  # by which a probability may leave [0, 1]
 
 
 def _dense(values: Any) -> np.ndarray:
@@ -75,6 +76,8 @@ class _Evaluation:
     def brier(self) -> np.ndarray:
         if self.scores is None:
             raise InputError("the Brier loss needs scores")
+        if self.scores.min() < -_ROUNDING or self.scores.max() > 1 + _ROUNDING:
+            return np.array(np.nan)
         return (np.ascontiguousarray(self.scores, float) - self.Y).ravel() ** 2
 
     def _ranking(self, arrange: Callable[[np.ndarray], np.ndarray]) -> Ranking:
@@ -152,6 +155,7 @@ CRITERIA = tuple(criterion.name for criterion in _PAPER)  # the eleven of Trajdo
 
 def f1(Y: Any, predicted: Any, average: str, zero_division: str | int = "skip") -> float:
     """The example, macro or micro F1 of (n, L) predictions. `zero_division` is as for `criteria`."""
+    check_choice("average", average, AVERAGES)
     return _Evaluation(Y, predicted, zero_division=zero_division).ratio(average, *_F1)
 
 
@@ -160,7 +164,7 @@ def criteria(
     predicted: Any,
     scores: Any = None,
     *,
-    names: Iterable[str] | None = None,
+    names: str | Iterable[str] | None = None,
     zero_division: str | int = "skip",
 ) -> dict[str, float]:
     """The losses of a method's predictions. One that these rows leave undefined is NaN.
@@ -170,8 +174,9 @@ def criteria(
     Y, predicted : array or sparse matrix of shape (n_rows, n_labels)
         Of 0/1 or −1/1.
     scores : array of shape (n_rows, n_labels), optional
-        Higher for a likelier label.
-    names : list of str, optional
+        Higher for a likelier label. The Brier loss needs probabilities: it is NaN if a score is outside
+        [0, 1], as margins are.
+    names : str or list of str, optional
         Keys of `TABLE`. By default all of them; or with no scores, the eleven of `CRITERIA`.
     zero_division : {"skip", "mulan", 0, 1}, default="skip"
         What 0/0 is in precision, recall, F1 and Jaccard's index. To "mulan" it is 1 where there is nothing to
@@ -184,8 +189,10 @@ def criteria(
     0.25
     """
     evaluation = _Evaluation(Y, predicted, scores, zero_division)
+    if names is None:
+        names = CRITERIA if scores is None else TABLE
     losses = {}
-    for name in (CRITERIA if scores is None else TABLE) if names is None else names:
+    for name in [names] if isinstance(names, str) else names:
         check_choice("a criterion", name, TABLE)
         losses[name] = TABLE[name].loss(evaluation)
     return losses
