@@ -3,8 +3,10 @@ import pytest
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from mlcbench import make_estimator
+from mlcbench import KernelNaiveBayes, make_estimator
 from mlcbench.errors import InputError
+from mlcbench.multilabel.decompositions import BR
+from mlcbench.multilabel.pipeline import MultiLabelPipeline
 from mlcbench.multilabel.preparation import SCALINGS, Preparation, prepare
 from mlcbench.numerics import dense
 
@@ -48,7 +50,7 @@ def test_what_would_overflow_is_refused(train, test, scaling):
 
 def test_terms_mix_with_other_columns():
     train, test = sparse.csr_array([[np.nan, 0, 2, 0, 1], [7, 1, 1, 0, 0]]), [[np.nan, 1, 1, 9, 3]]
-    preparation = Preparation("none", term_counts=range(2, 5), nominal=[0, 1, 0, 0, 0]).fit(train)
+    preparation = Preparation("none", term_counts=range(2, 5), nominal=np.arange(5) == 1).fit(train)
     weights = TfidfTransformer().fit([[2, 1], [1, 0]]).transform([[1, 3]]).toarray()
     np.testing.assert_allclose(preparation.transform(test), np.c_[[[7, 1]], weights])
     assert preparation.nominal_.tolist() == [False, True, False, False]
@@ -60,6 +62,19 @@ def test_training_rows_with_no_word():
         Preparation(term_counts=True).fit([[0, 0]])
 
 
-def test_nominal_positions_are_not_read_as_a_mask():
+@pytest.mark.parametrize("positions", [[2], [0, 1, 2]])
+def test_nominal_positions_are_not_read_as_a_mask(positions):
     with pytest.raises(InputError, match="mask of 3 booleans"):
-        Preparation(nominal=[2]).fit(X)
+        Preparation(nominal=positions).fit(X)
+
+
+@pytest.mark.parametrize("zeros", [0, 40], ids=["dense", "sparse"])
+def test_a_gap_in_a_bases_nominal_feature_counts_as_the_commoner_value(zeros):
+    def scores(values):
+        rows = np.c_[with_column(values), np.zeros((60, zeros))]
+        model = MultiLabelPipeline(BR(), KernelNaiveBayes(nominal=[3]), threshold=0.5)
+        return model.fit(rows, Y).predict_proba(rows)
+
+    np.testing.assert_allclose(scores([0, 0, 1, np.nan]), scores([0, 0, 1, 0]))
+    with pytest.raises(InputError, match="more than two values"):
+        scores([0, 1, 2, np.nan])

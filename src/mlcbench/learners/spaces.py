@@ -15,6 +15,14 @@ MAX_QUANTILES = 5000
 _FARTHEST = 1e6  # in a feature's own unit. A query may lie so far out that its square would overflow
 
 
+def is_nearly_constant(low: Array, factors: Array) -> Array:
+    """Which columns vary only in their last bits, given their `column_range`.
+
+    An imputed mean can leave a constant column so, and scaling would blow that up.
+    """
+    return np.abs(low) * factors > 1e13
+
+
 @dataclass(frozen=True)
 class Standard:
     """Dense features with mean 0 and variance 1."""
@@ -25,7 +33,7 @@ class Standard:
     @classmethod
     def of(cls, X: Matrix) -> "Standard":
         low, factors = column_range(X)
-        factors[np.abs(low) * factors > 1e13] = 0  # constant, but for the last bits of an imputed mean
+        factors[is_nearly_constant(low, factors)] = 0
         unit = (dense(X) - low) * factors
         spans = np.divide(1.0, factors, out=np.zeros(len(low)), where=factors > 0)
         deviations = np.where(factors > 0, unit.std(axis=0), 1)

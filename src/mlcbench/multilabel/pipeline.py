@@ -13,7 +13,7 @@ from mlcbench.datasets.row_coder import RowCoder
 from mlcbench.decisions.thresholds import Threshold
 from mlcbench.docstrings import MULTILABEL_ATTRIBUTES, with_shared_docs
 from mlcbench.learners.estimators import own_nominal
-from mlcbench.learners.table import Table, nominal_mask
+from mlcbench.learners.table import Table
 from mlcbench.multilabel.classifier import _MultiLabelClassifier
 from mlcbench.multilabel.correcting import PAPER_BETAS
 from mlcbench.multilabel.method import Method
@@ -27,8 +27,8 @@ from mlcbench.numerics import Array
 def prepare_training_rows(method: "MultiLabelPipeline", X: Any, **columns: Any) -> tuple[Preparation, Table]:
     """A fitted copy of its preparation, and the prepared rows with their nominal features marked."""
     preparation = clone(method.preparation or Preparation()).set_params(**columns).fit(X)
-    X = preparation.transform(X)
-    return preparation, Table(X, preparation.nominal_ | nominal_mask(X, own_nominal(method.estimator)))
+    nominal = preparation.nominal_with(X, own_nominal(method.estimator))
+    return preparation, Table(preparation.transform(X), nominal)
 
 
 @with_shared_docs(MULTILABEL_ATTRIBUTES)

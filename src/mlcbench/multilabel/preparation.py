@@ -10,6 +10,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlcbench.errors import InputError, check_choice
+from mlcbench.learners.spaces import is_nearly_constant
+from mlcbench.learners.table import nominal_mask
 from mlcbench.numerics import Array, Matrix, as_matrix, column_range, dense, is_mostly_zero, shift_and_scale
 
 SCALINGS = ("standard", "minmax", "none", "auto")
@@ -101,8 +103,8 @@ class Preparation(TransformerMixin, BaseEstimator):
         """Take every statistic from X, of shape (n_samples, n_features), dense or sparse."""
         check_choice("scaling", self.scaling, SCALINGS)
         X = self._validated(X, reset=True)
-        self.nominal_ = np.zeros(X.shape[1], bool) if self.nominal is None else np.asarray(self.nominal, bool)
-        if self.nominal_.shape != X.shape[1:]:
+        self.nominal_ = np.zeros(X.shape[1], bool) if self.nominal is None else np.asarray(self.nominal)
+        if self.nominal_.dtype != bool or self.nominal_.shape != X.shape[1:]:
             raise InputError(f"nominal must be a mask of {X.shape[1]:,} booleans, one for each column of X")
         if self.term_counts:
             self._fit_terms(X)
@@ -135,6 +137,17 @@ class Preparation(TransformerMixin, BaseEstimator):
             return scaled
         is_usable = (self.factor_ > 0) | (np.abs(self.means_) <= _LARGEST)
         return X if is_usable.all() else shift_and_scale(X, np.zeros(len(is_usable)), 1.0 * is_usable)
+
+    def nominal_with(self, X: Any, declared: Any) -> Array:
+        """`nominal_`, and the prepared columns that a base's own `nominal` names. X holds the training rows.
+
+        Those columns must have two values before imputing, whose mean would be a third.
+        """
+        if declared is None:
+            return self.nominal_
+        X = self._stored(self._weighted(self._validated(X, reset=False)))
+        highest = dense(_impute(X, np.full(X.shape[1], -np.inf)).max(axis=0)).ravel()
+        return self.nominal_ | nominal_mask(_impute(X, highest), declared)
 
     def _fit_terms(self, X: Matrix) -> None:
         columns = np.arange(X.shape[1])
@@ -177,8 +190,7 @@ def _scale(X: Matrix, means: Array, scaling: str) -> tuple[Array, Array]:
     shift, factor = column_range(X)
     if np.isinf(factor).any() or np.isinf(dense(X.max(axis=0)).ravel() - shift).any():
         raise InputError("a feature's range is beyond 1e±308, which cannot be computed with; rescale it")
-    # Imputing can leave a constant column varying in its last bit, which scaling would blow up.
-    factor[np.abs(shift) * factor > 1e13] = 0
+    factor[is_nearly_constant(shift, factor)] = 0
     if scaling == "standard":
         if ((factor > _LARGEST) | ((factor > 0) & (factor < 1 / _LARGEST))).any():
             raise InputError("a feature's range is beyond 1e±150, which cannot be standardised; rescale it")
