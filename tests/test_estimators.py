@@ -300,3 +300,21 @@ def test_one_group_is_refused_where_rows_are_scored_out_of_fold(options):
 def test_the_smallest_training_parts_are_fitted(n_rows, groups, options):
     model = mb.BinaryRelevance(LogisticRegression(), **options).fit(X[:n_rows] / 16, Y[:n_rows], groups)
     assert model.predict(X / 16).shape == Y.shape
+
+
+def test_the_error_with_a_dataframe_is_shown_if_an_array_fails_too():
+    base = make_pipeline(make_column_transformer(("passthrough", ["typo"])), LogisticRegression())
+    with pytest.raises(ValueError, match="not a column of the dataframe") as caught:
+        mb.BinaryRelevance(base).fit(pd.DataFrame(X).add_prefix("x"), Y)
+    assert "only supported for dataframes" in caught.value.__notes__[-1]
+
+
+def test_a_fit_that_ran_out_of_memory_is_not_tried_again_with_an_array():
+    class Greedy(LogisticRegression):
+        def fit(self, X, y):
+            if isinstance(X, pd.DataFrame):
+                raise MemoryError
+            return super().fit(X, y)
+
+    with pytest.raises(MemoryError):
+        mb.BinaryRelevance(Greedy()).fit(pd.DataFrame(X / 16), Y)

@@ -147,15 +147,23 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
 
     def _fit_model(self, X: Any, method: Method, fit_table: Callable[[Table], MultiLabelModel]) -> None:
         self._raw = _base_reads(method) and not _is_numeric(X)
-        if _base_reads(method) and not self._raw and hasattr(X, "iloc"):
-            # Nothing says whether a classifier takes a DataFrame. One written for arrays gets an array.
-            with suppress(Exception):
-                self._raw = True
+        if self._raw or not _base_reads(method) or not hasattr(X, "iloc"):
+            self.model_ = fit_table(self._table(X, method, reset=True))
+            return
+        # Nothing says whether a classifier takes a DataFrame. One written for arrays gets an array.
+        try:
+            self._raw = True
+            self.model_ = fit_table(self._table(X, method, reset=True))
+            self.model_.answer(RawTable(X.iloc[:2]))
+        except MemoryError:
+            raise
+        except Exception as with_frame:
+            try:
+                self._raw = False
                 self.model_ = fit_table(self._table(X, method, reset=True))
-                self.model_.answer(RawTable(X.iloc[:2]))
-                return
-            self._raw = False
-        self.model_ = fit_table(self._table(X, method, reset=True))
+            except Exception as with_array:
+                with_frame.add_note(f"X was a DataFrame. With an array the fit failed too: {with_array!r}")
+                raise with_frame from with_array
 
     def _answer(self, X: Any, decide: bool) -> LabelScores:
         check_is_fitted(self, "model_")
@@ -170,6 +178,14 @@ class _MultiLabelClassifier(MetaEstimatorMixin, ClassifierMixin, DataclassParams
         """The labels whose scores reach their thresholds, of shape (n_samples, n_labels)."""
         answer = self._answer(X, decide=True)
         return self._targets.decode(answer.scores, self.model_.decider.predict(answer))
+
+    def row_thresholds(self, scores: Array, predicted: Array) -> Array:
+        """The thresholds of each row and label, given the rows' `predict_proba` and `predict`.
+
+        They differ between rows only where `thresholds_` is None.
+        """
+        check_is_fitted(self, "model_")
+        return self.model_.decider.thresholds(LabelScores(scores, predicted))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

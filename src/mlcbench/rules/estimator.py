@@ -19,7 +19,6 @@ from mlcbench.rules.irar import IRAR
 from mlcbench.rules.lcs import LCS
 from mlcbench.rules.lrwar import LRwAR
 from mlcbench.rules.rule_set import check_thresholds
-from mlcbench.scores import LabelScores
 from mlcbench.third_party import count_rows, innermost, read_scores
 
 RuleMethod = IRAR | LCS | LRwAR
@@ -122,8 +121,7 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, DataclassPara
         """The corrected 0/1 labels, of shape (n_rows, n_labels)."""
         scores, thresholds = self.predict_proba(X), self.thresholds_
         if thresholds is None:
-            answer = LabelScores(scores, self.estimator_.predict(X))
-            thresholds = innermost(self.estimator_).model_.decider.thresholds(answer)
+            thresholds = innermost(self.estimator_).row_thresholds(scores, self.estimator_.predict(X))
         return self.rule_set_.apply(scores, thresholds).astype(int)
 
     def predict_proba(self, X: Any) -> np.ndarray:
