@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -133,11 +133,15 @@ class Scores:
         )
 
 
+def settings_text(settings: dict[str, Any]) -> str:
+    """A candidate's settings, as messages show them."""
+    return ", ".join(f"{name}={value}" for name, value in settings.items())
+
+
 def skip_warning(candidate: str, reason: str) -> str:
     """For an entry of `Scores.skipped_by`.
 
     >>> skip_warning('{"base.C": 0.1}', "scored NaN")
     'tuning skips base.C=0.1, which scored NaN'
     """
-    settings = ", ".join(f"{name}={value}" for name, value in json.loads(candidate).items())
-    return f"tuning skips {settings}, which {reason}"
+    return f"tuning skips {settings_text(json.loads(candidate))}, which {reason}"

@@ -9,6 +9,8 @@ from mlcbench.decisions.thresholds import Cut, Fixed, Matched, SCut
 from mlcbench.errors import InputError
 from mlcbench.learners.logistic import LogisticClassifier
 from mlcbench.metrics import criteria
+from mlcbench.multilabel.decompositions import BR
+from mlcbench.multilabel.pipeline import MultiLabelPipeline
 from mlcbench.scores import LabelScores, Option, Scores
 
 GOALS = ["hamming_loss", "zero_one_loss", "example_f1_loss", "macro_f1_loss", "micro_f1_loss"]
@@ -84,3 +86,15 @@ def test_one_row_has_no_inner_folds_and_is_still_decided():
 def test_a_criterion_that_reads_no_decisions_cannot_choose_them():
     with pytest.raises(InputError, match=r"threshold\.criterion is 'ranking_loss'"):
         DecisionRule(Matched(criterion="ranking_loss"))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"target": [7]}, "target must list .* from 0 to 2"), ({"zero_division": "x"}, "zero_division is 'x'")],
+)
+@pytest.mark.parametrize("threshold", ["matched", "scut"])
+def test_a_wrong_setting_of_the_decisions_is_refused(threshold, options, message):
+    with pytest.raises(InputError, match=message):
+        MultiLabelPipeline(BR(), LogisticClassifier(), threshold=threshold, **options).fit(
+            np.eye(3), np.eye(3)
+        )

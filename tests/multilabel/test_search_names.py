@@ -10,8 +10,10 @@ from sklearn.pipeline import make_pipeline
 
 from mlcbench import BinaryRelevance, make_estimator
 from mlcbench.errors import InputError
+from mlcbench.learners.logistic import LogisticClassifier
 from mlcbench.multilabel.base import Base
 from mlcbench.multilabel.decompositions import BR
+from mlcbench.multilabel.pipeline import MultiLabelPipeline
 from mlcbench.multilabel.tuning import Tuning
 
 
@@ -82,3 +84,17 @@ def test_a_setting_that_lightgbm_accepts_takes_effect(settings):
         return method.fit(X, Y).predict_proba(X)
 
     assert not np.allclose(scores(), scores(*(f"+base.estimator.{text}" for text in settings.split())))
+
+
+def test_a_search_space_may_be_an_array():
+    def chosen(values):
+        X = np.random.default_rng(0).normal(size=(40, 2))
+        model = MultiLabelPipeline(BR(), LogisticClassifier(), tuning=Tuning({"base.C": values}))
+        return model.fit(X, X > 0).chosen_
+
+    assert chosen(np.logspace(-2, 2, 3)) == chosen([0.01, 1, 100])
+
+
+def test_a_wrong_strategy_is_called_by_its_name():
+    with pytest.raises(InputError, match="strategy is 'x'"):
+        Tuning({"base.C": [1]}, strategy="x")

@@ -9,8 +9,9 @@ import numpy as np
 from mlcbench.decisions.matched import GOALS, matched_cuts
 from mlcbench.decisions.thresholds import Cut, Matched, Own, Threshold
 from mlcbench.errors import InputError, check_choice
-from mlcbench.metrics import TABLE, criteria
+from mlcbench.metrics import TABLE, ZERO_DIVISIONS, criteria
 from mlcbench.numerics import Array
+from mlcbench.rules.mining import label_positions
 from mlcbench.scores import LabelScores, Option, Scores
 
 
@@ -27,6 +28,12 @@ class DecisionRule:
     def __post_init__(self) -> None:
         if isinstance(self.threshold, Matched):
             check_choice("threshold.criterion", self.threshold.criterion, GOALS)
+        check_choice("zero_division", self.zero_division, ZERO_DIVISIONS)
+
+    def check_labels(self, n_labels: int) -> None:
+        """Refuse a `source` or `target` that names a label which is not there."""
+        label_positions("source", self.source, n_labels)
+        label_positions("target", self.target, n_labels)
 
     @property
     def reads_own_decisions(self) -> bool:

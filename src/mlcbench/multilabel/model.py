@@ -45,6 +45,7 @@ class MultiLabelModel:
 
 def fit_model(method: Method, table: Table, Y: Array) -> MultiLabelModel:
     """Fit one method on all rows of the table."""
+    method.decision.check_labels(Y.shape[1])
     for text in check_size(method.transformation, method.base, lambda: table, Y, method.seed):
         warnings.warn(text, stacklevel=1)
 

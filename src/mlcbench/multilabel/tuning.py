@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
@@ -15,6 +16,7 @@ from mlcbench.metrics import TABLE
 from mlcbench.multilabel.base import Base, make_base
 from mlcbench.multilabel.native import Wrapper
 from mlcbench.multilabel.transformation import Transformation
+from mlcbench.scores import settings_text
 from mlcbench.third_party import fresh_copy
 
 Candidate = dict[str, Any]  # such as {"base.C": 0.1, "transformation.k": 5}
@@ -27,8 +29,8 @@ class Tuning:
     Parameters
     ----------
     search : dict
-        A list of values for each of ``base.NAME`` and ``transformation.NAME``; with "random", also a
-        distribution of scipy's.
+        A list or an array of values for each of ``base.NAME`` and ``transformation.NAME``; with "random",
+        also a distribution of scipy's.
     strategy : {"grid", "random"}, default="grid"
     budget : int, default=20
         The most candidates. A larger grid is sampled, alike in every fit.
@@ -44,14 +46,16 @@ class Tuning:
     make_estimator: Callable[..., Any] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        check_choice("name", self.strategy, ("grid", "random"))
+        check_choice("strategy", self.strategy, ("grid", "random"))
         check_number("budget", self.budget, 1, whole=True)
         check_choice("criterion", self.criterion, TABLE)
         for name, values in self.search.items():
             check_choice("a searched step", name.partition(".")[0], ("base", "transformation"))
             if hasattr(values, "rvs") and self.strategy == "grid":
                 raise InputError(f"{name} is searched over a distribution, which takes tuning=random")
-            if not hasattr(values, "rvs") and not (isinstance(values, list | tuple) and values):
+            is_array = isinstance(values, np.ndarray) and values.ndim == 1
+            is_list = is_array or isinstance(values, list | tuple | range)
+            if not hasattr(values, "rvs") and not (is_list and len(values)):
                 raise InputError(f"the search needs a list of values for {name}, not {values!r}")
 
     @property
@@ -139,7 +143,7 @@ def _only_by_constructor(make: Callable[..., Any], estimator: Any) -> set[str]:
 
 
 def describe(candidate: Candidate) -> str:
-    return ", ".join(f"{name}={plain(value)}" for name, value in candidate.items())
+    return settings_text(plain(candidate))
 
 
 def plain(value: Any) -> Any:

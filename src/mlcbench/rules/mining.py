@@ -96,8 +96,8 @@ def mine_rules(
     sizes = labels.sum(axis=0)
     # No rule is more frequent than a part of it, so rare labels and pairs need not enter the products.
     frequent = np.flatnonzero(sizes / n_rows >= min_support)
-    sources = np.intersect1d(_columns("source", source, n_labels), frequent)
-    targets = np.intersect1d(_columns("target", target, n_labels), frequent)
+    sources = np.intersect1d(label_positions("source", source, n_labels), frequent)
+    targets = np.intersect1d(label_positions("target", target, n_labels), frequent)
 
     bodies = np.column_stack([sources, sources])
     holds = labels[:, sources]
@@ -126,7 +126,8 @@ def label_matrix(Y: ArrayLike) -> sparse.csc_array:
     return sparse.csc_array(matrix == 1, dtype=np.int64)
 
 
-def _columns(name: str, columns: ArrayLike | None, n_labels: int) -> np.ndarray:
+def label_positions(name: str, columns: ArrayLike | None, n_labels: int) -> np.ndarray:
+    """The checked `source` or `target` as an array. None stands for all labels."""
     if columns is None:
         return np.arange(n_labels)
     chosen = np.asarray(columns)
