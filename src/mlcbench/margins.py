@@ -35,3 +35,8 @@ def at_the_ends(scores: np.ndarray, near_one: float = 1e-9) -> np.ndarray:
 def logistic_scores(margins: np.ndarray) -> np.ndarray:
     """The logistic function, to within 1e-6. Margins have no set scale, so most may be at the ends."""
     return in_margin_order(expit(margins), margins, near_one=1e-6)
+
+
+def logistic_probabilities(margins: np.ndarray) -> np.ndarray:
+    """The logistic function, to within 1e-9, of margins that are log odds."""
+    return in_margin_order(expit(margins), margins)

@@ -14,7 +14,7 @@ import mlcbench as mb
 from mlcbench.errors import InputError
 from mlcbench.learners import ridge
 from mlcbench.learners.kernel_ridge import softly_clipped
-from mlcbench.learners.kernels import Kernel, fit_kernel, manhattan, squared_euclidean
+from mlcbench.learners.kernels import KernelSpec, fit_kernel, manhattan, squared_euclidean
 from mlcbench.learners.spaces import Standard
 
 rng = np.random.default_rng(0)
@@ -78,7 +78,7 @@ def test_ridge_on_blocks_of_features_is_scikit_learns(monkeypatch, groups):
 
 def test_with_every_row_as_a_landmark_the_approximation_is_nearly_exact():
     X = np.vstack([DENSE[:45], DENSE[:5]])  # equal rows make the landmarks' kernel singular
-    arguments = Kernel(Standard.of, squared_euclidean, 2), X, Y, np.arange(50), [1.0]
+    arguments = KernelSpec(Standard.of, squared_euclidean, 2), X, Y, np.arange(50), [1.0]
     (exact, exact_held_out), (approximate, held_out) = fit_kernel(*arguments), fit_kernel(*arguments, 50)
     assert_allclose(approximate.scores(DENSE[50:]), exact.scores(DENSE[50:]), atol=1e-3)
     assert_allclose(held_out, exact_held_out, atol=1e-3)

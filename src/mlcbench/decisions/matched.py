@@ -78,20 +78,20 @@ class _Rows:
         return Cut(cut_after(scores, n_claimed) if n_claimed else np.inf, top_share)
 
 
-Candidate = Callable[[_Rows], Cut]
+CutLearner = Callable[[_Rows], Cut]
 
 
-def _row_thresholds(goal: str, *top_shares: float) -> list[Candidate]:
-    def candidate(share: float | None) -> Candidate:
+def _row_thresholds(goal: str, *top_shares: float) -> list[CutLearner]:
+    def candidate(share: float | None) -> CutLearner:
         return lambda rows: rows.row_threshold(goal, share)
 
     return [candidate(share) for share in (None, *top_shares)]
 
 
-def _candidates(goal: str) -> list[Candidate]:
+def _candidates(goal: str) -> list[CutLearner]:
     """The simplest first, as that wins a tie. The very first is the method's own decisions."""
-    given: list[Candidate] = [lambda rows: Cut(0.5, follows_own=True), lambda rows: Cut(0.5)]
-    learnt: dict[str, list[Candidate]] = {
+    given: list[CutLearner] = [lambda rows: Cut(0.5, follows_own=True), lambda rows: Cut(0.5)]
+    learnt: dict[str, list[CutLearner]] = {
         "hamming_loss": _row_thresholds(goal),
         "zero_one_loss": _row_thresholds(goal, 1.0),
         "example_f1_loss": _row_thresholds(goal, *TOP_SHARES),

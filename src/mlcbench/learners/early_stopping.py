@@ -3,12 +3,12 @@
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
 from mlcbench.errors import check_number
 from mlcbench.grouped_folds import split_groups
 from mlcbench.learners.all_outputs import AllOutputsClassifier
-from mlcbench.margins import in_margin_order
+from mlcbench.margins import logistic_probabilities
 from mlcbench.numerics import Array, Matrix
 
 STOPPING_FOLDS = 5  # one of them is held out
@@ -73,6 +73,4 @@ class EarlyStopped(AllOutputsClassifier):
 
     def _probabilities(self, X: Matrix) -> Array:
         margins = self._margins(X)
-        return (
-            softmax(margins, axis=1) if self._has_many_classes else in_margin_order(expit(margins), margins)
-        )
+        return softmax(margins, axis=1) if self._has_many_classes else logistic_probabilities(margins)

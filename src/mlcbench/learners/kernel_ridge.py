@@ -10,7 +10,7 @@ from mlcbench.docstrings import FEATURE_ATTRIBUTES, with_shared_docs
 from mlcbench.errors import InputError, check_number
 from mlcbench.learners.all_outputs import AllOutputsClassifier
 from mlcbench.learners.kernel_memory import KernelMemory
-from mlcbench.learners.kernels import Kernel, fit_kernel, manhattan, squared_euclidean
+from mlcbench.learners.kernels import KernelSpec, fit_kernel, manhattan, squared_euclidean
 from mlcbench.learners.ridge import groups_to_hold_out
 from mlcbench.learners.spaces import Directions, Standard
 from mlcbench.numerics import Array, Matrix, is_mostly_zero
@@ -80,9 +80,9 @@ class KernelRidgeClassifier(AllOutputsClassifier):
         self.kernel_memory.check(len(Y))
         is_sparse = is_mostly_zero(X)
         space = Directions.with_idf if is_sparse else Standard.of
-        kernels = [Kernel(space, squared_euclidean, gamma) for gamma in self.euclidean_gammas]
+        kernels = [KernelSpec(space, squared_euclidean, gamma) for gamma in self.euclidean_gammas]
         if not is_sparse:
-            kernels += [Kernel(space, manhattan, gamma) for gamma in self.manhattan_gammas]
+            kernels += [KernelSpec(space, manhattan, gamma) for gamma in self.manhattan_gammas]
         X, groups = sparse.csr_array(X) if is_sparse else X, groups_to_hold_out(groups, len(Y))
         fits = (fit_kernel(kernel, X, Y, groups, self.alphas) for kernel in kernels)
         self.model_, self.held_out_ = min(fits, key=lambda fit: np.square(fit[1] - Y).sum())

@@ -47,7 +47,7 @@ def _manhattan(queries: Array, columns: Array) -> Array:
     return distances
 
 
-class Kernel(NamedTuple):
+class KernelSpec(NamedTuple):
     """exp(-gamma D / mean D), where the mean is over the pairs of training rows."""
 
     space: Callable[[Matrix], Space]
@@ -69,7 +69,6 @@ class KernelModel:
     points: Matrix  # training rows, in that space
     coefficients: Array  # (points, labels)
     intercepts: Array
-    alpha: float
 
     def scores(self, X: Matrix) -> Array:
         """(rows, labels): estimates of the probabilities, which may leave [0, 1]."""
@@ -80,7 +79,7 @@ class KernelModel:
 
 
 def fit_kernel(
-    kernel: Kernel,
+    kernel: KernelSpec,
     X: Matrix,
     Y: Array,
     groups: Array,
@@ -98,13 +97,13 @@ def fit_kernel(
     rate = kernel.gamma / mean if (mean := K.mean()) > 1e-12 else 0.0
     K = _decay(K, rate)
     variance = 1 - K.mean() if rate else 1.0  # of the rows around their centre, in the kernel's feature space
-    alpha_of = {alpha * variance: alpha for alpha in alphas}
+    penalties = sorted({alpha * variance for alpha in alphas})
     if n_landmarks is None:
-        ridge = ridge_on_kernel(K, Y, groups, list(alpha_of))
+        ridge = ridge_on_kernel(K, Y, groups, penalties)
     else:
         np.fill_diagonal(K, K.diagonal() + _JITTER)
         ridge = ridge_on_features(
-            lambda rows: _decay(kernel.distance(X[rows], points), rate), K, Y, groups, list(alpha_of)
+            lambda rows: _decay(kernel.distance(X[rows], points), rate), K, Y, groups, penalties
         )
-    fitted = ridge.coefficients, ridge.intercepts, alpha_of[ridge.penalty]
+    fitted = ridge.coefficients, ridge.intercepts
     return KernelModel(space, kernel.distance, rate, points.copy(), *fitted), ridge.held_out

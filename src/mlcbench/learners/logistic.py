@@ -6,7 +6,7 @@ from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 
@@ -17,16 +17,12 @@ from mlcbench.learners.protocol import Learner
 from mlcbench.learners.row_products import margins, weighted_gram
 from mlcbench.learners.table import Table
 from mlcbench.learners.table_classifier import TableClassifier, training_data
-from mlcbench.margins import in_margin_order
+from mlcbench.margins import logistic_probabilities
 from mlcbench.numerics import Array
 
 MAX_GRAM_FEATURES = 300  # beyond this, the matrix costs more than the passes that it saves
 N_GRAMS_KEPT = 16  # for a table; the least recently used goes first
 _GRAMS: WeakKeyDictionary[Table, dict[bytes, Array]] = WeakKeyDictionary()
-
-
-def _probabilities(margins: Array) -> Array:
-    return in_margin_order(expit(margins), margins)
 
 
 def _gram(table: Table, rows: Array) -> Array:
@@ -46,7 +42,7 @@ class Hyperplane:
     n_iter: int
 
     def predict_score(self, table: Table, rows: Array) -> Array:
-        return _probabilities(margins(table.by_row, rows, self.weights))
+        return logistic_probabilities(margins(table.by_row, rows, self.weights))
 
 
 @dataclass(frozen=True)
@@ -142,7 +138,7 @@ class LogisticClassifier(TableClassifier):
     def _shares(self, table: Table) -> Array:
         scores = table.X @ self.coef_.T + self.intercept_
         if len(self.classes_) == 2:
-            return _probabilities(np.hstack([-scores, scores]))
+            return logistic_probabilities(np.hstack([-scores, scores]))
         return softmax(scores, axis=1)
 
     def __sklearn_tags__(self) -> Tags:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.decisions.ensemble import Mix, fit_mix
-from mlcbench.learners.kernels import Kernel, KernelModel, fit_kernel, manhattan, squared_euclidean
+from mlcbench.learners.kernels import KernelSpec, KernelModel, fit_kernel, manhattan, squared_euclidean
 from mlcbench.learners.label_trees import LabelTrees, grow_trees
 from mlcbench.learners.ridge import groups_to_hold_out
 from mlcbench.learners.spaces import Counts, Directions, Ranks, Standard
@@ -23,14 +23,14 @@ from mlcbench.multilabel.transformation import Transformation
 from mlcbench.numerics import Array, Matrix, is_mostly_zero
 
 DENSE_KERNELS = {
-    "wide kernel": Kernel(Standard.of, squared_euclidean, 0.5),
-    "narrow kernel on ranks": Kernel(Ranks.of, squared_euclidean, 2),
-    "Manhattan kernel on ranks": Kernel(Ranks.of, manhattan, 1),
+    "wide kernel": KernelSpec(Standard.of, squared_euclidean, 0.5),
+    "narrow kernel on ranks": KernelSpec(Ranks.of, squared_euclidean, 2),
+    "Manhattan kernel on ranks": KernelSpec(Ranks.of, manhattan, 1),
 }
 SPARSE_KERNELS = {
-    "wide kernel with idf": Kernel(Directions.with_idf, squared_euclidean, 0.25),
-    "narrow kernel with idf": Kernel(Directions.with_idf, squared_euclidean, 2),
-    "kernel without idf": Kernel(Directions.of, squared_euclidean, 1),
+    "wide kernel with idf": KernelSpec(Directions.with_idf, squared_euclidean, 0.25),
+    "narrow kernel with idf": KernelSpec(Directions.with_idf, squared_euclidean, 2),
+    "kernel without idf": KernelSpec(Directions.of, squared_euclidean, 1),
 }
 ALPHAS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
 MAX_EXACT_ROWS = 5000  # where the exact kernels take about as long as those on landmarks

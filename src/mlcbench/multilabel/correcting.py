@@ -20,7 +20,7 @@ from mlcbench.timing import Stopwatch
 PAPER_BETAS = (2.0, 2.9, 3.8, 4.7, 5.6, 6.5, 7.4, 8.3, 9.2, 10.1, 11.0)
 
 
-class Neighbours(NamedTuple):
+class NeighbourSettings(NamedTuple):
     """Which rows a query is weighed against, and how: the last arguments of `local_views`."""
 
     kind: str
@@ -32,7 +32,7 @@ class Setting(NamedTuple):
     """One way to score: a correction at one β. None stands for no correction."""
 
     correction: Correction
-    neighbours: Neighbours
+    neighbours: NeighbourSettings
     beta: float
 
 
@@ -68,21 +68,25 @@ class CorrectionGrid:
     def at(self, beta: float | None) -> Setting | None:
         if self.correction is None or beta is None:
             return None
-        return Setting(self.correction, Neighbours(self.neighbourhood, self.max_rows, self.seed), beta)
+        return Setting(self.correction, NeighbourSettings(self.neighbourhood, self.max_rows, self.seed), beta)
 
 
 def accounts_of(settings: Iterable[Setting | None]) -> list[Hashable]:
-    """Those to which the time of these settings is charged."""
+    """The stopwatch's accounts that these settings pay for. Work that several share has its own account."""
     accounts: list[Hashable] = []
     for setting in settings:
-        accounts += [None] if setting is None else [setting, setting.neighbours, setting[1:], "rows"]
+        accounts.append(setting)  # correcting and combining
+        if setting is not None:
+            # Copying a stage's rows, their distances, and the local matrices at this β.
+            accounts += ["rows", setting.neighbours, (setting.neighbours, setting.beta)]
     return accounts
 
 
 @compiled()
 def _tidy(posterior: Array, support: Array) -> tuple[Array, int]:
-    """Drop the last 13 bits, so that no tie hangs on the order of a matrix product. Count invalid values too.
+    """`without_noise` and a count of the invalid values, in one pass over what may be thousands of problems.
 
+    The rounding keeps ties from hanging on the order of a matrix product.
     A problem with no rows, whose support is NaN, stays without an opinion.
     """
     tidy, n_invalid = np.empty(support.shape), 0

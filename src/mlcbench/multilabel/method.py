@@ -54,12 +54,13 @@ def resampling_for(methods: Sequence[Method], keep: bool = False) -> Resampling:
     """
     first = methods[0]
     uncorrected = [method for method in methods if None in method.correction.betas]
+    # A decomposition's binary models give only scores, so it has no decisions of its own to fetch.
+    can_decide = not isinstance(first.transformation, Decomposition)
     return Resampling(
         first.seed,
         first.inner_folds,
         first.validation_folds,
         inner=any(method.needs_inner_folds for method in methods),
         validate=any(method.correction.correction is not None for method in methods),
-        decide=not isinstance(first.transformation, Decomposition)  # whose fits decide nothing
-        and any(keep or method.decision.reads_own_decisions for method in uncorrected),
+        decide=can_decide and any(keep or method.decision.reads_own_decisions for method in uncorrected),
     )

@@ -32,7 +32,7 @@ _TRIAL_ROWS = 50  # scored to see whether a model that was fitted on a constant 
 
 
 @dataclass(frozen=True)
-class _FittedEstimator(Fitted):
+class _FittedNative(Fitted):
     estimator: Any
     labels: Array  # those that it was fitted on
     constants: Array  # each label's one class in the training rows; NaN where it has both
@@ -92,7 +92,7 @@ class Native(Transformation):
                 keywords = fit_keywords(estimator, table.observing(labels), rows, targets)
                 model = fitted_copy(estimator, table.take(rows), targets, handling, **keywords)
             names = [table.label_names[label] for label in labels] if table.label_names else []
-            return _FittedEstimator(model, labels, np.where(varies, np.nan, Y[0]), handling, names)
+            return _FittedNative(model, labels, np.where(varies, np.nan, Y[0]), handling, names)
 
         # Of a lone constant label, the chance of its one class could not be told from a score.
         if varies.all() or Y.shape[1] == 1:

@@ -103,7 +103,7 @@ class RFPCT(Transformation):
     def fit_stages(
         self, base: Base | None, train: Table, Y: Array, test: Table | None, resampling: Resampling
     ) -> StageFits:
-        grower = self if resampling.final else _Candidate(**vars(self))
+        grower = self if resampling.final else _ForestSharing(**vars(self))
         # A tree that missed a row has seen the rest of its group, so out-of-bag scores would flatter.
         if train.groups is not None:
             return Transformation.fit_stages(grower, base, train, Y, test, resampling)
@@ -114,7 +114,7 @@ class RFPCT(Transformation):
 _GROWN: WeakKeyDictionary[Table, tuple[Any, dict[bytes, list[Tree]]]] = WeakKeyDictionary()
 
 
-class _Candidate(RFPCT):
+class _ForestSharing(RFPCT):
     """In a search. The winner's final fit grows its forest again, so that its time is that of a whole fit."""
 
     def _grow(self, table: Table, rows: Array, Y: Array, seed: int) -> list[Tree]:

@@ -28,7 +28,7 @@ class BinaryModels(Fitted):
 
 @dataclass(frozen=True)
 class Decomposition(Transformation):
-    """A subclass supplies `problems`. Each has its features selected and its base tuned once."""
+    """A subclass supplies `problems`, not `fit`. Each has its features selected and its base tuned once."""
 
     passes_input_on: ClassVar[bool] = True
 
@@ -42,10 +42,6 @@ class Decomposition(Transformation):
 
     def binary_fits(self, table: Table, Y: Array, seed: int) -> Iterator[tuple[Table, Array, Array]]:
         return ((table, rows, y) for rows, y in self.problems(Y))
-
-    def fit(self, base: Base | None, table: Table, rows: Array, Y: Array, seed: int) -> Fitted:
-        assert base is not None
-        return BinaryModels([fit_or_constant(base, table, rows[some], y) for some, y in self.problems(Y)])
 
     def fit_stages(
         self, base: Base | None, train: Table, Y: Array, test: Table | None, resampling: Resampling

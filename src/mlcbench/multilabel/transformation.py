@@ -91,7 +91,10 @@ class Transformation:
         return 1.0
 
     def groups(self, n_labels: int) -> Array:
-        """(problems, class): the same number where the rows are largely the same."""
+        """(problems, class): a correction's `Validation.group`, which has nothing to do with groups of rows.
+
+        Classes with the same number have largely the same rows, and form one block of a matrix product.
+        """
         return np.zeros((n_labels, 2), np.int32)
 
     def combine(self, problem_scores: Array, n_labels: int) -> Array:
