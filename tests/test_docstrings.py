@@ -13,11 +13,14 @@ from sklearn.utils import get_tags
 import mlcbench
 from mlcbench import corrections, rules
 from mlcbench.decisions.thresholds import THRESHOLDS
+from mlcbench.learners.linear_svm import LinearSVM
+from mlcbench.learners.logistic import LogisticClassifier
 from mlcbench.multilabel.decompositions import BR
 from mlcbench.multilabel.pipeline import MultiLabelPipeline
 
 PUBLIC = {name: getattr(module, name) for module in (mlcbench, rules, corrections) for name in module.__all__}
 PUBLIC["MultiLabelPipeline"] = MultiLabelPipeline  # which make_estimator returns
+PUBLIC |= {"LogisticClassifier": LogisticClassifier, "LinearSVM": LinearSVM}
 del PUBLIC["Correction"]  # a protocol, which is never constructed
 del PUBLIC["InputError"], PUBLIC["RunFailed"]  # which take only their message
 ESTIMATORS = [name for name, found in PUBLIC.items() if BaseEstimator in getattr(found, "__mro__", ())]

@@ -1,1 +1,1 @@
-"""Binary base classifiers and feature selection."""
+"""Base classifiers for two classes, many classes or a label matrix; and feature selection."""

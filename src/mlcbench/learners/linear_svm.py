@@ -14,6 +14,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from mlcbench.docstrings import FEATURE_ATTRIBUTES, with_shared_docs
 from mlcbench.errors import check_choice, check_number
 from mlcbench.learners.wide_svm import solve_wide
 from mlcbench.margins import logistic_scores
@@ -22,6 +23,7 @@ from mlcbench.numerics import Matrix
 MAX_GRAM_ROWS = 10_000  # of sparse rows; their Gram matrix then takes 800 MB
 
 
+@with_shared_docs(FEATURE_ATTRIBUTES)
 class LinearSVM(ClassifierMixin, BaseEstimator):
     """A linear SVM whose `predict_proba` is a fixed map of the margin, not a calibrated probability.
 
@@ -45,6 +47,9 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the columns of `predict_proba`.
+    n_iter_ : int
+        The solver's iterations.
     svm_ : LinearSVC
         The fitted SVM; its ``decision_function`` gives the margins.
     """

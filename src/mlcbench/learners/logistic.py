@@ -10,6 +10,7 @@ from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 
+from mlcbench.docstrings import FEATURE_ATTRIBUTES, with_shared_docs
 from mlcbench.errors import check_number
 from mlcbench.learners.multinomial import minimise_softmax
 from mlcbench.learners.newton import make_problem, minimise
@@ -95,6 +96,7 @@ class Logistic(Learner):
         return Hyperplanes(weights, n_iter)
 
 
+@with_shared_docs(FEATURE_ATTRIBUTES)
 class LogisticClassifier(TableClassifier):
     """The optimum of scikit-learn's ``LogisticRegression`` with its default penalty.
 
@@ -112,9 +114,13 @@ class LogisticClassifier(TableClassifier):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the columns of `predict_proba`.
     coef_ : ndarray of shape (1, n_features) or (n_classes, n_features)
+        The weights. With two classes, they are those of the second.
     intercept_ : ndarray of shape (1,) or (n_classes,)
+        The constant terms.
     n_iter_ : ndarray of shape (1,)
+        The steps that were taken.
     """
 
     def __init__(self, C: float = 1.0, *, max_iter: int = 1000, tol: float = 1e-6) -> None:

@@ -1,1 +1,1 @@
-"""Multi-label classifiers built from binary ones."""
+"""From training rows to label scores: preparation, the transformations, tuning and the estimators."""

@@ -46,7 +46,15 @@ class _Posteriors(Fitted):
 
 @dataclass(frozen=True)
 class MLKNN(Transformation):
-    """`mlknn_scores` explains the settings."""
+    """Distances are Euclidean, and a tie goes to the earlier row.
+
+    Parameters
+    ----------
+    k : int, default=10
+        Neighbours. A training row is not its own neighbour, so at most n_train - 1 are used.
+    smoothing : float, default=1.0
+        The count added to each cell of the prior and of the likelihoods; 1 is Laplace's rule.
+    """
 
     k: int = 10
     smoothing: float = 1.0
@@ -82,24 +90,7 @@ class MLKNN(Transformation):
 def mlknn_scores(
     X_train: Matrix, Y_train: np.ndarray, X_query: Matrix, k: int = 10, smoothing: float = 1.0
 ) -> np.ndarray:
-    """Score the query rows.
-
-    Parameters
-    ----------
-    X_train, X_query : ndarray or CSR matrix of shape (n_train, n_features) and (n_query, n_features)
-        Scaled features with no missing values. Distances are Euclidean, and ties go to the earlier row.
-    Y_train : ndarray of shape (n_train, n_labels)
-        Labels, 0 or 1.
-    k : int
-        Neighbours. A training row is not its own neighbour, so at most n_train - 1 are used.
-    smoothing : float
-        The count added to each cell of the prior and of the likelihoods; 1 is Laplace's rule.
-
-    Returns
-    -------
-    ndarray of shape (n_query, n_labels)
-        Posteriors; 0 or 1 for a label that is constant in the training rows.
-    """
+    """The (queries, labels) posteriors of `MLKNN`, on scaled features with no missing values."""
     train, queries = Table(X_train), Table(X_query)
     model = MLKNN(k, smoothing).fit(None, train, np.arange(train.n_rows), np.asarray(Y_train), seed=0)
     return model.problem_scores(queries, np.arange(queries.n_rows)).T
