@@ -22,7 +22,6 @@ BLOCK_ROWS = 1500  # of features that are held at once. The first such block jud
 class Ridge(NamedTuple):
     coefficients: Array  # (features or training rows, labels)
     intercepts: Array
-    penalty: float
     held_out: Array  # (training rows, labels)
 
 
@@ -81,7 +80,7 @@ def _dual_fit(K: Array, Y: Array, shared: list[Array], penalty: float) -> Ridge:
         columns = root[:, rows]
         block = columns.T @ columns - np.outer(u[rows], u[rows]) / total
         residuals[rows] = np.linalg.solve(block, coefficients[rows])
-    return Ridge(coefficients, intercepts, penalty, Y - residuals)
+    return Ridge(coefficients, intercepts, Y - residuals)
 
 
 def ridge_on_features(
@@ -120,7 +119,7 @@ def ridge_on_features(
     first_rows = parts[0]
     best = downhill(penalties, error)
     coefficients, scores = held_out(best, parts)
-    return Ridge(coefficients, shares - means @ coefficients, best, scores)
+    return Ridge(coefficients, shares - means @ coefficients, scores)
 
 
 def _blocks_of_groups(groups: Array) -> list[Array]:

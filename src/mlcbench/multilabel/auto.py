@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.decisions.ensemble import Mix, fit_mix
-from mlcbench.learners.kernels import KernelSpec, KernelModel, fit_kernel, manhattan, squared_euclidean
+from mlcbench.learners.kernels import KernelModel, KernelSpec, fit_kernel, manhattan, squared_euclidean
 from mlcbench.learners.label_trees import LabelTrees, grow_trees
 from mlcbench.learners.ridge import groups_to_hold_out
 from mlcbench.learners.spaces import Counts, Directions, Ranks, Standard

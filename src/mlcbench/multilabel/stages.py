@@ -77,8 +77,8 @@ class Resampling:
         fold_of[order] = split_labelsets(Y[order], self.inner_folds, train.groups_of(order))
         if (self.inner or self.validate) and len(Y) > 1 and (fold_of == fold_of[0]).all():
             raise InputError(
-                "All training rows are in one group, so none can be scored out of fold. Give more groups, "
-                "or use no correction, no tuning and a threshold that learns nothing, such as threshold=fixed."
+                "All training rows are in one group, so none can be scored out of fold. Give more groups, or "
+                "use no correction, no tuning and a threshold that learns nothing, such as threshold=fixed."
             )
         return order, fold_of
 
