@@ -304,9 +304,9 @@ def test_the_smallest_training_parts_are_fitted(n_rows, groups, options):
 
 def test_the_error_with_a_dataframe_is_shown_if_an_array_fails_too():
     base = make_pipeline(make_column_transformer(("passthrough", ["typo"])), LogisticRegression())
-    with pytest.raises(ValueError, match="not a column of the dataframe") as caught:
+    with pytest.raises(ValueError, match="typo") as caught:
         mb.BinaryRelevance(base).fit(pd.DataFrame(X).add_prefix("x"), Y)
-    assert "only supported for dataframes" in caught.value.__notes__[-1]
+    assert "With an array the fit failed too" in caught.value.__notes__[-1]
 
 
 def test_a_fit_that_ran_out_of_memory_is_not_tried_again_with_an_array():
@@ -318,3 +318,13 @@ def test_a_fit_that_ran_out_of_memory_is_not_tried_again_with_an_array():
 
     with pytest.raises(MemoryError):
         mb.BinaryRelevance(Greedy()).fit(pd.DataFrame(X / 16), Y)
+
+
+def test_rules_start_from_decisions_that_no_fixed_thresholds_give():
+    powerset = mb.LabelPowerset(LogisticRegression(), threshold="own")
+    model = mb.RuleCorrectedClassifier(powerset).fit(X / 16, Y)
+    scores, own = model.predict_proba(X / 16), model.estimator_.predict(X / 16)
+    thresholds = model.estimator_.row_thresholds(scores, own)
+    assert model.thresholds_ is None
+    np.testing.assert_array_equal(scores >= thresholds, own)
+    np.testing.assert_array_equal(model.predict(X / 16), model.rule_set_.apply(scores, thresholds))

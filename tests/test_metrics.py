@@ -179,7 +179,8 @@ def test_the_criteria_of_the_top_labels_and_the_brier_loss(batch):
     Y, predicted, scores = batch
     losses = criteria(Y, predicted, scores)
     assert 1 - losses["ndcg_at_5_loss"] == pytest.approx(sk.ndcg_score(Y, scores, k=5))
-    assert losses["brier_loss"] == pytest.approx(sk.mean_squared_error(Y, scores))
+    brier = sk.mean_squared_error(Y, scores) if np.abs(scores - 0.5).max() <= 0.5 + 1e-6 else np.nan
+    assert losses["brier_loss"] == pytest.approx(brier, nan_ok=True)
     # Tied labels share their places: the mean over every order in which they could stand.
     orders = [list(order) for order in permutations(range(Y.shape[1]))]
     for k in (3, 5):
