@@ -16,7 +16,7 @@ VERSIONS = {
     "tuning": 1,  # the candidates of a search, and the choice among them
     "cfs": 1,
     "adapter": 1,  # how other people's classifiers are fitted and read
-    "own_class": 2,  # the same, for a class that no built-in choice names
+    "own_class": 3,  # the same, for a class that no built-in choice names
     "undersample": 1,
     "local": 1,  # the RRC, the neighbourhoods and the local matrices
     "text": 1,  # n-grams and embeddings

@@ -17,6 +17,7 @@ from mlcbench.docstrings import FEATURE_ATTRIBUTES, with_shared_docs
 from mlcbench.errors import check_number
 from mlcbench.learners.early_stopping import EarlyStopped
 from mlcbench.numerics import Array, Matrix
+from mlcbench.third_party import interruptible
 
 
 @with_shared_docs(FEATURE_ATTRIBUTES)
@@ -96,7 +97,9 @@ class EarlyStoppedMLP(EarlyStopped):
         network, classes = self._network(len(y)), np.unique(y) if y.ndim == 1 else np.arange(y.shape[1])
         best_epoch, least_loss = 1, np.inf
         for epoch in range(1, self.max_rounds + 1):
-            loss = _log_loss(_output_margins(network.partial_fit(X, y, classes=classes), held_X), held_y)
+            with interruptible():
+                network.partial_fit(X, y, classes=classes)
+            loss = _log_loss(_output_margins(network, held_X), held_y)
             if loss < least_loss - self.min_gain:
                 best_epoch, least_loss = epoch, loss
             elif epoch - best_epoch >= self.patience:
@@ -105,7 +108,7 @@ class EarlyStoppedMLP(EarlyStopped):
 
     def _train(self, X: Matrix, y: Array, n_rounds: int) -> MLPClassifier:
         network = self._network(len(y)).set_params(max_iter=n_rounds, n_iter_no_change=n_rounds)
-        with warnings.catch_warnings():
+        with interruptible(), warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # it is meant to stop short
             return network.fit(X, y)
 
