@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from mlcbench import load_dataset
 from mlcbench.datasets.coder import read_new_rows
+from mlcbench.datasets.row_coder import RowCoder
 from mlcbench.errors import InputError
 
 ARFF = "@relation r\n@attribute c {NA,EU,AS}\n@attribute p {0,1}\n@attribute q {0,1}\n@data\nNA,0,1\nEU,1,0\n"
@@ -38,3 +40,15 @@ def test_a_thousands_separator_is_not_read_as_a_decimal_point(coded):
 def test_two_features_of_one_name_are_not_confused(coded):
     with pytest.raises(InputError, match="two features called 'e_1'"):
         coded("e_1,e,p,q\n9,[1 2],0,1\n8,[3 4],1,0\n", "e_1,e\n9,[1 2]\n")
+
+
+@pytest.mark.parametrize(("mark", "knows_data"), [(-999, True), (0, False)])
+def test_a_frame_of_numbers_has_its_marks_for_missing_values_read(write, mark, knows_data):
+    frame = pd.DataFrame({"a": [1.5, mark, 2.5], "b": [4.0, 2.0, 7.0], "p": [*"nyy"], "q": [*"yyn"]})
+    data = load_dataset(write(frame.to_csv(index=False)), labels=-2, missing=mark)
+    coder, X = (
+        RowCoder.of({"missing": mark}, {"name": "words"}, data if knows_data else None),
+        frame[["a", "b"]],
+    )
+    assert coder.is_raw(X)
+    np.testing.assert_array_equal(coder.for_columns(X, []).read(X).X, data.X)

@@ -263,3 +263,38 @@ def test_ids_under_two_names_must_be_in_one_order(name, pair):
     assert pair(features, "id,p,q\na,1,0\nb,0,1\nc,1,1\n", drop=["id", name]).Y.tolist() == Y
     with pytest.raises(InputError, match=f"'{name}' .* 'id' .* in another order"):
         pair(features, "id,p,q\nc,1,1\nb,0,1\na,1,0\n", drop=["id", name])
+
+
+@pytest.mark.filterwarnings("ignore:.*missing label")
+def test_a_missing_mark_is_compared_as_a_number_in_a_label_file(pair):
+    data = pair("x\n1.5\n2.5\n4\n", "p,q\n1.0,0\n-1.0,1\n1.0,1\n", missing=-1, missing_labels="drop")
+    assert data.Y.tolist() == [[1, 0], [1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("ids", "options"),
+    [([70, 30, 50], {}), (list("abc"), {"groups": "id"}), (2 * list(range(20)), {"groups": "id"})],
+)
+def test_an_id_that_is_in_use_shows_the_order_too(ids, options, pair):
+    features = pd.DataFrame({"id": ids, "x": 0.5}).to_csv(index=False)
+    labels = pd.DataFrame({"sample": ids[::-1], "p": 0, "q": 1}).to_csv(index=False)
+    with pytest.raises(InputError, match=r"'id' .* 'sample' .* in another order"):
+        pair(features, labels, drop="sample", **options)
+
+
+def test_no_part_of_an_archive_is_left_out_in_silence(load):
+    X, other = np.arange(12).reshape(3, 4) / 7, np.arange(12).reshape(3, 4) ** 2 / 9
+    content = saved(np.savez, X_tra=X, Y_tra=Y, X_tst=other, Y_tst=Y, rows=[1, 2, 3])
+    assert (data := load(content, "t.npz")).test_rows.tolist() == [3, 4, 5] and not data.notes
+    with pytest.warns(UserWarning, match="'X_train', 'Y_train' were read, and not 'X_test', 'Y_true'"):
+        load(saved(np.savez, X_train=X, Y_train=Y, X_test=other, Y_true=Y), "t.npz")
+
+
+def test_lists_of_texts_are_no_categories(load):
+    content = FRAME.assign(seen=[["moss", "pine"], ["moss"], []]).to_json(orient="records", lines=True)
+    with pytest.raises(InputError, match=r"line 1, column 'seen'.*lists of texts.*dataset.text"):
+        load(content, "t.jsonl", labels=["p", "q"])
+    assert load(content, "t.jsonl", labels=["p", "q"], text="seen").feature_names[1:] == [
+        "word:moss",
+        "word:pine",
+    ]

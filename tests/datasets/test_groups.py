@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from mlcbench.datasets import load_dataset, subsample
+from mlcbench.datasets.given import load_given
 from mlcbench.errors import InputError
 
 PATIENT = np.random.default_rng(0).permutation(np.repeat(np.arange(30), 4))
@@ -65,3 +66,10 @@ def test_spellings_of_one_id_are_one_group(load):
 def test_unusable_groups(values, groups, message, load):
     with pytest.raises(InputError, match=message):
         load(visits(values).to_csv(index=False), labels=["a", "b"], groups=groups)
+
+
+@pytest.mark.parametrize("field", ["groups", "times", "source_rows", "test_rows"])
+def test_a_dataset_that_was_cut_by_hand_must_be_cut_throughout(field):
+    data = load_dataset("flare")
+    with pytest.raises(InputError, match=f"has 20 rows, but .* in {field}"):
+        load_given(replace(data, X=data.X[:20], Y=data.Y[:20], **{field: np.arange(30)}), {"name": None})

@@ -206,6 +206,19 @@ def test_a_dropped_id_keeps_its_rows_together_if_the_features_show_them(read):
         read(table, drop="k", train_rows=150)
 
 
+def test_rows_that_lack_a_dropped_id_are_not_one_patient(read):
+    groups = read(LIKE_VISITS.assign(k=[f"p{k}" if k > 1 else "NA" for k in PATIENT]), drop="k").groups
+    assert len(set(groups[PATIENT <= 1])) == 10 and len(set(groups[PATIENT > 1])) == 38
+
+
+@pytest.mark.parametrize("tick", ["yes", "1"])
+def test_a_column_of_ticks_and_blanks_is_warned_of(read, tick):
+    table = NOISE.assign(smoker=np.where(X.x0 > X.x1, tick, ""))
+    with pytest.warns(UserWarning, match="all cells of 'smoker' hold one value or are missing"):
+        read(table)
+    assert not read(table, keep="smoker").notes
+
+
 @pytest.mark.parametrize(
     ("values", "codes", "every"),
     [

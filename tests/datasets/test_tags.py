@@ -131,3 +131,21 @@ def test_a_hierarchy_with_a_test_file(load, write):
     assert tags_of(data) == [["1", "1/1"], ["2", "2/1"]]
     with pytest.raises(InputError, match=r"line 5.*'3/1' is not in the declared hierarchy"):
         load(HEADER + "1,1/1\n@data\n1,3/1\n", "t.arff")
+
+
+@pytest.mark.filterwarnings("ignore:.*missing label")
+@pytest.mark.parametrize("file", ["t.csv", "t.parquet"])
+def test_a_missing_mark_is_compared_as_a_number_in_a_vector(read, file):
+    cells = [1.0, 0.0], [-1.0, 1.0], [0.0, 1.0]
+    data = read(*cells, file=file, missing=-1, missing_labels="drop", binarize=0.5)
+    assert data.Y.tolist() == [[1, 0], [0, 1]]
+
+
+def test_a_numbered_tag_is_one_with_or_without_a_point(read):
+    assert tags_of(read("1;2", "2.0", "1;1.5")) == [["1", "2"], ["2"], ["1", "1.5"]]
+
+
+def test_none_is_a_missing_cell_unless_other_marks_are_given(read):
+    with pytest.raises(InputError, match=r"line 3.*the label is missing"):
+        read("a;b", "None", "b")
+    assert read("a;b", "None", "b", missing="?").label_names == ["None", "a", "b"]

@@ -64,6 +64,7 @@ def test_one_moment_in_two_zones_is_one_time(tmp_path):
         (["13/01/24", "14/01/24", "15/01/24", "16/01/24"], "a year of four digits"),
         (["11.2019", "12.2019", "01.2020", "02.2020"], "as a date with the year last"),
         (["30012024", "31012024", "01022024", "02022024"], "as a date with the year last"),
+        (["2019.8", "2019.9", "2019.10", "2019.11"], "as a year and a month"),
         (["March", "April", "May", "June"], "a year of four digits"),
         (["2024-01-01", "2024-02-30", "2024-03-01", "2024-04-01"], "line 3.* cannot be read as a date"),
         (["2024-01-01", "2024-13-02", "2024-03-01", "2024-04-01"], "line 3.* cannot be read as a date"),

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mlcbench.datasets.missing import is_missing
 from mlcbench.datasets.options import Options
 from mlcbench.datasets.sheet import Sheet
 from mlcbench.datasets.text import is_number, number, quoted
@@ -39,7 +40,8 @@ def check_missing(table: Sheet, j: int, absent: np.ndarray, options: Options) ->
 def read_binary(table: Sheet, j: int, levels: list[str], codes: np.ndarray, options: Options) -> np.ndarray:
     """0, 1 or MISSING for each row of column `j`, whose values are `levels[codes]`."""
     meanings = [
-        MISSING if level.lower() in options.missing else meaning(level, options.binarize) for level in levels
+        MISSING if is_missing(level, options.missing) else meaning(level, options.binarize)
+        for level in levels
     ]
     values = np.array([*(_NOT_BINARY if value is None else value for value in meanings), MISSING])[codes]
     check_missing(table, j, values == MISSING, options)

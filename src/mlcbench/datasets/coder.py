@@ -14,6 +14,7 @@ from mlcbench.datasets.binary import truth
 from mlcbench.datasets.dataset import Dataset, canonical
 from mlcbench.datasets.features import indicators
 from mlcbench.datasets.formats import ARRAY_FORMATS, for_another_file, format_of, read_table
+from mlcbench.datasets.missing import is_missing
 from mlcbench.datasets.names import locate, spelling
 from mlcbench.datasets.options import Options, parse_options
 from mlcbench.datasets.readers.grid import may_be_thousands
@@ -125,7 +126,7 @@ def _coded(table: Sheet, j: int, known: list[str] | None, options: Options) -> A
     if known is None and table.columns[j].kind == "numeric":
         return table.column(j)[:, None]
     levels, codes = table.as_levels(j)
-    absent = {level for level in levels if level.lower() in options.missing}.difference(known or [])
+    absent = {level for level in levels if is_missing(level, options.missing)}.difference(known or [])
     used = [code for code in np.unique(codes[codes >= 0]) if levels[code] not in absent]
     if known is None:
         values = np.full(len(levels) + 1, np.nan)

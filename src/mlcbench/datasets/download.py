@@ -48,7 +48,7 @@ def can_download(entry: dict[str, Any]) -> bool:
     return all("url" in file or find(file) for file in entry.get("files", []))
 
 
-def file_hash(path: Path) -> str:
+def sha256_of(path: Path) -> str:
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
@@ -69,7 +69,7 @@ def fetch(entry: dict[str, Any]) -> list[Path]:
             if os.environ.get("MLCBENCH_OFFLINE", "0") not in ("", "0"):
                 raise _unavailable(entry, "MLCBENCH_OFFLINE is set")
             path = _download(entry, file)
-        elif "sha256" in file and file_hash(path) != file["sha256"]:
+        elif "sha256" in file and sha256_of(path) != file["sha256"]:
             raise InputError(
                 f"{path} is not the file that {entry['name']} is defined by: its SHA-256 should be "
                 f"{file['sha256']}. Delete it to have it downloaded again, or load it with dataset=file."
@@ -155,7 +155,7 @@ def _try(file: dict[str, Any], part: Path, console: Console) -> None:
                     bar.advance(line, output.write(chunk))
     except requests.RequestException as error:
         raise _diagnosis(error) from error
-    if file_hash(part) != file["sha256"]:
+    if sha256_of(part) != file["sha256"]:
         # Without a stated size, a cut connection looks like the end of the file.
         raise _Failure("it has the wrong checksum", None if size else 0)
 

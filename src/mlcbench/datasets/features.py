@@ -11,9 +11,10 @@ from mlcbench.datasets import bags
 from mlcbench.datasets.binary import truth
 from mlcbench.datasets.dataset import Matrix, canonical
 from mlcbench.datasets.limits import check_limit
+from mlcbench.datasets.missing import is_missing
 from mlcbench.datasets.names import as_option, matching, one_form, select, spelling_twins
 from mlcbench.datasets.options import Options
-from mlcbench.datasets.sheet import Sheet, interleave
+from mlcbench.datasets.sheet import LIST_SEPARATOR, Sheet, interleave
 from mlcbench.datasets.terms import count_terms, texts_of, words
 from mlcbench.datasets.text import is_number, listed, number, quoted
 from mlcbench.datasets.vectors import read_vectors, vector_names
@@ -113,12 +114,12 @@ def _levels(table: Sheet, j: int, options: Options, confirmed: bool) -> tuple[li
     levels, codes = table.as_levels(j)
     is_text = table.columns[j].kind == "text"
     if is_text:
+        _refuse_lists(table, j, levels, codes)
         levels = one_form(levels)
         occurring = {levels[code] for code in np.unique(codes[codes >= 0])}
-        known = sorted(level for level in occurring if level.lower() not in options.missing)
+        known = sorted(level for level in occurring if not is_missing(level, options.missing))
         if table.columns[j].is_spelled:
-            marks = {number(mark) for mark in options.missing if is_number(mark)}
-            known = sorted((level for level in known if number(level) not in marks), key=number)
+            known.sort(key=number)
         position = {level: code for code, level in enumerate(known)}
         levels, codes = known, np.array([*(position.get(level, -1) for level in levels), -1])[codes]
         meanings = list(map(truth, levels))
@@ -144,6 +145,17 @@ def _doubt(table: Sheet, j: int, rows: np.ndarray, problem: str) -> InputError:
         f"{table.where(int(rows.argmax()), j)}: {problem}, leave the column out with "
         f"'dataset.drop=[{name}]', or use its values as categories with 'dataset.nominal=[{name}]'."
     )
+
+
+def _refuse_lists(table: Sheet, j: int, levels: list[str], codes: np.ndarray) -> None:
+    """Each list would become a category of its own, whatever items it shares with the others."""
+    if lists := [code for code, level in enumerate(levels) if LIST_SEPARATOR in level]:
+        name = as_option(table.columns[j].name)
+        raise InputError(
+            f"{table.where(int(np.isin(codes, lists).argmax()), j)}: the column holds lists of texts. Use "
+            f"their words as features with 'dataset.text=[{name}]', or leave it out with "
+            f"'dataset.drop=[{name}]'."
+        )
 
 
 def _is_prose(levels: list[str]) -> bool:

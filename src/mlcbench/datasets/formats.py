@@ -7,7 +7,7 @@ from pathlib import Path
 from mlcbench.datasets.label_file import pair
 from mlcbench.datasets.options import FORMATS, SUFFIXES, Options
 from mlcbench.datasets.readers.arff import read_arff
-from mlcbench.datasets.readers.arrays import read_arrays, read_label_array
+from mlcbench.datasets.readers.arrays import read_label_array, read_matrices
 from mlcbench.datasets.readers.delimited import read_delimited
 from mlcbench.datasets.readers.excel import read_excel
 from mlcbench.datasets.readers.fasttext import is_fasttext, read_fasttext
@@ -110,4 +110,4 @@ def _read(path: Path, options: Options, by_position: bool, lone: bool) -> Sheet:
             return read_excel(path, options, by_position)
         case "csv" | "tsv":
             return read_delimited(path, options, by_position, lone)
-    return read_arrays(path, kind, options)
+    return read_matrices(path, kind, options)

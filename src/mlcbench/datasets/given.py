@@ -24,7 +24,7 @@ _RECIPE_KEYS = (
     *("name", "keep", "label_groups", "min_label_share", "top_labels", "min_feature_rows"),
     *("sample_from_first", "sample", "seed"),
 )
-_COLUMN_KEYS = (
+_CODING_KEYS = (
     *("drop", "nominal", "text", "groups", "time", "time_format", "train_rows"),
     *("missing", "missing_labels", "tag_separator", "binarize"),
 )
@@ -36,7 +36,7 @@ def load_given(data: Any, config: dict[str, Any]) -> Dataset:
     for key, value in config.items():
         if key in _RECIPE_KEYS or getattr(options, key, value) == getattr(defaults, key, None):
             continue
-        if key not in _COLUMN_KEYS:
+        if key not in _CODING_KEYS:
             raise InputError(f"dataset.{key} does not apply to data=, which is no file. Leave it out.")
         if isinstance(data, Dataset):
             raise InputError(
@@ -88,6 +88,7 @@ def _checked(data: Dataset, options: Options) -> Dataset:
             column.name = str(name)
     if any(column.kind != "numeric" for column in table.columns):
         raise InputError(f"The X of a Dataset must hold numbers. Give {data.name} as data=(X, Y).")
+    _check_rows(data, len(table.lines))
     X = canonical(table.values) if sparse.issparse(table.values) else np.ascontiguousarray(table.values)
     Y, _ = read_labels(labels, list(range(len(labels.columns))), options)
     data = replace(data, X=X, Y=Y, feature_names=table.names, label_names=labels.names, match="", notes=[])
@@ -98,3 +99,12 @@ def _checked(data: Dataset, options: Options) -> Dataset:
     terms = data.term_counts
     n_plain = terms.start if isinstance(terms, range) else 0 if terms else X.shape[1]
     return guard(data, table, list(range(n_plain)), [], options)
+
+
+def _check_rows(data: Dataset, n_rows: int) -> None:
+    remedy = "If you took some of the rows, take the same ones there, or set it to None."
+    for name in ("groups", "times", "source_rows"):
+        if (values := getattr(data, name)) is not None and len(values) != n_rows:
+            raise InputError(f"{data.name} has {n_rows:,} rows, but {len(values):,} in {name}. {remedy}")
+    if data.test_rows is not None and (last := np.max(data.test_rows, initial=0)) >= n_rows:
+        raise InputError(f"{data.name} has {n_rows:,} rows, but the row {last:,} in test_rows. {remedy}")

@@ -1,5 +1,6 @@
 """Rows that belong together, such as one patient's: the column that says so."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.datasets.dataset import Dataset, in_order_of_appearance
+from mlcbench.datasets.missing import is_missing
 from mlcbench.datasets.names import select, spelling
 from mlcbench.datasets.options import Options
 from mlcbench.datasets.row_hashes import row_hashes
@@ -33,18 +35,26 @@ def identity(level: str) -> object:
     return Decimal(level) if is_number(level) else spelling(level)
 
 
+def id_codes(table: Sheet, j: int, missing: Sequence[str]) -> np.ndarray:
+    """A number for each row, the same for rows with one ID, and NaN where that is missing."""
+    levels, codes = table.as_levels(j)
+    # Two spellings of one ID would put a patient on both sides of a fold. Joining two patients is harmless.
+    known: dict[object, int] = {}
+    ids = [
+        np.nan if is_missing(level, missing) else known.setdefault(identity(level), len(known))
+        for level in levels
+    ]
+    return np.array([*ids, np.nan])[codes]
+
+
 def read_groups(table: Sheet, j: int, options: Options) -> np.ndarray:
     """A code for each row, from 0 in the order in which the groups appear."""
-    levels, codes = table.as_levels(j)
-    absent = np.array([*(level.lower() in options.missing for level in levels), True])[codes]
-    if absent.any():
+    groups = id_codes(table, j, options.missing)
+    if (absent := np.isnan(groups)).any():
         raise InputError(
             f"{table.where(int(absent.argmax()), j)}: the group is missing. Fill it in; a row that belongs "
             "with no other needs a value of its own."
         )
-    # Two spellings of one ID would put a patient on both sides of a fold. Joining two patients is harmless.
-    known: dict[object, int] = {}
-    groups = np.array([known.setdefault(identity(level), len(known)) for level in levels])[codes]
     if len(np.unique(groups)) < 2:
         raise InputError(f"{table.where(0, j)}: all rows are in one group. Correct dataset.groups.")
     return in_order_of_appearance(groups)

@@ -1,5 +1,6 @@
 """Labels in a file of their own, matched with the rows of the features' file."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,8 @@ from mlcbench.datasets.names import matching
 from mlcbench.datasets.sheet import Sheet
 from mlcbench.datasets.text import listed, quoted
 from mlcbench.errors import InputError
+
+_MANY_IDS = 20
 
 
 def pair(features: Sheet, labels: Sheet, drop: Sequence[str]) -> tuple[Sheet, Sheet]:
@@ -37,7 +40,7 @@ def pair(features: Sheet, labels: Sheet, drop: Sequence[str]) -> tuple[Sheet, Sh
                 f"{features.path} and {labels.path} both have the yes/no column {quoted(name)}. Keep a label "
                 "in the second file only, and a feature in the first."
             )
-    ours, theirs = _keys(features, shared), _keys(labels, shared)
+    ours, theirs = (_keys(table, list(map(table.names.index, shared))) for table in (features, labels))
     if ours != theirs:
         position = {key: row for row, key in enumerate(theirs)}
         for row, key in enumerate(ours):
@@ -59,28 +62,36 @@ def pair(features: Sheet, labels: Sheet, drop: Sequence[str]) -> tuple[Sheet, Sh
 
 def _check_order(features: Sheet, labels: Sheet, drop: Sequence[str]) -> None:
     """Refuse to match by order where an ID, under another name in each file, shows the order to differ."""
-    ids = _unique_keys(labels, drop)
-    for name, ours in _unique_keys(features, drop).items() if ids else ():
-        for other, theirs in ids.items():
-            if ours != theirs and set(ours) == set(theirs):
+    first_row = features.take(np.arange(1))
+    for other, theirs in _ids(labels, drop).items():
+        counts = Counter(theirs)
+        for j, column in enumerate(features.columns):
+            # One value rules out most columns, at far less cost than all of them.
+            if column.kind in ("bag", "vector") or _keys(first_row, [j])[0] not in counts:
+                continue
+            if (ours := _keys(features, [j])) != theirs and Counter(ours) == counts:
                 raise InputError(
-                    f"{quoted(name)} of {features.path} has the values of {quoted(other)} of {labels.path}, "
-                    "in another order. Give the columns one name, so that they match the rows, or remove one."
+                    f"{quoted(column.name)} of {features.path} has the values of {quoted(other)} of "
+                    f"{labels.path}, in another order. Give the columns one name, so that they match the "
+                    "rows, or remove one."
                 )
 
 
-def _unique_keys(table: Sheet, drop: Sequence[str]) -> dict[str, list[tuple[object, ...]]]:
-    """The values of each unused column in which none repeats."""
-    dropped = set(matching(table.names, drop))
-    unused = [column for j, column in enumerate(table.columns) if j in dropped or column.is_index]
-    keys = ((c.name, _keys(table, [c.name])) for c in unused if c.kind not in ("bag", "vector"))
-    return {name: values for name, values in keys if len(set(values)) == len(values)}
+def _ids(labels: Sheet, drop: Sequence[str]) -> dict[str, list[tuple[object, ...]]]:
+    """The values of each unused column that has too many for another to hold the same ones by chance."""
+    dropped = set(matching(labels.names, drop))
+    keys = (
+        (column.name, _keys(labels, [j]))
+        for j, column in enumerate(labels.columns)
+        if (j in dropped or column.is_index) and column.kind not in ("bag", "vector")
+    )
+    return {name: values for name, values in keys if len(set(values)) >= min(len(values), _MANY_IDS)}
 
 
-def _keys(table: Sheet, names: list[str]) -> list[tuple[object, ...]]:
+def _keys(table: Sheet, chosen: list[int]) -> list[tuple[object, ...]]:
     parts = []
-    for name in names:
-        levels, codes = table.as_levels(table.names.index(name))
+    for j in chosen:
+        levels, codes = table.as_levels(j)
         keys = [*map(identity, levels), ""]
         parts.append([keys[code] for code in codes])
     return list(zip(*parts, strict=True))

@@ -9,7 +9,7 @@ from typing import Any
 from mlcbench.datasets import catalogue
 from mlcbench.datasets.assembly import read_files
 from mlcbench.datasets.dataset import Dataset
-from mlcbench.datasets.download import fetch, file_hash
+from mlcbench.datasets.download import fetch, sha256_of
 from mlcbench.datasets.formats import ARRAY_FORMATS, format_of
 from mlcbench.datasets.labels import is_xml, xml_beside
 from mlcbench.datasets.limits import check_limit
@@ -86,7 +86,7 @@ def _load_file(config: dict[str, Any], options: Options) -> Dataset:
         )
     paths = [_existing(config[key], key) for key in ("path", "test_path") if config.get(key) is not None]
     formats = [format_of(path, options) for path in paths]
-    if len(paths) == 2 and [*map(file_hash, files_of(paths[0]))] == [*map(file_hash, files_of(paths[1]))]:
+    if len(paths) == 2 and [*map(sha256_of, files_of(paths[0]))] == [*map(sha256_of, files_of(paths[1]))]:
         raise InputError(f"{paths[1]} has the same content as {paths[0]}. Give dataset.test_path other rows.")
     has_names = formats[0] not in (*ARRAY_FORMATS, "libsvm")
     xml = xml_beside(paths[0].absolute()) if options.labels is None and has_names else None

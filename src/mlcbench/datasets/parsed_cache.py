@@ -14,13 +14,13 @@ from scipy import sparse
 
 from mlcbench import __version__
 from mlcbench.datasets.dataset import Dataset, span
-from mlcbench.datasets.download import file_hash
+from mlcbench.datasets.download import sha256_of
 from mlcbench.datasets.options import Files, Options
 from mlcbench.datasets.text import files_of
 from mlcbench.files import read_arrays, write_arrays
 from mlcbench.paths import cache_dir
 
-READERS_VERSION = 9  # raise it when the same files and options come to give another dataset
+READERS_VERSION = 10  # raise it when the same files and options come to give another dataset
 _NAMES = ("name", "feature_names", "label_names", "label_groups", "notes", "grouped_by", "line_unit")
 _CODING = ("term_counts", "categories", "text", "texts", "vectors")
 _ROW_ARRAYS = ("test_rows", "groups", "times", "source_rows", "lines")
@@ -44,7 +44,7 @@ def cached(files: Files, options: Options, build: Callable[[], Dataset]) -> Data
 
 def _content(path: Path) -> list[Any]:
     """A suffix gives a file's format, and a subfolder's name can hold a column."""
-    return [path.suffixes, [(str(file.relative_to(path)), file_hash(file)) for file in files_of(path)]]
+    return [path.suffixes, [(str(file.relative_to(path)), sha256_of(file)) for file in files_of(path)]]
 
 
 def _unpack(arrays: dict[str, np.ndarray]) -> Dataset:

@@ -11,6 +11,7 @@ from mlcbench.datasets.coder import code_rows, columns_of, options_for
 from mlcbench.datasets.dataset import Dataset, take_rows
 from mlcbench.datasets.features import prose_columns, read_features
 from mlcbench.datasets.groups import one_column, read_groups
+from mlcbench.datasets.missing import missing_numbers
 from mlcbench.datasets.names import locate, matching
 from mlcbench.datasets.options import parse_options
 from mlcbench.datasets.readers.memory import read_given
@@ -19,7 +20,7 @@ from mlcbench.datasets.text_features import vocabulary_of, with_text_features
 from mlcbench.datasets.times import read_times
 from mlcbench.errors import InputError
 
-_NAMING_COLUMNS = ("text", "nominal", "drop", "groups", "time", "labels", "missing")
+_NAMING_COLUMNS = ("text", "nominal", "drop", "groups", "time", "labels")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -65,9 +66,13 @@ class RowCoder:
             return True
         if not all(isinstance(name, str) for name in X.columns):
             return False
+        may_hold_marks = bool(missing_numbers(parse_options(self.config).missing))
         if self.layout is None:
-            return any(self.config.get(key) for key in _NAMING_COLUMNS)
-        return list(X.columns) != self.layout.feature_names and not set(X.columns).isdisjoint(self.columns)
+            return may_hold_marks or any(self.config.get(key) for key in _NAMING_COLUMNS)
+        if list(X.columns) == self.layout.feature_names:
+            # Columns of plain numbers keep their names when they are coded, and lose only the marks.
+            return may_hold_marks and self.columns == self.layout.feature_names
+        return not set(X.columns).isdisjoint(self.columns)
 
     def require_raw_text(self) -> None:
         """For a fit on a coded matrix, from which no other text features can be made."""

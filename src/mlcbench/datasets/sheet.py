@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.datasets.limits import check_limit
+from mlcbench.datasets.missing import missing_numbers
 from mlcbench.datasets.names import locate
 from mlcbench.datasets.text import is_number, listed, number, quoted
 from mlcbench.errors import InputError
@@ -54,7 +55,15 @@ class Sheet:
     @classmethod
     def of_rows(cls, path: Path, columns: list[Column], values: Any) -> "Sheet":
         """For a format that has no lines."""
-        return cls(columns, values, np.arange(values.shape[0]) + 1, [(path, values.shape[0])], unit="row")
+        table = cls(columns, values, np.arange(values.shape[0]) + 1, [(path, values.shape[0])], unit="row")
+        table.refuse_infinity()
+        return table
+
+    @classmethod
+    def of_columns(cls, path: Path, parsed: Sequence[tuple[Column, np.ndarray]]) -> "Sheet":
+        """The same, from each column with its values."""
+        values = np.array([values for _, values in parsed]).T if parsed else np.empty((0, 0))
+        return cls.of_rows(path, [column for column, _ in parsed], values)
 
     def __post_init__(self) -> None:
         if not len(self.lines):
@@ -73,12 +82,7 @@ class Sheet:
         return [column.name for column in self.columns]
 
     def column(self, j: int) -> np.ndarray:
-        if not sparse.issparse(self.values):
-            return self.values[:, j]
-        span = slice(*self.values.indptr[j : j + 2])
-        values = np.zeros(len(self.lines))
-        values[self.values.indices[span]] = self.values.data[span]
-        return values
+        return dense_column(self.values, j)
 
     def codes(self, j: int) -> np.ndarray:
         """Each row's position among the levels of a column that is not numeric, -1 where missing."""
@@ -113,7 +117,7 @@ class Sheet:
 
     def blank_out(self, missing: Sequence[str]) -> None:
         """Make the numbers that stand for a missing value, such as -999, NaN in the numeric columns."""
-        if not (marks := [number(mark) for mark in missing if is_number(mark)]):
+        if not (marks := missing_numbers(tuple(missing))):
             return
         cells, numeric = self.values, np.array([column.kind == "numeric" for column in self.columns])
         if sparse.issparse(cells):
@@ -127,6 +131,16 @@ class Sheet:
         ends = np.cumsum([count for _, count in self.sources])
         path = self.sources[np.searchsorted(ends, row, side="right")][0]
         return f"{path}, {self.unit} {self.lines[row]}, column {quoted(self.columns[j].name)}"
+
+
+def dense_column(values: Any, j: int) -> np.ndarray:
+    """Of an ndarray or a csc_array."""
+    if not sparse.issparse(values):
+        return values[:, j]
+    span = slice(*values.indptr[j : j + 2])
+    column = np.zeros(values.shape[0])
+    column[values.indices[span]] = values.data[span]
+    return column
 
 
 def text_column(name: str, cells: Sequence[str | None]) -> tuple[Column, np.ndarray]:

@@ -10,8 +10,9 @@ from mlcbench.datasets.binary import MISSING, check_missing, read_binary, truth
 from mlcbench.datasets.limits import check_label_limits
 from mlcbench.datasets.lists import UnclearList, split_cells
 from mlcbench.datasets.mappings import has_mappings, tags_of_mappings
+from mlcbench.datasets.missing import is_missing
 from mlcbench.datasets.names import one_form, spelling_twins
-from mlcbench.datasets.options import Options
+from mlcbench.datasets.options import MISSING_MARKS, Options
 from mlcbench.datasets.readers.hierarchy import ancestors_of
 from mlcbench.datasets.sheet import Sheet
 from mlcbench.datasets.text import is_number, listed, number
@@ -39,7 +40,7 @@ def read_tags(table: Sheet, j: int, options: Options) -> tuple[np.ndarray, list[
     if not column.parts and _is_multi_hot(cells, options):
         return _multi_hot(table, j, cells, options)
     check_missing(table, j, cells.codes < 0, options)
-    words = one_form(cells.words)
+    words = _one_spelling(one_form(cells.words))
     names = sorted(set(words) - {""})
     check_label_limits(len(cells.codes), len(names), table.path)
     position = {name: k for k, name in enumerate(names)}
@@ -63,7 +64,7 @@ def _of_vectors(table: Sheet, j: int) -> _Cells:
 
 def _of_text(table: Sheet, j: int, options: Options) -> _Cells:
     levels, codes = table.as_levels(j)
-    used = [code for code in np.unique(codes[codes >= 0]) if levels[code].lower() not in options.missing[1:]]
+    used = [code for code in np.unique(codes[codes >= 0]) if not _is_unknown(levels[code], options)]
     position = np.full(len(levels) + 1, -1)
     position[used] = range(len(used))
     texts, codes = [levels[code] for code in used], position[codes]
@@ -92,13 +93,26 @@ def _of_text(table: Sheet, j: int, options: Options) -> _Cells:
     return _Cells(list(known), items, np.array(list(map(len, lists)), int), codes)
 
 
+def _is_unknown(cell: str, options: Options) -> bool:
+    """An empty cell has no tag. Python prints a missing list as None, unless the user lists other marks."""
+    if cell == "None" and options.missing == MISSING_MARKS:
+        return True
+    return cell != "" and is_missing(cell, options.missing)
+
+
+def _one_spelling(words: list[str]) -> list[str]:
+    """With 2.0 as 2 where both occur. A spreadsheet writes a cell with one numbered tag as a number."""
+    whole = set(filter(str.isdecimal, words))
+    return [short if (short := word.removesuffix(".0")) in whole else word for word in words]
+
+
 def _is_one_label(text: str) -> bool:
     return truth(text) is not None and not (len(text) > 1 and text.isdigit())  # 01 is two labels
 
 
 def _is_multi_hot(cells: _Cells, options: Options) -> bool:
     """Numbered tags differ in their count and do not repeat within a cell, as a vector's values do."""
-    words = [word for word in cells.words if word.lower() not in options.missing]
+    words = [word for word in cells.words if not is_missing(word, options.missing)]
     values = [number(word) if is_number(word) else truth(word) for word in words]
     if not values:
         return False

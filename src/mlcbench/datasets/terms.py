@@ -8,6 +8,7 @@ from functools import cache
 from scipy import sparse
 
 from mlcbench.datasets.dataset import canonical
+from mlcbench.datasets.missing import is_missing
 from mlcbench.datasets.sheet import Sheet
 from mlcbench.errors import InputError
 
@@ -51,6 +52,6 @@ def texts_of(table: Sheet, chosen: Sequence[int], missing: Sequence[str]) -> lis
         if table.columns[j].kind in ("bag", "vector"):
             raise InputError(f"{table.where(0, j)}: the column holds no text. Correct dataset.text.")
         levels, codes = table.as_levels(j)
-        levels = [*("" if level.lower() in missing else level for level in levels), ""]
+        levels = [*("" if is_missing(level, missing) else level for level in levels), ""]
         parts.append([levels[code] for code in codes])
     return list(map(" ".join, zip(*parts, strict=True)))

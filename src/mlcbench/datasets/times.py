@@ -5,6 +5,7 @@ import warnings
 
 import numpy as np
 
+from mlcbench.datasets.missing import is_missing
 from mlcbench.datasets.options import Options
 from mlcbench.datasets.sheet import Sheet
 from mlcbench.datasets.text import is_number, number, quoted
@@ -15,13 +16,14 @@ _YEAR = re.compile(r"(?<![\d:.+-])\d{4}(?!\d)|(?<=[a-z\d][.-])\d{4}(?![\d:])|^\d
 _SHORT_DATE = re.compile(r"(?<![\d:])\d{1,2}([./-])\d{1,2}\1\d{1,2}(?![\d:])")
 # Such as 01.2024 and 31012024, which as numbers are in the wrong order and have lost their outer zeros.
 _YEAR_LAST_NUMBER = re.compile(r"(1[0-2]|[1-9])\.((19|20)\d\d?|2)|[1-3]?\d[0-3]\d(19|20)\d\d")
+_YEAR_DOT_MONTH = re.compile(r"(19|20)\d\d\.(1[0-2]|[1-9])")
 _GIVE_FORMAT = "Give the spelling, as in 'dataset.time_format=\"%d/%m/%Y\"', or write dates as 2024-01-31."
 
 
 def read_times(table: Sheet, j: int, options: Options) -> np.ndarray:
     """Each row's place among the distinct times, from 0."""
     levels, codes = table.as_levels(j)
-    absent = np.array([*(level.lower() in options.missing for level in levels), True])[codes]
+    absent = np.array([*(is_missing(level, options.missing) for level in levels), True])[codes]
     if absent.any():
         raise InputError(f"{table.where(int(absent.argmax()), j)}: the time is missing. Fill it in.")
     used, first_rows, codes = np.unique(codes, return_index=True, return_inverse=True)
@@ -52,6 +54,10 @@ def _moments(texts: list[str], spelling: str | None) -> np.ndarray:
     if spelling is None:
         if all(map(_YEAR_LAST_NUMBER.fullmatch, texts)):
             raise _Unreadable(0, "can be read as a number, or as a date with the year last")
+        if all(map(_YEAR_DOT_MONTH.fullmatch, texts)):
+            # As numbers, 2019.11 comes before 2019.9, and the month after that has become 2019.1.
+            is_late = [int(text.partition(".")[2]) >= 9 for text in texts]
+            _refuse_any(is_late, "can be read as a number, or as a year and a month")
         if all(map(is_number, texts)):
             return np.array(list(map(number, texts)))
         lacking = [not _YEAR.search(text) or bool(_SHORT_DATE.search(text)) for text in texts]

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlcbench.datasets.limits import check_limit
+from mlcbench.datasets.missing import is_missing, missing_numbers
 from mlcbench.datasets.sheet import Sheet
-from mlcbench.datasets.text import is_number, number, quoted
+from mlcbench.datasets.text import quoted
 from mlcbench.errors import InputError
 
 
@@ -15,7 +16,7 @@ def read_vectors(table: Sheet, j: int, missing: Sequence[str]) -> np.ndarray | N
     column, codes = table.columns[j], table.codes(j)
     if column.kind == "vector":
         vectors = column.levels
-    elif column.kind == "text" and _is_printed([c for c in column.levels if c.lower() not in missing]):
+    elif column.kind == "text" and _is_printed([c for c in column.levels if not is_missing(c, missing)]):
         vectors = [_parsed(table, j, code, missing) for code in range(len(column.levels))]
     else:
         return None
@@ -31,7 +32,7 @@ def read_vectors(table: Sheet, j: int, missing: Sequence[str]) -> np.ndarray | N
     values = np.full((len(codes), size), np.nan)
     for row in np.flatnonzero(lengths).tolist():
         values[row] = vectors[codes[row]]
-    values[np.isin(values, [number(mark) for mark in missing if is_number(mark)])] = np.nan
+    values[np.isin(values, missing_numbers(tuple(missing)))] = np.nan
     if (infinite := np.isinf(values).any(axis=1)).any():
         raise InputError(f"{table.where(int(infinite.argmax()), j)}: a value is infinite. Make it finite.")
     return values
@@ -60,7 +61,7 @@ def _is_printed(cells: list[str]) -> bool:
 def _parsed(table: Sheet, j: int, code: int, missing: Sequence[str]) -> np.ndarray:
     cell = table.columns[j].levels[code]
     try:
-        return np.empty(0) if cell.lower() in missing else _numbers(cell)
+        return np.empty(0) if is_missing(cell, missing) else _numbers(cell)
     except ValueError:
         problem = "was cut short when it was printed" if "..." in cell else "is not a list of numbers"
         raise InputError(

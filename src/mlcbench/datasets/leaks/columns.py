@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.datasets.dataset import Dataset
-from mlcbench.datasets.sheet import Sheet
+from mlcbench.datasets.sheet import Sheet, dense_column
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,7 @@ class Columns:
 
     def dense(self, k: int) -> np.ndarray:
         """A column's value in each row."""
-        if not sparse.issparse(self.values):
-            return np.ascontiguousarray(self.values[:, k])
-        rows, stored = self.stored(k)
-        values = np.zeros(self.values.shape[0])
-        values[rows] = stored
-        return values
+        return np.ascontiguousarray(dense_column(self.values, k))
 
     def stored(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows in which a column is not 0, and its values there."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from mlcbench.datasets.dataset import Dataset
-from mlcbench.datasets.groups import identity
+from mlcbench.datasets.groups import id_codes
 from mlcbench.datasets.leaks import together
 from mlcbench.datasets.leaks.agreement import commonest_labels
 from mlcbench.datasets.leaks.columns import Columns, codes_of, labelset_codes, only
@@ -45,6 +45,12 @@ def guard(data: Dataset, table: Sheet, origins: list[int], dropped: list[int], o
             )
         return data
     kept = {table.columns[j].name for j in matching(table.names, options.keep)}
+    if ticks := [name for name in _tick_columns(columns) if name not in kept and name not in data.vectors]:
+        data = _noted(
+            data,
+            f"all cells of {listed(ticks)} hold one value or are missing, so filling the gaps leaves a "
+            "constant. If a blank means 'no', write that in the file.",
+        )
     labelsets = labelset_codes(data.Y)
     ties = Ties(data, commonest_labels(data.Y), labelsets, [table.columns[j].name for j in origins])
 
@@ -54,7 +60,7 @@ def guard(data: Dataset, table: Sheet, origins: list[int], dropped: list[int], o
         data = _grouped(data, related["features"], "features")
         count = _count(related["features"])
         data = _noted(data, f"a row and its copies stay in one fold. The file has {count}.")
-    for name, values, is_category in _dropped_columns(table, dropped, kept):
+    for name, values, is_category in _dropped_columns(table, dropped, kept, options):
         if replace(ties, data=data).shows_in_features(name, values, is_category):
             related[quoted(name)] = only(codes_of(values), ~np.isnan(values))
             data = _grouped(data, related[quoted(name)], name)
@@ -97,8 +103,17 @@ def _grouped(data: Dataset, codes: np.ndarray, shared: str) -> Dataset:
     return replace(data, groups=together.joined(*partitions), grouped_by=[*data.grouped_by, shared])
 
 
+def _tick_columns(columns: Columns) -> Iterator[str]:
+    """Those with gaps and a single value, such as yes or blank."""
+    for k in columns.filled():
+        values = columns.dense(k)
+        known = values[~np.isnan(values)]
+        if 1 < len(known) < len(values) and (known == known[0]).all():
+            yield columns.names[k]
+
+
 def _dropped_columns(
-    table: Sheet, dropped: list[int], kept: set[str]
+    table: Sheet, dropped: list[int], kept: set[str], options: Options
 ) -> Iterator[tuple[str, np.ndarray, bool]]:
     """The name and values of each that could be an ID, and whether it is text."""
     for j in dropped:
@@ -108,11 +123,7 @@ def _dropped_columns(
         if column.kind == "numeric":
             yield column.name, table.column(j), False
         elif LEAST_VALUES <= len(column.levels) < len(table.lines):
-            known: dict[object, int] = {}
-            ids = [
-                known.setdefault(identity(level), len(known)) if level else np.nan for level in column.levels
-            ]
-            yield column.name, np.array([*ids, np.nan])[table.codes(j)], True
+            yield column.name, id_codes(table, j, options.missing), True
 
 
 def _split_problems(data: Dataset, related: dict[str, np.ndarray], labelsets: np.ndarray) -> Iterator[str]:

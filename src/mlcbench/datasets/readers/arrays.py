@@ -21,11 +21,11 @@ from mlcbench.errors import InputError
 
 _FEATURES = r"x|data|fea|feat|features?|inputs?"
 _LABELS = r"y|targets?|labels?|gnd"
-_PARTS = ("", "train|training|trn|tr", "test|testing|tst|te|ts|t")
+_PARTS = ("", "train|training|tra|trn|tr", "test|testing|tst|te|ts|t")
 _DAMAGE = (OSError, ValueError, EOFError, LookupError, TypeError, zipfile.BadZipFile, zlib.error)
 
 
-def read_arrays(path: Path, kind: str, options: Options) -> Sheet:
+def read_matrices(path: Path, kind: str, options: Options) -> Sheet:
     """Read features, with their labels and their test part if the file has them."""
     arrays = load_arrays(path, kind)
     names = _chosen(arrays, path, options)
@@ -36,6 +36,11 @@ def read_arrays(path: Path, kind: str, options: Options) -> Sheet:
     table = matrix_sheet(path, {"column": _joined(Xs, 0), "label": _joined(Ys, 0)})
     table.declared_labels = -Ys[0].shape[1]
     table.train_rows = Xs[0].shape[0] if len(Xs) > 1 else None
+    unread = [name for name, array in arrays.items() if name not in names and _is_table(array)]
+    if unread and not options.arrays:
+        table.notes.append(
+            f"{listed(names)} were read, and not {listed(unread)}. dataset.arrays chooses the matrices."
+        )
     return table
 
 
@@ -143,6 +148,11 @@ def _chosen(arrays: dict[str, Any], path: Path, options: Options) -> list[str]:
     )
 
 
+def _is_table(array: Any) -> bool:
+    """Whether it could hold features or labels, unlike a list of names or of rows."""
+    return array.dtype.kind in "biuf" and array.ndim == 2 and min(array.shape) > 1
+
+
 def _contents(arrays: dict[str, Any]) -> str:
     return ", ".join(f"{quoted(name)} {_size(array)}" for name, array in arrays.items()) or "no array"
 
@@ -206,6 +216,4 @@ def matrix_sheet(path: Path, matrices: dict[str, Any]) -> Sheet:
         check_limit("stored values", sum(math.prod(matrix.shape) for matrix in matrices.values()), path)
         others = [matrix.toarray() if sparse.issparse(matrix) else matrix for matrix in others]
     columns = [Column(f"{stem}_{j + 1}") for stem, matrix in matrices.items() for j in range(matrix.shape[1])]
-    table = Sheet.of_rows(path, columns, _joined([first, *others], 1))
-    table.refuse_infinity()
-    return table
+    return Sheet.of_rows(path, columns, _joined([first, *others], 1))

@@ -55,10 +55,7 @@ def _read_frame(frame: pd.DataFrame, role: str, options: Options) -> Sheet:
     columns += [frame.index.get_level_values(name).to_series() for name in index]
     index = list(map(str, index))
     table = pa.table([to_arrow(column, options) for column in columns], names=names + index)
-    parsed = read_columns(table, index, categorical, options)
-    sheet = Sheet.of_rows(Path(role), [column for column, _ in parsed], np.array([v for _, v in parsed]).T)
-    sheet.refuse_infinity()
-    return sheet
+    return Sheet.of_columns(Path(role), read_columns(table, index, categorical, options))
 
 
 def to_arrow(column: pd.Series, options: Options) -> pa.Array:

@@ -33,23 +33,22 @@ def read_parquet(path: Path, options: Options) -> Sheet:
     """Numbers and booleans are numeric, a struct's fields are columns, and the rest is a list or text."""
     files = files_of(path)
     try:
-        _check_sizes(files, path)
+        footers = list(map(_footer, files))
+        _check_sizes(footers, path)
         parts = list(map(_read, files))
         for file, part in zip(files, parts, strict=True):
             if odd := sorted(set(part.column_names) ^ set(parts[0].column_names)):
                 raise InputError(f"{files[0]} and {file} need the same columns; only one has {listed(odd)}.")
         frame = parts[0] if len(parts) == 1 else pa.concat_tables(parts, promote_options="permissive")
         index = (frame.schema.pandas_metadata or {}).get("index_columns", [])
-        parsed = read_columns(frame, index, _categorical(files[0]), options)
+        parsed = read_columns(frame, index, _categorical(footers[0]), options)
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read as Parquet: {error}. Check dataset.format.") from error
     names = [column.name for column, _ in parsed]
     parsed += _partitions(path, files, [part.num_rows for part in parts], names, options)
-    values = np.array([values for _, values in parsed]).T if parsed else np.empty((0, 0))
-    table = Sheet.of_rows(path, [column for column, _ in parsed], values)
-    table.refuse_infinity()
+    table = Sheet.of_columns(path, parsed)
     if len({name for file in files for name in ("train", "test") if file.name.startswith(name)}) > 1:
         table.notes.append("the folder's training and test files are pooled; dataset.test_path parts them.")
     return table
@@ -75,12 +74,10 @@ def read_columns(
     return parsed
 
 
-def _categorical(path: Path) -> set[str]:
+def _categorical(footer: pq.FileMetaData) -> set[str]:
     """The columns that were saved as categories. If those are numbers, only the writer's notes say so."""
-    with seekable(path) as file:
-        sizes = pq.read_metadata(file)
-    schema = sizes.schema.to_arrow_schema()
-    if written := (sizes.metadata or {}).get(b"ARROW:schema"):
+    schema = footer.schema.to_arrow_schema()
+    if written := (footer.metadata or {}).get(b"ARROW:schema"):
         schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(written)))
     of_pandas = (schema.pandas_metadata or {}).get("columns", [])
     names = {str(column["name"]) for column in of_pandas if column["pandas_type"] == "categorical"}
@@ -92,14 +89,17 @@ def _read(path: Path) -> pa.Table:
         return pq.ParquetFile(file).read()
 
 
-def _check_sizes(files: list[Path], path: Path) -> None:
+def _footer(path: Path) -> pq.FileMetaData:
+    with seekable(path) as file:
+        return pq.read_metadata(file)
+
+
+def _check_sizes(footers: list[pq.FileMetaData], path: Path) -> None:
     n_rows = n_values = n_bytes = 0
-    for part in files:
-        with seekable(part) as file:
-            sizes = pq.read_metadata(file)
-        n_rows += sizes.num_rows
+    for footer in footers:
+        n_rows += footer.num_rows
         check_limit("rows", n_rows, path)
-        for group in map(sizes.row_group, range(sizes.num_row_groups)):
+        for group in map(footer.row_group, range(footer.num_row_groups)):
             n_values += sum(group.column(j).num_values for j in range(group.num_columns))
             n_bytes += group.total_byte_size
             check_limit("stored values", n_values, path)

@@ -21,13 +21,10 @@ from mlcbench.errors import InputError
 def read_r_data(path: Path, options: Options, is_pinned: bool = False) -> Sheet:
     """The file's one table, or the one that `dataset.arrays` names. A factor gives categories."""
     found = _chosen(load_objects(path, is_pinned), path, options)
-    if not isinstance(found, Mldr):
-        parsed = _parsed(found if isinstance(found, Frame) else _of_matrix(found, path), path, options)
-        table = Sheet.of_rows(path, [column for column, _ in parsed], np.array([v for _, v in parsed]).T)
-    else:
-        table = _of_mldr(found, path, options)
-    table.refuse_infinity()
-    return table
+    if isinstance(found, Mldr):
+        return _of_mldr(found, path, options)
+    frame = found if isinstance(found, Frame) else _of_matrix(found, path)
+    return Sheet.of_columns(path, _parsed(frame, path, options))
 
 
 def _chosen(objects: dict[str, Any], path: Path, options: Options) -> Any:
