@@ -3,6 +3,7 @@
 Each has a label, which a row's `parts` keep after `used/`:
 
     NAME              a module or a package of the user's
+    mlcbench          the versions of our parts, for such a module that imports us
     ./PATH            one that was loaded by its path
     package:NAME      an installed package
     package:NAME/PATH a data file in one
@@ -14,12 +15,14 @@ A path starts from the folder in which the command ran, so that a project can be
 import hashlib
 import stat
 from functools import lru_cache
-from importlib.machinery import PathFinder
+from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 
+from mlcbench.config.keys import stamp
 from mlcbench.hashing import digest
 from mlcbench.user_code import LIBRARIES, providers, records_in
+from mlcbench.versions import VERSIONS
 
 FILE, PACKAGE = "file:", "package:"
 ABSENT = "absent"  # in place of the hash of a file that a fit looked for in vain
@@ -29,6 +32,8 @@ _DISTRIBUTIONS = {"sklearn": "scikit_learn", "hydra": "hydra_core"}
 
 def hash_of(label: str, folder: str = "") -> str | None:
     """None if it is not there. `folder` is the command's, if that is not the working directory."""
+    if label == "mlcbench":
+        return digest(stamp(VERSIONS))
     if label.startswith(FILE):
         return file_hash(Path(folder, label.removeprefix(FILE)))
     if label.startswith(PACKAGE):
@@ -54,12 +59,18 @@ def describe(label: str) -> str:
 def locate(name: str, folder: str = "") -> Path | None:
     """The file of a top-level module, or the folder of a package. It is looked for in `folder` last."""
     try:
-        spec = find_spec(name) or (PathFinder.find_spec(name, [folder]) if folder else None)
+        return _place_of(find_spec(name)) or (locate_in(name, folder) if folder else None)
     except (ImportError, ValueError):
         return None
-    if spec is None:
-        return None
-    place = next(iter(spec.submodule_search_locations or ()), spec.origin)
+
+
+def locate_in(name: str, folder: str) -> Path | None:
+    """Likewise, but in that folder alone."""
+    return _place_of(PathFinder.find_spec(name, [folder]))
+
+
+def _place_of(spec: ModuleSpec | None) -> Path | None:
+    place = spec and next(iter(spec.submodule_search_locations or ()), spec.origin)
     return Path(place) if place else None
 
 

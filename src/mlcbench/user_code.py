@@ -1,9 +1,11 @@
 """Telling the user's code from the libraries that it calls, and what such code refers to."""
 
+import ast
 import dis
 import re
 import sys
 import sysconfig
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType
@@ -20,6 +22,7 @@ LIBRARIES = frozenset(
         *("joblib", "threadpoolctl", "cloudpickle", "hydra", "omegaconf", "matplotlib", "IPython"),
     }
 )
+ANY_MODULE = "*"  # what code that calls `__import__` may import
 STDLIB = sysconfig.get_path("stdlib")
 CACHED_FUNCTION = type(lru_cache(len))
 
@@ -92,3 +95,14 @@ class ModuleCopy:
         if name.startswith("__") or "__getattr__" not in self.__dict__:
             raise AttributeError(f"module {self.__dict__.get('__name__')!r} has no attribute {name!r}")
         return self.__dict__["__getattr__"](name)
+
+
+def stated_imports(source: bytes) -> Iterator[str]:
+    """The top-level modules that a module's statements import."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Name) and node.id == "__import__":
+            yield ANY_MODULE
+        elif isinstance(node, ast.Import):
+            yield from (package_of(alias.name) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield package_of(node.module)

@@ -215,6 +215,37 @@ def test_other_content_supersedes_and_forms_of_one_dataset_count_once():
     assert sources == {"flare": "flare", "flare (2)": "flare (2)", "all": "all", "fewer": "all"}
 
 
+@pytest.mark.parametrize("own", ["max_rows=30", "cv.folds=3"])
+def test_a_methods_own_rows_or_folds_make_another_dataset(own):
+    methods = {"Usual": ridge(), "Other": (ridge(), own)}
+    together = benchmark(methods, *QUICK, "cache.size_gb=0", data=songs()).metrics
+    alone = benchmark({"Other": methods["Other"]}, *QUICK, data=songs(), output="alone").metrics
+    other = together.query("method == 'Other'")
+    assert set(other["dataset"]) == {f"data [{own}]"}
+    assert sorted(other["brier_loss"]) == sorted(alone["brier_loss"])
+
+
+def test_two_forms_of_a_file_under_one_name_are_refused():
+    pd.concat(songs(), axis=1).to_csv("songs.csv", index=False)
+    methods = {"A": "dataset.path=songs.csv", "B": "dataset.path=./songs.csv max_rows=30"}
+    with pytest.raises(InputError, match="give songs other data or folds"):
+        benchmark(methods, *QUICK, "dataset=file", "dataset.labels=-2")
+
+
+def test_a_call_warns_of_what_it_supersedes_ignores_or_leaves_out(recwarn):
+    X, Y = songs()
+    for alpha in (1, 2):  # its own earlier results are no loss
+        benchmark({"First": ridge(alpha=alpha)}, *QUICK, data=(X, Y))
+    assert not recwarn.list
+    with pytest.warns(UserWarning, match="Results of 'First' are superseded"):
+        benchmark({"Second": (ridge(), "cv.folds=3")}, *QUICK, data=(X, Y))
+    in_time = "dataset.time=day", "cv.strategy=shuffle", "dry_run=true"
+    with pytest.warns(UserWarning, match="pays no heed to dataset.time"):
+        benchmark({"First": ridge()}, *in_time, data=(X.assign(day=X.index), Y))
+    with pytest.warns(UserWarning, match="Left out dataset=file"):
+        benchmark({"First": ridge()}, "dataset=glob([file,flare])", "dry_run=true")
+
+
 def test_bad_input_is_refused_before_anything_is_written():
     X, Y = songs()
     leaky = X.assign(answer=Y.calm + 2.0 * Y.sad)
@@ -234,6 +265,7 @@ def test_bad_input_is_refused_before_anything_is_written():
         ("Give data=", X),
         ("dataset.sheet does not apply", (X, Y), "dataset.sheet=2"),
         ("dataset.drop does not apply", flare, "dataset.drop=a"),
+        ("cache.size_gb must be", (X, Y), "cache.size_gb=inf"),
         ("dataset=flare cannot stand", (X, Y), "dataset=flare"),
     ]
     for message, data, *overrides in cases:

@@ -44,7 +44,7 @@ def test_fetch_reports_every_failure(capsys):
     assert "emotions.arff" in captured.err and "flags.arff" in captured.err
 
 
-@pytest.mark.parametrize("option", ["labels", "labels=[a", "lables=3"])
+@pytest.mark.parametrize("option", ["labels", "labels=[a", "labels=a,b", "lables=3"])
 def test_a_bad_option_is_one_line(option, capsys):
     assert main(["datasets", "describe", "flare", option]) != 0
     assert len(capsys.readouterr().err.splitlines()) == 1

@@ -151,7 +151,9 @@ def test_the_rows_are_reused_and_completed_to_those_of_a_fresh_run(release, caps
     numbers = [*CRITERIA, *release.own_criteria]
     assert migrated["brier_loss"].notna().all()
     assert_frame_equal(migrated[numbers], fresh[numbers], rtol=1e-9)  # another processor wrote the old scores
-    assert list(map(json.loads, migrated["parts"])) == list(map(json.loads, fresh["parts"]))
+    for old, new in zip(map(json.loads, migrated["parts"]), map(json.loads, fresh["parts"]), strict=True):
+        # A released row has no record of what its criteria used.
+        assert old == {name: new[name] for name in new if name in old or not name.startswith("measured/")}
 
 
 def test_todays_default_rule_sets_the_rows_aside_until_mulan_is_asked_for(release, capsys):

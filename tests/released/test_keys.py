@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from mlcbench.cli import main
-from mlcbench.results import keys
+from mlcbench.config import keys
 
 ROOT = Path(__file__).resolve().parents[2]
 EXPERIMENT = """\

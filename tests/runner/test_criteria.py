@@ -1,6 +1,7 @@
 import shutil
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import pandas as pd
@@ -66,6 +67,31 @@ def test_no_value_outlives_the_code_that_gave_it(project, define):
     assert values.count().to_dict() == {"lca": 0, "scut": 3}
     assert values.min()["scut"] == 2
     assert not Path("out/superseded").exists()
+
+
+@pytest.mark.parametrize("kept", ["save_scores=true", "save_predictions=true"])
+def test_a_criterion_follows_a_file_that_it_reads_and_status_tells(project, define, kept):
+    define("float(open('cost.txt').read())")
+    for cost in (1, 2, 3):
+        Path("cost.txt").write_text(str(cost))
+        assert cost == 1 or "another version of cost.txt" in project.cli("status", "out").out
+        project.run(OWN, kept)
+        assert set(project.table()["brier"]) == {cost}
+    assert "3 reused" in project.run(OWN, kept).out and not Path("out/superseded").exists()
+    assert "Outdated" not in project.cli("status", "out").out
+    define("4.0")
+    assert "another version of the module losses" in project.cli("status", "out").out
+
+
+def test_a_criterion_in_a_notebook_follows_its_cell_and_its_files(project, monkeypatch):
+    notebook = ModuleType("__main__")
+    monkeypatch.setitem(sys.modules, "__main__", notebook)
+    for factor, cost in [(1, 1), (2, 1), (2, 3)]:
+        Path("cost.txt").write_text(str(cost))
+        exec(f"def loss(*arrays): return {factor} * float(open('cost.txt').read())", vars(notebook))
+        project.run("+criteria.cost=__main__.loss")
+        assert set(project.table()["cost"]) == {factor * cost}
+    assert "3 reused" in project.run("+criteria.cost=__main__.loss").out
 
 
 def test_an_edit_is_noticed_where_the_function_follows_a_colon(project, define):

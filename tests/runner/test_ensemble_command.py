@@ -18,6 +18,7 @@ from mlcbench import paths
 from mlcbench.analysis.criteria import BUILT_IN
 from mlcbench.analysis.gain import measure_gain
 from mlcbench.decisions.ensemble import fit_mix
+from mlcbench.results.members import read_member
 from mlcbench.results.scores import read_scores
 
 FOLDS = "cv.strategy=shuffle", "cv.folds=3", "backend=inline"
@@ -161,6 +162,14 @@ def test_an_ensemble_lives_and_goes_with_its_members(project):
     assert "3 reused, 0 to compute" in ensemble(project, "out")
 
 
+def test_a_member_whose_module_was_edited_is_not_mixed(project):
+    two_methods(project)
+    project.run("base=knn", "!base.estimator._target_", "output=other")
+    Path("probe.py").write_text(Path("probe.py").read_text() + "EDITED = True\n")
+    assert "probe.Probe] no longer hold" in ensemble(project, "out", code=2)
+    assert "[from out] no longer hold" in ensemble(project, "other", "--with", "out", code=2)
+
+
 def test_what_cannot_be_mixed_is_named_and_nothing_changes(project, monkeypatch):
     project.run()
     assert "is the only method" in ensemble(project, "out", code=2)
@@ -174,6 +183,7 @@ def test_what_cannot_be_mixed_is_named_and_nothing_changes(project, monkeypatch)
     before = project.table()
     refusals = {
         "experiment=large transformation=auto output=DIR": ["--with", "large"],
+        "Give it a new output": ["--with", "bare"],
         "bare holds no scores": ["--with", "bare"],
         "no scores on the same data and folds": ["--with", "shifted"],
         "--with nowhere: there is no such folder": ["--with", "nowhere"],
@@ -197,12 +207,44 @@ def test_what_cannot_be_mixed_is_named_and_nothing_changes(project, monkeypatch)
     assert "Warning: br/knn/none/fixed is left out" in ensemble(project, "out")
 
 
-def gain_of(gains, sources=None):
+def test_a_member_that_may_go_uncorrected_takes_part_with_the_beta_that_it_chose(project):
+    project.run("correction=scm_adaptive")
+    row = project.table().iloc[0].to_dict()
+    for option in read_scores(Path("out"), row["scores_key"]).scores.test:
+        member = read_member(Path("out"), row | {"beta": option.beta or np.nan})
+        assert member.test is member.scores.test[option]
+
+
+def test_it_takes_the_threshold_settings_that_its_members_share(project):
+    two_methods(project, "threshold.objective=macro")
+    for overrides, objective in [
+        ((), "macro"),
+        (["threshold.objective=example"], "example"),
+        (["threshold=lca"], None),
+    ]:
+        ensemble(project, "out", *overrides)
+        variant = project.table().query("origin == 'ensemble'")["variant"].iloc[0]
+        assert json.loads(variant).get("threshold.objective") == objective
+
+
+def test_two_names_for_the_same_data_count_once(project):
+    two_methods(project, "-m", "dataset.name=songs,again")
+    assert "over 1 dataset " in ensemble(project, "out")
+
+
+def test_several_seeds_of_one_split_give_no_interval():
+    gain = gain_of(np.array([[0.02, 0.021, 0.022]]), is_one_split=True)
+    assert gain.mean.estimate == pytest.approx(0.021) and "gives no interval" in gain.verdict
+
+
+def gain_of(gains, sources=None, is_one_split=False):
     """From a (datasets, folds) array."""
     n_datasets, n_folds = gains.shape
     folds = pd.DataFrame({"dataset": np.arange(n_datasets).repeat(n_folds), "baseline": 0.5 + gains.ravel()})
     folds["source"] = folds["dataset"] if sources is None else np.repeat(sources, n_folds)
-    folds = folds.assign(ensemble=0.5, n_train=80, n_test=20)
+    folds = folds.assign(
+        ensemble=0.5, n_train=80, n_test=20, folds_hash="", fold=0 if is_one_split else folds.index
+    )
     return measure_gain(folds, pd.DataFrame({"A": np.ones(len(folds))}), ["A"], BUILT_IN[0], "B")
 
 

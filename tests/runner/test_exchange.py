@@ -416,3 +416,12 @@ def test_the_manuals_octave_script_equals_ridge_regression_inside(slow, project)
     assert re.search(
         r"Your method, Rival, is in place", command(project, "report", "out", "--against", "standard")
     )
+
+
+def test_arrays_and_files_with_unknown_names_give_one_warning(project, answers):
+    def write(stem, arrays):
+        np.savez(stem, scores=arrays["scores"], predictions=arrays["predicted"])
+        np.savetxt(f"{stem}_oof.csv", arrays["inner_scores"])
+
+    save(answers, write)
+    assert take_in(project).count("Warning: the answers hold 'oof', 'predictions'") == 1

@@ -296,6 +296,9 @@ def test_status_and_report_notice_an_edit_where_they_find_the_code(project, monk
     assert note in project.cli("status", "project/out").out
     assert note in project.cli("report", "project/out", "--criteria", "hamming_loss").out
     assert note in Path("project/out/report/index.html").read_text()
+    assert note in project.cli("compact", "project/out", "small").out
+    with pytest.warns(UserWarning, match=note):
+        assert len(mlcbench.Study("project/out").metrics) == 2
 
     shutil.copytree("project/out", "far/out")
     write("far/params.json", "of another project")
@@ -303,6 +306,30 @@ def test_status_and_report_notice_an_edit_where_they_find_the_code(project, monk
     ended = project.cli("status", "out")
     assert (ended.code, "2 done" in ended.out, "Outdated" in ended.out) == (0, True, False)
     assert len(mlcbench.Study("out").leaderboard()) == 1
+
+
+def test_a_run_of_another_method_supersedes_an_edited_one_and_no_other(project, monkeypatch, tmp_path):
+    def methods_after_a_run(output):
+        other = "base=prior", "!base.estimator._target_", f"dataset.path={project.home}/songs.csv"
+        project.run(*other, *NATIVE[1:], f"output={output}")
+        return project.table(output=output)["method"].nunique()
+
+    write_class(READS["in fit"])
+    write("params.json", 0)
+    project.run(*MINE)
+    far = shutil.copytree("out", tmp_path / "far/out")
+    monkeypatch.chdir(far.parent)
+    write("params.json", 1)
+    write("mine/results.txt", "no code")
+    assert methods_after_a_run(far) == 2
+    write("mine.py", "# of another project")
+    assert methods_after_a_run(project.home / "out") == 2
+
+    monkeypatch.chdir(project.home)
+    write_class("def choose(self): return 1")
+    assert methods_after_a_run("out") == 1
+    write_class(READS["in fit"])
+    assert methods_after_a_run("out") == 2
 
 
 def test_two_projects_with_their_own_files_and_packages_share_a_study(project, install, monkeypatch):

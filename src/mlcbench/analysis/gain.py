@@ -61,8 +61,9 @@ class Gain:
 def measure_gain(
     folds: pd.DataFrame, weights: pd.DataFrame, own: list[str], criterion: Criterion, baseline: str
 ) -> Gain:
-    """`folds` has dataset, source, n_train, n_test and the losses baseline and ensemble; `weights` its rows.
+    """`folds` has a row for each row of `weights`.
 
+    Its columns are dataset, source, folds_hash, fold, n_train, n_test, and the losses baseline and ensemble.
     Datasets with one `source` are forms of one another, and count once in the mean.
     """
     mean_weights = weights.fillna(0).groupby(folds["dataset"]).mean()
@@ -70,6 +71,8 @@ def measure_gain(
     if folds.empty:
         raise InputError(f"{criterion.name} has no value in any fold. Choose another --headline.")
     folds["gain"] = differences(folds["ensemble"], folds["baseline"])
+    # Seeds that give the same folds test the same rows, so each such fold counts once, by its mean.
+    folds = folds.groupby(["dataset", "source", "folds_hash", "fold"], as_index=False).mean()
     by_dataset = folds.groupby("dataset")
     table = by_dataset[["baseline", "ensemble", "gain"]].mean()
     test_to_train = by_dataset["n_test"].sum() / by_dataset["n_train"].sum()

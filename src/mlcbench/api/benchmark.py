@@ -19,10 +19,10 @@ from mlcbench.config.sweep import expand
 from mlcbench.errors import InputError, RunFailed
 from mlcbench.runner.fingerprints import code_fingerprints
 from mlcbench.runner.globs import without_misfits
-from mlcbench.runner.imports import importing_anew
 from mlcbench.runner.logged_display import LoggedDisplay
-from mlcbench.runner.own_criteria import as_targets
+from mlcbench.runner.reloading import importing_anew
 from mlcbench.runner.run import run_cells
+from mlcbench.runner.user_criteria import as_targets
 
 _STAND_IN = "given_as_an_argument"  # for the output's path, which may hold Hydra's special characters
 

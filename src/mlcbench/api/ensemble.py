@@ -10,10 +10,12 @@ import pandas as pd
 
 from mlcbench.analysis.criteria import BUILT_IN
 from mlcbench.analysis.gain import Gain, measure_gain
+from mlcbench.analysis.results import read_runs
 from mlcbench.analysis.shipped import leaderboard_at, other_folder
+from mlcbench.analysis.sources import source_names
 from mlcbench.analysis.words import listing
 from mlcbench.conditions import NO_CONDITION
-from mlcbench.config.cells import Cell
+from mlcbench.config.cells import REMOVED, Cell
 from mlcbench.config.choices import Choices
 from mlcbench.config.named import key_of
 from mlcbench.config.sweep import single_cell
@@ -73,18 +75,20 @@ def ensemble(
 
     with (store := open_output(folder, display.say)).reading():
         stored = {identity(row): row for row in store.metrics}
-    records = []
-    for (dataset, seed, number), fold in planner.folds.items():
-        row = stored[dataset, name, seed, number, NO_CONDITION]
-        record = {column: row[column] for column in ("dataset", "n_train", "n_test")}
-        losses = {"baseline": fold.baseline[headline], "ensemble": row[headline]}
-        records.append(record | losses | {"source": fold.source})
+    rows = pd.DataFrame(
+        [stored[dataset, name, seed, fold, NO_CONDITION] for dataset, seed, fold in planner.folds]
+    )
+    losses = rows[["dataset", "folds_hash", "fold", "n_train", "n_test"]].assign(
+        source=source_names(rows, read_runs(folder, rows)),
+        baseline=[fold.baseline[headline] for fold in planner.folds.values()],
+        ensemble=rows[headline],
+    )
     weights = pd.DataFrame([fold.weights for fold in planner.folds.values()])
     own = sorted({row["method"] for fold in planner.folds.values() for row in fold.own})
     baseline = "the one method that is best on each fold's training rows"
     if path:
         baseline = f"{listing((member for member in weights if member not in own), 3)} alone"
-    return measure_gain(pd.DataFrame(records), weights, own, criteria[headline], baseline)
+    return measure_gain(losses, weights, own, criteria[headline], baseline)
 
 
 def _results(folder: Path, display: Display) -> list[Row]:
@@ -142,10 +146,26 @@ def _decisions(folder: Path, rows: list[Row], overrides: Sequence[str], choices:
     thresholds = {row["threshold"] for row in rows}
     is_shared = len(thresholds) == 1 and thresholds <= set(choices.names["threshold"])
     implied = {"threshold": thresholds.pop() if is_shared else "matched"}
+    given = set(map(key_of, overrides))
+    if is_shared and "threshold" not in given:
+        implied |= _threshold_settings(rows)
     if len(rules := {row["zero_division"] for row in rows}) == 1:
         implied["zero_division"] = rules.pop()
     if len(groups := {json.loads(row["variant"]).get("target_group") for row in rows}) == 1:
         implied["target_group"] = json.dumps(groups.pop(), ensure_ascii=False)
-    given = set(map(key_of, overrides))
-    cell = single_cell([*(f"{k}={v}" for k, v in implied.items() if k not in given), *overrides], choices)
+    cell = single_cell(
+        [*(f"{k}={v}" for k, v in implied.items() if key_of(k) not in given), *overrides], choices
+    )
     return replace(cell, run=replace(cell.run, output=folder), config=cell.config | {"output": str(folder)})
+
+
+def _threshold_settings(rows: list[Row]) -> dict[str, str]:
+    """As overrides, those on which the members agree, and differ from their threshold's file."""
+    first, *others = (json.loads(text) for text in {row["variant"] for row in rows})
+    return {
+        f"++{key}": json.dumps(value)
+        for key, value in first.items()
+        if key.startswith("threshold.")
+        and value != REMOVED
+        and all(other.get(key) == value for other in others)
+    }

@@ -14,6 +14,7 @@ from mlcbench.analysis.options import ReportOptions
 from mlcbench.analysis.results import read_table
 from mlcbench.analysis.status import Status, read_status
 from mlcbench.errors import InputError
+from mlcbench.results.edits import edit_notes
 from mlcbench.results.store import open_output
 
 if TYPE_CHECKING:
@@ -38,7 +39,8 @@ class Study:
     path : Path
         Absolute.
     metrics : DataFrame
-        A row per dataset, method, seed and fold, with a column per criterion.
+        A row per dataset, method, seed and fold, with a column per criterion. Reading it warns of
+        results whose code or files have changed.
 
     Raises
     ------
@@ -57,7 +59,10 @@ class Study:
 
     @property
     def metrics(self) -> pd.DataFrame:
-        return read_table(self.path, "metrics")
+        table = read_table(self.path, "metrics")
+        for note in edit_notes(self.path, table.filter(["method", "parts", "run_id"]).to_dict("records")):
+            warnings.warn(note, stacklevel=2)
+        return table
 
     def leaderboard(self, against: str | Path | None = None, **options: Any) -> pd.DataFrame:
         """The ranking that the report opens with. It writes nothing.

@@ -2,13 +2,10 @@
 
 import argparse
 import io
-import json
-import re
 import sys
 import warnings
 from typing import Any
 
-import yaml
 from rich.console import Console
 from rich.table import Table
 
@@ -81,23 +78,12 @@ def _fetch(names: list[str], console: Console) -> None:
 
 def _option(argument: str) -> tuple[str, Any]:
     """A key and its value, written as for `mlcbench run`."""
-    key, equals, text = argument.lstrip("+").removeprefix("dataset.").partition("=")
-    if not equals:
-        raise InputError(f"{argument!r} is not an option; write KEY=VALUE, such as labels=-3")
-    if not text.startswith(("[", "{", "'", '"')):
-        try:
-            return key, json.loads(text.lower() if text.lower() in ("true", "false") else text)
-        except ValueError:
-            return key, text
-    # YAML wants a space after a key, and no bare * or ? at the start of a name.
-    text = re.sub(r"([{,]\s*\w+):", r"\1: ", text) if text[0] == "{" else text
-    text = re.sub(r"""((?:[\[,]|: )\s*)([*?][^,\]}'"]*)(?=[,\]}])""", r"\1'\2'", text)
-    try:
-        return key, yaml.load(text, yaml.BaseLoader)  # which leaves names such as `no` and `01` as text
-    except yaml.YAMLError as error:
-        raise InputError(
-            f"{argument!r} is not a valid list or mapping; check its brackets and quotes"
-        ) from error
+    from mlcbench.config.overrides import parse  # late, as it imports Hydra
+
+    override, *others = parse(argument, {})
+    if others:
+        raise InputError(f"{argument} lists several values. Write a list as [a,b].")
+    return override.key.removeprefix("dataset."), override.value
 
 
 def _describe(source: str, options: dict[str, Any], console: Console) -> None:

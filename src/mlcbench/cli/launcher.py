@@ -18,6 +18,7 @@ from mlcbench.paths import CONF_DIR
 from mlcbench.results.store import Store
 from mlcbench.runner.display import Display
 from mlcbench.runner.run import run_cells
+from mlcbench.runner.sources import NONE_LOADED
 
 
 def launch(jobs: Sequence[Sequence[Cell]], overrides: Sequence[str], command: Sequence[str]) -> int:
@@ -47,7 +48,7 @@ def launch(jobs: Sequence[Sequence[Cell]], overrides: Sequence[str], command: Se
         sys.argv = original
     failures = _sum_up(jobs, logs)
     if not failures and not any(Store(output, print).plan() for output in outputs):
-        raise InputError("None of the datasets could be loaded. Set MLCBENCH_DATA to a folder that has them.")
+        raise InputError(NONE_LOADED)
     return failures
 
 

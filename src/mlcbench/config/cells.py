@@ -8,12 +8,12 @@ from typing import Any
 
 from mlcbench.conditions import Condition
 from mlcbench.config.choices import GROUPS
+from mlcbench.config.keys import spelt_step
 from mlcbench.config.overrides import flatten, listing
 from mlcbench.config.searches import SEARCHED, setting_of, untuned, with_search_spaces, without_search
 from mlcbench.config.specs import METHOD_AXES, DataSpec, MethodSpec, Node, RunSpec, with_class
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest
-from mlcbench.results.keys import spelt_step
 
 STRATEGIES = ("auto", "stratified", "iterative", "shuffle", "split", "holdout", "time")
 REMOVED = "<removed>"
@@ -263,4 +263,4 @@ def _check(config: Node, defaults: Node) -> None:
     require("cv.strategy", given["cv.strategy"] in STRATEGIES, f"one of {', '.join(STRATEGIES)}")
     require("output", type(given["output"]) in (str, int) and given["output"] != "", "a folder's path")
     require("target_group", isinstance(given["target_group"], str | None), "null or a label group's name")
-    require("cache.size_gb", type(size) in (int, float) and size >= 0, "a number of at least 0")
+    require("cache.size_gb", type(size) in (int, float) and 0 <= size <= 1e9, "a number from 0 to 1e9")

@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from mlcbench.config.cells import Cell, suffix
+from mlcbench.config.cells import Cell, suffix, tell_datasets_apart
 from mlcbench.config.choices import Choices
+from mlcbench.config.keys import spelt_method
 from mlcbench.config.objects import EstimatorObject
 from mlcbench.config.specs import METHOD_AXES
 from mlcbench.config.sweep import expand
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest
-from mlcbench.results.keys import spelt_method
 
 
 def named_cells(methods: Mapping[str, Any], overrides: Sequence[str], choices: Choices) -> list[Cell]:
@@ -30,7 +30,7 @@ def named_cells(methods: Mapping[str, Any], overrides: Sequence[str], choices: C
             cells += with_name(name, _cells_of(method, overrides, choices))
         except InputError as error:
             raise InputError(f"{name}: {error}") from error.__cause__
-    return cells
+    return tell_datasets_apart([cells])[0]  # a method's own overrides may change its data or folds
 
 
 def key_of(override: str) -> str:

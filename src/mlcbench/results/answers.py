@@ -18,6 +18,7 @@ from mlcbench.errors import InputError
 TEST_MATRICES, INNER_MATRICES = ("scores", "predicted"), ("inner_scores", "inner_predicted")
 DECISIONS = ("predicted", "inner_predicted")
 NUMBERS = ("fit_seconds", "predict_seconds", "inner_seconds", "fold_id")
+NAMES = (*TEST_MATRICES, *INNER_MATRICES, *NUMBERS)
 _ARRAYS, _TEXTS = (".npz", ".npy", ".mat"), (".csv", ".tsv", ".txt")
 _WORDS = {"true": "1", "false": "0", "na": "nan", "": "nan", "?": "nan"}
 
@@ -30,22 +31,30 @@ class Answer:
     matrices: dict[str, np.ndarray] = field(default_factory=dict)
     numbers: dict[str, float] = field(default_factory=dict)
     was_transposed: dict[str, bool] = field(default_factory=dict)  # of the matrices that are not square
+    unknown: list[str] = field(default_factory=list)  # the names of the arrays that were not read
 
 
-def answer_files(folder: Path) -> dict[int, list[Path]]:
-    """By number, the files of each fold: `fold0.mat`, or one for each array, as `fold0_inner_scores.csv`."""
+def answer_files(folder: Path) -> tuple[dict[int, list[Path]], list[str]]:
+    """By number, the files of each fold: `fold0.mat`, or one for each array, as `fold0_inner_scores.csv`.
+
+    Also returns the unknown names for which there are such files.
+    """
     files: dict[int, list[Path]] = {}
+    unknown = []
     for path in sorted(folder.glob("fold*")):
         found = re.fullmatch(r"fold(\d+)(?:[_.-](.+))?", path.stem)
-        is_wanted = found and (not found[2] or _known_name(found[2]))
-        if found and is_wanted and path.suffix.lower() in (*_ARRAYS, *_TEXTS):
+        if not found or path.suffix.lower() not in (*_ARRAYS, *_TEXTS):
+            continue
+        if found[2] and not _known_name(found[2]):
+            unknown.append(found[2])
+        else:
             files.setdefault(int(found[1]), []).append(path)
-    return files
+    return files, unknown
 
 
 def read_answer(paths: Sequence[Path], n_train: int, n_test: int, labels: Sequence[str]) -> Answer:
     """The answer in these files, or an InputError that names the file at fault."""
-    answer, others = Answer(paths[0]), []
+    answer = Answer(paths[0])
     sources: dict[str, Path] = {}
     n_rows = dict.fromkeys(TEST_MATRICES, n_test) | dict.fromkeys(INNER_MATRICES, n_train)
     for path in paths:
@@ -58,7 +67,7 @@ def read_answer(paths: Sequence[Path], n_train: int, n_test: int, labels: Sequen
             arrays = _read_arrays(path, own_name)
         for given_name, array in arrays.items():
             if (name := _known_name(given_name)) is None:
-                others.append(given_name)
+                answer.unknown.append(given_name)
                 continue
             if sources.setdefault(name, path) != path:
                 raise InputError(f"Both {sources[name]} and {path} hold {name}. Remove one of them.")
@@ -71,9 +80,8 @@ def read_answer(paths: Sequence[Path], n_train: int, n_test: int, labels: Sequen
             if shape[0] != shape[1]:
                 answer.was_transposed[name] = values.shape == shape[::-1]
     if sources.keys().isdisjoint(TEST_MATRICES):
-        raise InputError(
-            f"{paths[0]} has no `scores` for the test rows, only {listed([*sources, *others]) or 'nothing'}."
-        )
+        found = listed([*sources, *answer.unknown]) or "nothing"
+        raise InputError(f"{paths[0]} has no `scores` for the test rows, only {found}.")
     if "inner_scores" in sources and "scores" not in sources:
         raise InputError(f"{sources['inner_scores']} has inner_scores, but no `scores` for the test rows.")
     answer.path = sources.get("scores") or sources["predicted"]
@@ -86,8 +94,7 @@ def _plain(name: str) -> str:
 
 
 def _known_name(name: str) -> str | None:
-    names = (*TEST_MATRICES, *INNER_MATRICES, *NUMBERS)
-    return next((known for known in names if _plain(known) == _plain(name)), None)
+    return next((known for known in NAMES if _plain(known) == _plain(name)), None)
 
 
 def _read_arrays(path: Path, own_name: str) -> dict[str, Any]:

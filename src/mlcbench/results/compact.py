@@ -17,6 +17,7 @@ from mlcbench.errors import InputError
 from mlcbench.files import read_json, write_json
 from mlcbench.hashing import digest
 from mlcbench.results.conflicts import conflicts, mixtures, unlike_protocols
+from mlcbench.results.edits import edit_notes
 from mlcbench.results.folds import damaged_folds, recorded_splits
 from mlcbench.results.schema import (
     EXTRA_TABLES,
@@ -54,6 +55,9 @@ def merge(stores: Sequence[Store], destination: Path, with_scores: bool = False)
                     raise InputError(f"{path} is damaged. Copy it again, or run its study again to mend it.")
                 store.say(f"{path} is damaged. The copy lacks it, until its study is run again.")
         rows = _joined(stores)
+        for store in stores:
+            for note in edit_notes(store.root, store.metrics):
+                store.say(note)
         destination.parent.mkdir(parents=True, exist_ok=True)
         copy = Path(
             stack.enter_context(tempfile.TemporaryDirectory(prefix=".", dir=destination.parent)), "copy"

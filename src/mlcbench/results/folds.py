@@ -35,7 +35,7 @@ def recorded_splits(root: Path) -> list[RecordedSplit]:
     ]
 
 
-def hash_of(folds: np.ndarray) -> str:
+def hash_of_folds(folds: np.ndarray) -> str:
     return digest(folds.tolist())
 
 
@@ -43,13 +43,13 @@ def read_folds(root: Path, folds_hash: str) -> np.ndarray | None:
     """Each row's test fold; None if the file is absent or does not hold what its name says."""
     with suppress(DamagedFile, FileNotFoundError, KeyError):
         folds = read_file(root / "folds" / f"{folds_hash}.parquet")["test_fold"].to_numpy()
-        return folds if hash_of(folds) == folds_hash else None
+        return folds if hash_of_folds(folds) == folds_hash else None
     return None
 
 
 def write_folds(root: Path, folds: np.ndarray) -> None:
     """Store each row's test fold, unless it is there."""
-    if not (path := root / "folds" / f"{hash_of(folds)}.parquet").exists():
+    if not (path := root / "folds" / f"{hash_of_folds(folds)}.parquet").exists():
         write_parquet(path, pa.table({"test_fold": folds}))
 
 

@@ -49,4 +49,5 @@ def read_member(root: Path, row: Row) -> Member | None:
 
 def _is_chosen(option: Option, scores: Scores, row: Row) -> bool:
     is_candidate = option.candidate is None or scores.candidates[option.candidate] == row["chosen"]
-    return is_candidate and (option.beta is None or option.beta == row["beta"])
+    beta = None if row["beta"] is None or np.isnan(row["beta"]) else row["beta"]
+    return is_candidate and option.beta == beta

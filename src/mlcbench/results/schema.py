@@ -44,6 +44,7 @@ OPTIONS = {
 }
 EXTRA_TABLES = tuple(name for names in OPTIONS.values() for name in names)
 CRITERION_PART = "criterion/"  # in `parts`, before the name of a user's criterion
+MEASURED_PART = "measured/"  # likewise, before NAME/LABEL for each module and file that it used
 CODE_PART = "code/"  # likewise, before a module that a `_target_` names or that one of the user's imports
 LIBRARY_PART, USED_PART = "library/", "used/"  # likewise, for code and files that are not in the key
 MEMBER_PART = "member/"  # likewise, before the key of each result of the folder that an ensemble mixes

@@ -1,4 +1,4 @@
-"""The output folder: which results it holds, which of them still hold, and how new ones get in."""
+"""The output folder: which results it holds, and how they get in and are superseded."""
 
 import json
 from collections import defaultdict
@@ -36,41 +36,8 @@ from mlcbench.results.schema import (
 )
 from mlcbench.results.scores import StoredScores, write_scores
 from mlcbench.results.tables import MetricsFolder, TableFolder, write_parquet
-from mlcbench.versions import VERSIONS, nominal_mark
 
 _ONLY_SOMETIMES = {"rule_scores"}
-
-
-def outdated_by(
-    planned: Sequence[Row], folds: dict[tuple[str, int], str], nominal: dict[str, str], texts: dict[str, str]
-) -> Callable[[Row], bool]:
-    """A test for the stored rows that no longer hold.
-
-    `planned` are the rows that a command asks for; `folds` has its folds' hashes by dataset and seed, and
-    `nominal` the hash of each dataset's nominal features; `texts` has the parts for their raw texts.
-    """
-    keys = {identity(row): row["key"] for row in planned}
-    data = {row["dataset"]: row["data_hash"] for row in planned}
-    parts = defaultdict(set, {f"version/{part}": {str(version)} for part, version in VERSIONS.items()})
-    parts |= {name: {value} for name, value in texts.items()}
-    for text in {row["parts"] for row in planned}:
-        for name, value in json.loads(text).items():
-            parts[name].add(value)
-
-    def is_outdated(row: Row) -> bool:
-        if identity(row) in keys:
-            return keys[identity(row)] != row["key"]
-        stored = json.loads(row["parts"])
-        mark = stored.pop("nominal", "")
-        used = [name.removeprefix("version/") for name in stored]
-        return (
-            (row["dataset"] in nominal and mark != nominal_mark(used, nominal[row["dataset"]]))
-            or data.get(row["dataset"], row["data_hash"]) != row["data_hash"]
-            or folds.get((row["dataset"], row["seed"]), row["folds_hash"]) != row["folds_hash"]
-            or any(name in parts and value not in parts[name] for name, value in stored.items())
-        )
-
-    return is_outdated
 
 
 class Store:

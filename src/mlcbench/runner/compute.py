@@ -8,14 +8,15 @@ from datetime import UTC, datetime
 
 from mlcbench.config.specs import RunSpec
 from mlcbench.on_disk import describe
+from mlcbench.results.edits import edited_since
 from mlcbench.results.scores import scores_path
 from mlcbench.results.store import Store
 from mlcbench.runner.backends import execute
-from mlcbench.runner.dependencies import edited_since, with_used
+from mlcbench.runner.dependencies import with_used
 from mlcbench.runner.display import Display
 from mlcbench.runner.evaluate import FoldResult
-from mlcbench.runner.own_criteria import marked
 from mlcbench.runner.tasks import Outcome, Task, evaluate_stored
+from mlcbench.runner.user_criteria import marked
 from mlcbench.scores import skip_warning
 
 _MAX_WARNINGS = 20
@@ -25,7 +26,8 @@ def compute(
     tasks: Sequence[Task], run: RunSpec, store: Store, run_id: str, marks: dict[str, str], display: Display
 ) -> set[str]:
     """Return the keys of the results that failed."""
-    recorder = _Recorder(store, run_id, marks, display)
+    methods = {row["method"] for task in tasks for row in task.rows}
+    recorder = _Recorder(store, run_id, methods, marks, display)
     try:
         tasks = _left_to_fit(tasks, recorder)
         n_cached = 0
@@ -41,7 +43,7 @@ def compute(
     except (KeyboardInterrupt, OSError):
         display.say(f"Stopped after storing {recorder.n_stored:,} new results. The same command resumes.")
         raise
-    edited = edited_since()
+    edited = edited_since(store.root, methods)
     with store.changing():  # after an edit midway, the earlier folds must not stay beside the later ones
         store.supersede(lambda row: bool(edited(row)))
     if n_cached:
@@ -75,6 +77,7 @@ class _Recorder:
 
     store: Store
     run_id: str
+    methods: set[str]
     marks: dict[str, str]
     display: Display
     n_stored: int = 0
@@ -87,11 +90,11 @@ class _Recorder:
         results, decisions = [], {}
         for position, result in outcome.results.items():
             row = with_used(task.rows[position] | {"run_id": self.run_id}, outcome.used[position])
-            row = marked(row, result.values, self.marks)
+            row = marked(row, result.values, self.marks, outcome.used_by_criteria)
             results.append((row, result.tables))
             if result.decisions is not None:
                 decisions[row["key"]] = result.decisions
-        edited, n_stored = edited_since(), 0
+        edited, n_stored = edited_since(self.store.root, self.methods), 0
         if results or outcome.scores:
             n_stored = self.store.add(results, lambda row: bool(edited(row)), outcome.scores, decisions)
         if n_stored < len(results) and not self.n_late:

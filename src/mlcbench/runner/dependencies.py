@@ -1,10 +1,12 @@
-"""What a result depends on beyond its key: wrapped libraries, and the code and files that its fits used.
+"""Which stored results no longer hold: by their keys, or by what they depend on beyond those.
 
+The latter are wrapped libraries, and the code and files that the fits used.
 A row keeps them in `parts`, as `library/DISTRIBUTION` and `used/LABEL`; `on_disk.py` has the labels.
 """
 
 import json
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from importlib import metadata
@@ -13,19 +15,18 @@ from typing import Any
 
 from mlcbench.config.specs import MethodSpec
 from mlcbench.files import read_json
-from mlcbench.on_disk import ABSENT, FILE, PACKAGE, locate, sources
+from mlcbench.on_disk import ABSENT, FILE, PACKAGE, hash_of, locate, sources
 from mlcbench.paths import is_installed
-from mlcbench.results.edits import code_parts, used_parts
+from mlcbench.results.edits import edited_since, used_parts
 from mlcbench.results.legacy import (
     may_have_tied_margins,
     predates_seeding,
     unrecorded_libraries,
     written_after,
 )
-from mlcbench.results.schema import LIBRARY_PART, USED_PART, Row
+from mlcbench.results.schema import LIBRARY_PART, USED_PART, Row, identity
 from mlcbench.runner.fingerprints import code_fingerprints, looked_up
-from mlcbench.runner.imports import on_disk
-from mlcbench.versions import targets
+from mlcbench.versions import VERSIONS, nominal_mark, targets
 
 _distributions = cache(metadata.packages_distributions)
 
@@ -51,18 +52,36 @@ def with_used(row: Row, used: dict[str, str]) -> Row:
     return row | {"parts": json.dumps(parts | {USED_PART + label: value for label, value in new.items()})}
 
 
-def edited_since() -> Callable[[Row], list[str]]:
-    """Gives the labels of what a row's fits used, and has changed. What is not found here has not."""
-    now = cache(on_disk)
+def outdated_by_key(
+    planned: Sequence[Row], folds: dict[tuple[str, int], str], nominal: dict[str, str], texts: dict[str, str]
+) -> Callable[[Row], bool]:
+    """A test for the stored rows that no longer hold.
 
-    @cache
-    def edited(parts: str) -> list[str]:
-        used = used_parts(parts)
-        if used and not all(map(locate, code_parts(parts))):  # another project's method, with its own files
-            used = {label: value for label, value in used.items() if not label.startswith((FILE, PACKAGE))}
-        return [label for label, value in used.items() if now(label) not in (None, value)]
+    `planned` are the rows that a command asks for; `folds` has its folds' hashes by dataset and seed, and
+    `nominal` the hash of each dataset's nominal features; `texts` has the parts for their raw texts.
+    """
+    keys = {identity(row): row["key"] for row in planned}
+    data = {row["dataset"]: row["data_hash"] for row in planned}
+    parts = defaultdict(set, {f"version/{part}": {str(version)} for part, version in VERSIONS.items()})
+    parts |= {name: {value} for name, value in texts.items()}
+    for text in {row["parts"] for row in planned}:
+        for name, value in json.loads(text).items():
+            parts[name].add(value)
 
-    return lambda row: edited(row["parts"])
+    def is_outdated(row: Row) -> bool:
+        if identity(row) in keys:
+            return keys[identity(row)] != row["key"]
+        stored = json.loads(row["parts"])
+        mark = stored.pop("nominal", "")
+        used = [name.removeprefix("version/") for name in stored]
+        return (
+            (row["dataset"] in nominal and mark != nominal_mark(used, nominal[row["dataset"]]))
+            or data.get(row["dataset"], row["data_hash"]) != row["data_hash"]
+            or folds.get((row["dataset"], row["seed"]), row["folds_hash"]) != row["folds_hash"]
+            or any(name in parts and value not in parts[name] for name, value in stored.items())
+        )
+
+    return is_outdated
 
 
 def outdated_beyond_key(
@@ -70,7 +89,7 @@ def outdated_beyond_key(
 ) -> Callable[[Row], bool]:
     """A test for the stored rows that no longer hold, whatever their key. `specs` are the planned methods."""
     methods = {name: spec.to_config() for name, spec in specs.items()}
-    edited, now_of = edited_since(), cache(on_disk)
+    edited, now_of = edited_since(root, specs), cache(hash_of)
     planned_parts = {row["method"]: row["parts"] for row in planned}
     record = cache(lambda run_id: read_json(root / "provenance" / f"{run_id}.json"))
     now = {name: version for method in methods.values() for name, version in libraries(method).items()}
@@ -97,8 +116,8 @@ def outdated_beyond_key(
         return gives_margins(specs[method])
 
     def no_longer_holds(row: Row) -> bool:
-        if "run_id" not in row:  # a row of the plan
-            return bool(edited(row))
+        if "run_id" not in row:  # a row of the plan, which has used nothing yet
+            return False
         method = row["method"]
         if method in specs and may_have_tied_margins(row, specs[method]) and has_margins(method):
             return True

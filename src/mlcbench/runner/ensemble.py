@@ -14,6 +14,7 @@ from mlcbench.config.supplied import supplied_cells
 from mlcbench.decisions.ensemble import fit_mix
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest
+from mlcbench.results.edits import edited_since
 from mlcbench.results.members import Member, read_member
 from mlcbench.results.schema import MEMBER_PART, Row, same_fold
 from mlcbench.results.scores import content_hash
@@ -29,19 +30,20 @@ from mlcbench.scores import LabelScores, Option, ScoredTestRows, Scores
 
 ORIGIN = "ensemble"
 NO_SCORES = (
-    "A run keeps them under save_scores=true and a threshold that learns, such as scut. An import needs "
-    "inner_scores, and compact and merge need --scores."
+    "A run keeps them under save_scores=true and a threshold that learns, such as scut. Give it a new "
+    "output, as finished results are not fitted again for their scores. An import needs inner_scores, and "
+    "compact and merge need --scores."
 )
 
-Place = tuple[str, int, int]  # a dataset, a seed and a fold
+DatasetFold = tuple[str, int, int]  # a dataset, a seed and a fold
 
 
 class MixedFold(NamedTuple):
     scores: Scores
     weights: dict[str, float]  # by member
     own: list[Row]  # the members' results in the ensemble's folder
+    theirs: list[Row]  # and in the other
     baseline: Row  # the criteria of what the ensemble is compared with
-    source: str  # the dataset's name, whatever its options
 
 
 @dataclass
@@ -56,7 +58,7 @@ class Ensembler:
     theirs: Sequence[Row]
     other: Path | None
     given: Any
-    folds: dict[Place, MixedFold] = field(default_factory=dict)
+    folds: dict[DatasetFold, MixedFold] = field(default_factory=dict)
 
     def __call__(self, cells: Sequence[Cell], store: Store, display: Display) -> Plan:
         (cell,) = supplied_cells(cells, self.name, ORIGIN, {})
@@ -89,7 +91,7 @@ class Ensembler:
 
     def _mix_dataset(
         self, root: Path, source: Source, rows: Sequence[Row], lacking: dict[str, set[str]]
-    ) -> dict[Place, MixedFold]:
+    ) -> dict[DatasetFold, MixedFold]:
         """`lacking` gains the dataset under each method that could not take part in every fold."""
 
         def members(folder: Path, candidates: Sequence[Row], fold: tuple[object, ...]) -> list[Member]:
@@ -133,7 +135,11 @@ class Ensembler:
         plan = Plan(sources, {}, rows, known)
         is_outdated, stored = outdated_rows(store, plan), store.metrics.stored_keys()
         own = [row for fold in self.folds.values() for row in fold.own]
-        if stale := {row["method"] for row in own if row["key"] not in stored or is_outdated(row)}:
+        stale = {row["method"] for row in own if row["key"] not in stored or is_outdated(row)}
+        if self.other:
+            edited = edited_since(self.other)
+            stale |= {row["method"] for fold in self.folds.values() for row in fold.theirs if edited(row)}
+        if stale:
             raise InputError(
                 f"The results of {', '.join(sorted(stale))} no longer hold, as their code or mlcbench has "
                 "changed. Run them again first."
@@ -151,7 +157,7 @@ def _mix_fold(source: Source, fold: OuterFold, ours: list[Member], theirs: list[
         singles = (_mixed([member], Y)[0] for member in ours)
         alone = min(singles, key=lambda single: _squared_error(single, Y))
     baseline = evaluate(source.cells[0].method, alone, source.data, fold).values
-    return MixedFold(scores, weights, [member.row for member in ours], baseline, source.data.name)
+    return MixedFold(scores, weights, [m.row for m in ours], [m.row for m in theirs], baseline)
 
 
 def _squared_error(scores: Scores, Y: np.ndarray) -> float:

@@ -15,7 +15,7 @@ from mlcbench.decisions.decider import Decider, DecisionRule
 from mlcbench.decisions.selection import select_again
 from mlcbench.numerics import Array
 from mlcbench.results.decisions import Decisions
-from mlcbench.runner import optional_tables, own_criteria
+from mlcbench.runner import optional_tables, user_criteria
 from mlcbench.runner.fingerprints import selection_key
 from mlcbench.runner.outer_fold import OuterFold
 from mlcbench.scores import LabelScores, Scores, Selected
@@ -60,7 +60,7 @@ def evaluate(
     learning, deciding = learnt - start, clock() - learnt
 
     truth = data.Y[fold.test]  # nothing before this has seen a test label
-    own, fault = own_criteria.measure(
+    own, fault = user_criteria.measure(
         criteria or {}, rule.scored(truth), predicted, rule.scored(answer.scores)
     )
     predicting = test.score_seconds + deciding + (test.own_seconds if rule.reads_own_decisions else 0)

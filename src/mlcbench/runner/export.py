@@ -21,7 +21,7 @@ from mlcbench.runner import summary
 from mlcbench.runner.display import Display
 from mlcbench.runner.fit import PreparedFold, prepare_fold
 from mlcbench.runner.run import make_plan
-from mlcbench.runner.sources import Source, is_required
+from mlcbench.runner.sources import NONE_LOADED, Source
 
 MANIFEST = "export.json"
 
@@ -89,9 +89,7 @@ def export_folds(cells: Sequence[Cell], destination: Path, kind: str, display: D
         # Through the output folder, so that the folds which it holds are the ones exported.
         plan = make_plan(cells, Store(cells[0].run.output, display.say), display)
         if not plan.sources:
-            raise InputError(
-                "None of the datasets could be loaded. Set MLCBENCH_DATA to a folder that has them."
-            )
+            raise InputError(NONE_LOADED)
         sources = by_condition(plan.sources)
         for source, name in zip(sources, folder_names(sources), strict=True):
             if cells[0].run.dry_run:
@@ -99,10 +97,7 @@ def export_folds(cells: Sequence[Cell], destination: Path, kind: str, display: D
             else:
                 n_folds = _export(source, destination / name, kind, display.progress)
                 display.say(f"{destination / name}: fold0 to fold{n_folds - 1}")
-    required = {
-        c.choices["dataset"] for c in cells if c.choices["dataset"] in plan.skipped and is_required(c)
-    }
-    return summary.count_skipped(plan.skipped, required, display)
+    return summary.count_skipped(plan.skipped, plan.required(cells), display)
 
 
 def _export(source: Source, folder: Path, kind: str, progress: Progress) -> int:

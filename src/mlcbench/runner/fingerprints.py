@@ -1,18 +1,19 @@
 """Hashes of the code that a config names."""
 
-import ast
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
+from mlcbench.config.keys import spelt_method
 from mlcbench.config.specs import NONE, MethodSpec, Step
 from mlcbench.hashing import digest
 from mlcbench.on_disk import locate, source_hash, sources
 from mlcbench.paths import is_installed
-from mlcbench.results.keys import spelt_method
+from mlcbench.user_code import stated_imports
 from mlcbench.versions import packages_behind, targets, versions_of
 
 _SLOW_TO_IMPORT = {"sklearn": "scikit-learn", "lightgbm": "lightgbm"}  # with their distributions
@@ -80,12 +81,5 @@ def looked_up(node: Any) -> Iterator[str]:
 
 def _imports(place: Path) -> Iterator[str]:
     for path in sources(place):
-        try:
-            tree = ast.parse(path.read_bytes())
-        except (SyntaxError, ValueError):  # importing it gives the better message
-            continue
-        for statement in ast.walk(tree):
-            if isinstance(statement, ast.Import):
-                yield from (alias.name.split(".")[0] for alias in statement.names)
-            elif isinstance(statement, ast.ImportFrom) and statement.module and not statement.level:
-                yield statement.module.split(".")[0]
+        with suppress(SyntaxError, ValueError):  # importing it gives the better message
+            yield from stated_imports(path.read_bytes())

@@ -4,13 +4,13 @@ from mlcbench.config.cells import Cell
 from mlcbench.config.loading import working_directory_importable
 from mlcbench.errors import InputError
 from mlcbench.runner.display import Display
-from mlcbench.runner.imports import Scope, watching
+from mlcbench.runner.usage import Scope, watching
 
 
 def without_misfits(jobs: list[list[Cell]], display: Display) -> list[list[Cell]]:
     cells = [cell for job in jobs for cell in job]
     if any(map(_lacks_its_file, cells)):
-        display.say("Left out dataset=file: it needs a dataset.path.")
+        display.warn("Left out dataset=file: it needs a dataset.path.")
     misfits = set()
     if doubtful := {cell.name: cell for cell in cells if cell.globbed - {"dataset"}}:
         from mlcbench.config.method_checks import check_method  # late, as it imports scikit-learn
@@ -21,7 +21,7 @@ def without_misfits(jobs: list[list[Cell]], display: Display) -> list[list[Cell]
                 try:
                     check_method(cell.method)
                 except InputError as error:
-                    display.say(f"Left out {name}: {error}")
+                    display.warn(f"Left out {name}: {error}")
                     misfits.add(name)
     kept = [[cell for cell in job if cell.name not in misfits and not _lacks_its_file(cell)] for job in jobs]
     if not any(kept):

@@ -12,11 +12,12 @@ from mlcbench.config.cells import Cell
 from mlcbench.config.choices import Choices
 from mlcbench.config.specs import Step
 from mlcbench.config.supplied import supplied_cells, with_steps
+from mlcbench.datasets.text import listed
 from mlcbench.decisions.thresholds import THRESHOLDS
 from mlcbench.errors import InputError
 from mlcbench.files import read_json
 from mlcbench.results.answer_scores import as_scores
-from mlcbench.results.answers import Answer, answer_files, read_answer
+from mlcbench.results.answers import NAMES, Answer, answer_files, read_answer
 from mlcbench.results.schema import Row, same_fold
 from mlcbench.results.scores import content_hash, read_scores
 from mlcbench.results.store import Store
@@ -80,6 +81,7 @@ class Importer:
 
     def _read(self, sources: Sequence[Source], display: Display) -> dict[Place, Scores]:
         places, answers, inner_folds, shares = [], [], [], []
+        unknown: set[str] = set()
         for source, name in zip(sources, folder_names(sources), strict=True):
             folder = self.answers / name
             if not folder.is_dir():
@@ -87,7 +89,9 @@ class Importer:
                     f"{folder} is missing, with fold0 and the other answers for {source.name}. Name the "
                     "datasets that have answers, as in dataset=emotions,yeast."
                 )
-            files, ids, are_proven = answer_files(folder), [], True
+            files, unread = answer_files(folder)
+            unknown.update(unread)
+            ids, are_proven = [], True
             for fold in outside_folds(source):
                 if fold.number not in files:
                     raise InputError(_missing(folder, fold.number, files))
@@ -102,6 +106,7 @@ class Importer:
                 ids.append(fold.fold_id)
                 places.append((source.name, fold.seed, fold.fold, source.cells[0].condition.text))
                 answers.append(answer)
+                unknown.update(answer.unknown)
                 inner_folds.append(fold.inner_fold)
                 shares.append(Y.mean())
             if surplus := [paths[0] for number, paths in files.items() if number >= len(ids)]:
@@ -110,6 +115,11 @@ class Importer:
                 )
             if not are_proven:
                 self._check_against_exports(folder, ids, display)
+        if unknown:
+            display.warn(
+                f"the answers hold {listed(sorted(unknown))}, which import ignores. "
+                f"It reads only {', '.join(NAMES)}."
+            )
         _require_alike(answers)
         found = as_scores(answers, inner_folds, float(np.mean(shares)), self.cutoff, display.say)
         return dict(zip(places, found, strict=True))

@@ -2,55 +2,74 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator
+from functools import cache
 
 import numpy as np
 
 from mlcbench.metrics import criteria
+from mlcbench.on_disk import ABSENT, hash_of
+from mlcbench.results.edits import measured_parts
 from mlcbench.results.legacy import newer_criteria
 from mlcbench.results.schema import CRITERION_PART, Row
 from mlcbench.results.store import Store
-from mlcbench.runner import own_criteria
+from mlcbench.runner import user_criteria
 
 _ARRAYS = ("truth", "predicted", "score")
 
 
-def lacking(row: Row, hashes: dict[str, str]) -> list[str]:
-    """The user's criteria that a stored row has no value of, or none from their present code."""
-    parts = json.loads(row["parts"]) if hashes else {}
-    return [name for name, value in hashes.items() if parts.get(CRITERION_PART + name) != value]
+def lacking_in(hashes: dict[str, str]) -> Callable[[Row], list[str]]:
+    """Gives the user's criteria that a row has no value of, or none from their present code and files."""
+    now = cache(hash_of)
+
+    @cache
+    def lacking(text: str) -> list[str]:
+        parts, used = json.loads(text), measured_parts(text)
+        return [
+            name
+            for name, mark in hashes.items()
+            if parts.get(CRITERION_PART + name) != mark
+            or any((now(label) or ABSENT) != value for label, value in used.get(name, {}).items())
+        ]
+
+    return lambda row: lacking(row["parts"])
 
 
-def complete(store: Store, keys: Collection[str], paths: dict[str, str], say: Callable[[str], None]) -> None:
+def complete(
+    store: Store,
+    keys: Collection[str],
+    paths: dict[str, str],
+    hashes: dict[str, str],
+    say: Callable[[str], None],
+) -> None:
     """Add what predictions can give to any stored row, and clear the values of a criterion's earlier code.
 
     `keys` are the rows that the command asks for. It computes again those that still lack a user's criterion.
     """
-    hashes = own_criteria.marks(paths)
-    rows = {row["key"]: row for row in store.metrics if newer_criteria(row) or lacking(row, hashes)}
+    lacking = lacking_in(hashes)
+    rows = {row["key"]: row for row in store.metrics if newer_criteria(row) or lacking(row)}
     changed = {}
     for key, row in rows.items():
         parts = json.loads(row["parts"])
-        if stale := [name for name in lacking(row, hashes) if CRITERION_PART + name in parts]:
-            kept = {part: parts[part] for part in parts if part.removeprefix(CRITERION_PART) not in stale}
-            changed[key] = row | dict.fromkeys(stale) | {"parts": json.dumps(kept)}
+        if stale := [name for name in lacking(row) if CRITERION_PART + name in parts]:
+            changed[key] = user_criteria.cleared(row, stale)
     cleared, filled = set(changed), set()
     for key, arrays in _predictions(store, rows):
         row = changed.get(key, rows[key])
-        values, _ = own_criteria.measure({name: paths[name] for name in lacking(row, hashes)}, *arrays)
+        values, _ = user_criteria.measure({name: paths[name] for name in lacking(row)}, *arrays)
         rule = row["zero_division"]
         values |= criteria(
             *arrays, names=newer_criteria(row), zero_division=int(rule) if rule.isdigit() else rule
         )
         if values:
-            changed[key] = own_criteria.marked(row, values, hashes)
+            changed[key] = user_criteria.marked(row, values, hashes, user_criteria.used_by(paths))
             filled.add(key)
     store.amend(changed.values())
     if filled:
         say(f"{len(filled):,} stored results gain criteria from their saved predictions.")
     if count := len(cleared.difference(filled, keys)):
         say(
-            f"The code of a criterion changed, so {count:,} results that this command does not name lose its "
-            "value. Run their command again to compute it."
+            f"A criterion's code or files changed, so {count:,} results that this command does not name lose "
+            "its value. Run their command again to compute it."
         )
     incomplete = [
         row for key, row in rows.items() if key in keys and key not in filled and newer_criteria(row)

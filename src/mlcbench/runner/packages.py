@@ -44,16 +44,15 @@ def imported_by(label: str) -> set[str]:
     return set().union(*(_stated_imports(file, held(label)) for file in files))
 
 
-def unload(label: str) -> bool:
-    """Have a package imported anew. False if that cannot be done, as it has compiled modules."""
+def unload(label: str) -> None:
+    """Have a package imported anew, unless it has compiled modules, which Python cannot unload."""
     name = label.removeprefix(PACKAGE)
     files = _files_of(name)
     if files and (name in LIBRARIES or any(file.endswith(".so") for file in files.values())):
-        return False
+        return
     for module in files:
         del sys.modules[module]
     hashes.pop(label, None)
-    return True
 
 
 def _files_of(package: str) -> dict[str, str]:

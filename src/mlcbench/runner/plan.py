@@ -10,10 +10,10 @@ import numpy as np
 
 from mlcbench.conditions import NO_CONDITION, under
 from mlcbench.config.cells import Cell
+from mlcbench.config.keys import spelt_method, stamp
 from mlcbench.config.specs import METHOD_AXES
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest
-from mlcbench.results.keys import spelt_method, stamp
 from mlcbench.results.schema import FORMAT_VERSION, Row, identity
 from mlcbench.runner.dependencies import libraries
 from mlcbench.runner.fingerprints import code_fingerprints, imports_mlcbench
@@ -46,6 +46,7 @@ class PlannedRow:
 
 def plan_rows(sources: Sequence[Source]) -> list[PlannedRow]:
     """One entry per dataset, method, seed and fold."""
+    _require_one_form(sources)
     fingerprints = cache(lambda text: code_fingerprints(json.loads(text)))
     calls_us = cache(imports_mlcbench)
     planned: dict[str, PlannedRow] = {}
@@ -112,6 +113,17 @@ def plan_rows(sources: Sequence[Source]) -> list[PlannedRow]:
                 f"Two configs are both {method_name} on {dataset}. Give each its own dataset.name."
             )
     return list(planned.values())
+
+
+def _require_one_form(sources: Sequence[Source]) -> None:
+    """A folder holds one form of a dataset and its folds under each name."""
+    forms: dict[str, object] = {}
+    for source in sources:
+        form = source.data_hash, source.nominal_hash, source.strategy, source.n_folds
+        if forms.setdefault(source.name, form) != form:
+            raise InputError(
+                f"Two configs give {source.name} other data or folds. Give each its own dataset.name."
+            )
 
 
 def _require_rows(source: Source, fold: OuterFold, inner_folds: int) -> None:

@@ -10,20 +10,21 @@ from dataclasses import dataclass, replace
 
 from mlcbench.config.cells import Cell
 from mlcbench.config.loading import working_directory_importable
+from mlcbench.datasets.text import listed
 from mlcbench.errors import InputError
 from mlcbench.results.folds import write_folds, write_sample
 from mlcbench.results.schema import Row, identity
 from mlcbench.results.scores import write_scores
-from mlcbench.results.store import Store, outdated_by
-from mlcbench.runner import imports, own_criteria, summary
+from mlcbench.results.store import Store
+from mlcbench.runner import reloading, summary, usage, user_criteria
 from mlcbench.runner.backends import check_backend
-from mlcbench.runner.dependencies import outdated_beyond_key
+from mlcbench.runner.dependencies import outdated_beyond_key, outdated_by_key
 from mlcbench.runner.display import Display
 from mlcbench.runner.fingerprints import code_fingerprints
-from mlcbench.runner.later_criteria import complete, lacking
+from mlcbench.runner.later_criteria import complete, lacking_in
 from mlcbench.runner.plan import PlannedRow, current_folds, plan_rows
 from mlcbench.runner.provenance import record_run
-from mlcbench.runner.sources import Source, is_required, load_sources, resolve_folds
+from mlcbench.runner.sources import NONE_LOADED, Source, is_required, load_sources, resolve_folds
 
 
 @dataclass
@@ -34,6 +35,12 @@ class Plan:
     skipped: dict[str, str]  # the datasets that could not be loaded, with the reasons
     rows: list[PlannedRow]
     known: set[str]  # the keys that the folder's plan held when the data was loaded
+
+    def required(self, cells: Sequence[Cell]) -> set[str]:
+        """The skipped datasets for which the command must fail."""
+        return {
+            c.choices["dataset"] for c in cells if c.choices["dataset"] in self.skipped and is_required(c)
+        }
 
 
 Planner = Callable[[Sequence[Cell], Store, Display], Plan]
@@ -57,9 +64,9 @@ def run_cells(
         runs[repr(cell.run)].append(cell)
     n_lacking = 0
     with working_directory_importable():
-        imports.forget_edited()
+        reloading.forget_edited()
         methods = {cell.name: cell.method for cell in cells}.values()
-        with imports.watching(imports.Scope([method.to_config() for method in methods])):
+        with usage.watching(usage.Scope([method.to_config() for method in methods])):
             for alike in runs.values():
                 n_lacking += _run(alike, command, display, is_one_job, planner or make_plan)
     return n_lacking
@@ -70,17 +77,13 @@ def _run(
 ) -> int:
     run = cells[0].run
     store = Store(run.output, display.say)
-    criteria = own_criteria.gather(cell.criteria for cell in cells)
-    marks = own_criteria.marks(criteria)
+    criteria = user_criteria.gather(cell.criteria for cell in cells)
+    marks = user_criteria.marks(criteria)
     while True:
         plan = planner(cells, store, display)
-        required = {
-            c.choices["dataset"] for c in cells if c.choices["dataset"] in plan.skipped and is_required(c)
-        }
+        required = plan.required(cells)
         if not is_one_job and not plan.sources and not required:
-            raise InputError(
-                "None of the datasets could be loaded. Set MLCBENCH_DATA to a folder that has them."
-            )
+            raise InputError(NONE_LOADED)
         is_outdated = outdated_rows(store, plan)
         outdated = {row["key"] for row in store.metrics if is_outdated(row)}
         if missing := _missing(store, plan.rows, marks, outdated):
@@ -93,7 +96,7 @@ def _run(
         with store.changing():
             if not _adopt(plan, store, display):
                 continue
-            complete(store, {entry.row["key"] for entry in plan.rows}, criteria, display.say)
+            complete(store, {entry.row["key"] for entry in plan.rows}, criteria, marks, display.say)
             missing = _missing(store, plan.rows, marks)
             run_id = record_run(store.root, command, plan.rows) if missing else ""
         break
@@ -102,7 +105,7 @@ def _run(
         from mlcbench.runner.compute import compute
         from mlcbench.runner.schedule import make_tasks
 
-        code = code_fingerprints(own_criteria.as_targets(criteria))
+        code = code_fingerprints(user_criteria.as_targets(criteria))
         tasks = [
             replace(task, criteria=criteria, code=task.code | code)
             for task in make_tasks(missing, display.progress)
@@ -130,7 +133,7 @@ def make_plan(cells: Sequence[Cell], store: Store, display: Display) -> Plan:
                 path = source.cells[0].data.dataset.get("path") or source.name
                 display.say(f"{path} is called {name!r} in this folder, which has another {source.name!r}.")
             source.name = name
-    resolve_folds(sources, store, display.say)
+    resolve_folds(sources, store, display)
     return Plan(sources, skipped, plan_rows(sources), {row["key"] for row in earlier})
 
 
@@ -160,12 +163,19 @@ def _adopt(plan: Plan, store: Store, display: Display) -> bool:
         for row in store.metrics
         if rules.get(identity(row)) not in (None, row["zero_division"])
     }
+    named = {(entry.row["dataset"], entry.row["method"]) for entry in plan.rows}
+    unnamed = {row["key"]: row for row in store.metrics if (row["dataset"], row["method"]) not in named}
     superseded, restored = store.adopt([entry.row for entry in plan.rows], is_outdated)
     store.list_skipped(plan.skipped, [source.cells[0].choices["dataset"] for source in plan.sources])
     _store_folds(store, plan)
     _store_supplied_scores(store, plan)
     if superseded:
         display.say(f"{superseded:,} stored results no longer hold, and move to {store.root / 'superseded'}.")
+    if lost := {unnamed[key]["method"] for key in unnamed.keys() - store.metrics.stored_keys()}:
+        display.warn(
+            f"Results of {listed(sorted(lost))} are superseded, as their data, folds or code have changed, "
+            "and this command does not compute them again. Run theirs, or undo the change."
+        )
     for rule in others:
         display.say(f"Some were scored with zero_division={rule}. Add that setting to have them back.")
     if restored:
@@ -194,7 +204,9 @@ def outdated_rows(store: Store, plan: Plan) -> Callable[[Row], bool]:
     folds = current_folds(plan.sources, [*store.metrics, *store.plan(), *store.old_metrics])
     rows = [entry.row for entry in plan.rows]
     texts = {name: value for source in plan.sources for name, value in source.texts_part.items()}
-    by_key = outdated_by(rows, folds, {source.name: source.nominal_hash for source in plan.sources}, texts)
+    by_key = outdated_by_key(
+        rows, folds, {source.name: source.nominal_hash for source in plan.sources}, texts
+    )
     methods = {entry.cell.name: entry.cell.method for entry in plan.rows}
     by_code = outdated_beyond_key(store.root, rows, methods)
     return lambda row: by_key(row) or by_code(row)
@@ -203,6 +215,6 @@ def outdated_rows(store: Store, plan: Plan) -> Callable[[Row], bool]:
 def _missing(
     store: Store, planned: Sequence[PlannedRow], marks: dict[str, str], outdated: Collection[str] = ()
 ) -> list[PlannedRow]:
-    finished = store.finished()
-    done = {row["key"] for row in store.metrics if not lacking(row, marks)}.difference(outdated)
+    finished, lacking = store.finished(), lacking_in(marks)
+    done = {row["key"] for row in store.metrics if not lacking(row)}.difference(outdated)
     return [p for p in planned if p.row["key"] not in done or not p.tables <= finished[p.row["key"]]]

@@ -24,10 +24,9 @@ def make_tasks(missing: Sequence[PlannedRow], progress: Progress | None = None) 
     """
     groups = defaultdict(list)
     for entry in missing:
-        row = entry.row
-        groups[
-            row["dataset"], row["seed"], row["fold"], row["condition"], repr(entry.cell.method.for_base_fits)
-        ].append(entry)
+        # A task has one copy of the data and one fold, so its rows go by their source and not by its name.
+        fold = id(entry.source), entry.row["seed"], entry.row["fold"], entry.row["condition"]
+        groups[fold, repr(entry.cell.method.for_base_fits)].append(entry)
     # A cached fit is only ever a shortcut, so any edit of mlcbench itself may as well void it.
     package = source_hash(Path(__file__).parents[1])
     tasks = [_task(group, package, progress) for group in groups.values()]

@@ -22,7 +22,7 @@ from mlcbench.datasets.embeddings import Progress, model_hash
 from mlcbench.datasets.text_features import with_text_features
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest, fold_seed
-from mlcbench.results.folds import RecordedSplit, hash_of, read_folds, recorded_splits
+from mlcbench.results.folds import RecordedSplit, hash_of_folds, read_folds, recorded_splits
 from mlcbench.results.legacy import marked_data_hash
 from mlcbench.results.schema import Row
 from mlcbench.results.store import Store
@@ -30,6 +30,7 @@ from mlcbench.runner.display import Display
 from mlcbench.runner.outer_fold import OuterFold
 from mlcbench.runner.splitters import assign_folds
 
+NONE_LOADED = "None of the datasets could be loaded. Set MLCBENCH_DATA to a folder that has them."
 _SUMMARY = ("n_rows", "n_features", "n_labels", "cardinality", "labelsets", "mean_ir")
 
 
@@ -76,7 +77,7 @@ class Source:
         return self._folds[seed]
 
     def folds_hash(self, seed: int) -> str:
-        return hash_of(self.folds(seed))
+        return hash_of_folds(self.folds(seed))
 
     def fold(self, seed: int, number: int, condition: Condition) -> OuterFold:
         if (seed, number, condition) not in self._outer:
@@ -160,7 +161,7 @@ def _load(cells: list[Cell], display: Display) -> Source:
     return Source(data, cells, spec.strategy, summary, origin, name, name, data_hash)
 
 
-def resolve_folds(sources: Sequence[Source], store: Store, say: Callable[[str], None]) -> None:
+def resolve_folds(sources: Sequence[Source], store: Store, display: Display) -> None:
     """Resolve `auto`, and read or make each source's folds. Those that cannot be made are refused."""
     with store.reading():
         rows, splits = [*store.plan(), *store.metrics], recorded_splits(store.root)
@@ -178,15 +179,17 @@ def resolve_folds(sources: Sequence[Source], store: Store, say: Callable[[str], 
             known = own and (not held or own[0].folds_hash in held)
             source.strategy = own[0].strategy if known else _strategy_of(source, held.values()) or usual
             if source.strategy != usual:
-                say(f"{name}: this folder holds folds of cv.strategy={source.strategy}, which are kept.")
+                display.say(
+                    f"{name}: this folder holds folds of cv.strategy={source.strategy}, which are kept."
+                )
         if source.strategy == "holdout" and test_rows is not None:
             source.strategy = "split"
         if source.strategy == "split" and test_rows is not None:
-            say(f"{name}: one fold, which tests on the dataset's own {len(test_rows):,} test rows.")
+            display.say(f"{name}: one fold, which tests on the dataset's own {len(test_rows):,} test rows.")
         elif source.strategy != "time" and source.data.times is not None:
-            say(f"{name}: cv.strategy={source.strategy} pays no heed to dataset.time.")
+            display.warn(f"{name}: cv.strategy={source.strategy} pays no heed to dataset.time.")
         if source.strategy != "split" and has_test_file:
-            say(f"{name}: cv.strategy={source.strategy} pools the training and the test file.")
+            display.warn(f"{name}: cv.strategy={source.strategy} pools the training and the test file.")
         alike = [
             split for split in own if (split.strategy, split.n_folds) == (source.strategy, source.n_folds)
         ]
@@ -204,6 +207,6 @@ def _strategy_of(source: Source, rows: Iterable[Row]) -> str | None:
     for row, strategy in product(rows, STRATEGIES[1:]):
         with suppress(InputError):
             folds = assign_folds(source.data, strategy, row.get("n_folds", source.n_folds), row["seed"])
-            if hash_of(folds) == row["folds_hash"]:
+            if hash_of_folds(folds) == row["folds_hash"]:
                 return strategy
     return None

@@ -14,10 +14,10 @@ from mlcbench.config.specs import MethodSpec
 from mlcbench.datasets import Dataset
 from mlcbench.decisions.thresholds import THRESHOLDS
 from mlcbench.errors import InputError
-from mlcbench.on_disk import ABSENT
+from mlcbench.on_disk import ABSENT, hash_of
 from mlcbench.results.schema import Row
 from mlcbench.results.scores import StoredScores, read_scores
-from mlcbench.runner import imports
+from mlcbench.runner import imports, usage, user_criteria
 from mlcbench.runner.alarm import alarm
 from mlcbench.runner.cached_fits import warning_texts
 from mlcbench.runner.dependencies import libraries
@@ -25,7 +25,6 @@ from mlcbench.runner.evaluate import FoldResult, NeedsFit, evaluate
 from mlcbench.runner.fit import fit_fold
 from mlcbench.runner.fit_cache import DiskCache
 from mlcbench.runner.outer_fold import OuterFold
-from mlcbench.runner.own_criteria import as_targets
 from mlcbench.scores import Scores
 from mlcbench.third_party import one_thread
 from mlcbench.versions import VERSIONS
@@ -63,15 +62,17 @@ class Task:
         return replace(self, methods=methods, rows=rows)
 
     @property
-    def scope(self) -> imports.Scope:
+    def scope(self) -> usage.Scope:
         configs = [method.to_config() for method in self.methods]
         shared = json.dumps(self.methods[0].for_base_fits.to_config(), default=str)
-        return imports.Scope(configs, shared, self.working_directory, self.folders)
+        return usage.Scope(configs, shared, self.working_directory, self.folders)
 
     def used_by(self, method: MethodSpec) -> dict[str, str]:
         """The hashes of the modules, packages and files that one of its methods has used so far."""
         scope = self.scope
-        return imports.used_by(method.to_config(), scope.method, [*scope.configs, *as_targets(self.criteria)])
+        return usage.used_by(
+            method.to_config(), scope.method, [*scope.configs, *user_criteria.as_targets(self.criteria)]
+        )
 
 
 @dataclass
@@ -81,6 +82,7 @@ class Outcome:
     results: dict[int, FoldResult] = field(default_factory=dict)
     errors: dict[int, str] = field(default_factory=dict)
     used: dict[int, dict[str, str]] = field(default_factory=dict)
+    used_by_criteria: dict[str, dict[str, str]] = field(default_factory=dict)
     scores: dict[str, StoredScores] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)  # those that are not stored with the results
     is_from_cache: bool = False
@@ -107,7 +109,7 @@ def run_task(
         one_thread(),
         warnings.catch_warnings(record=True) as caught,
         cache.exclusive(task.pieces, say, timeout),
-        imports.watching(task.scope),
+        usage.watching(task.scope),
         alarm(timeout, descriptor),
     ):
         attempts = [everyone]
@@ -137,14 +139,12 @@ def run_task(
 def evaluate_stored(task: Task, root: Path) -> Outcome:
     """The outcome of those methods that the output folder's scores serve, with no fit."""
     outcome, found = Outcome(), {}
-    with one_thread(), warnings.catch_warnings(record=True) as caught, imports.watching(task.scope):
+    with one_thread(), warnings.catch_warnings(record=True) as caught, usage.watching(task.scope):
         for position, row in enumerate(task.rows):
             if row["scores_key"] not in found:
                 found[row["scores_key"]] = read_scores(root, row["scores_key"])
             stored = found[row["scores_key"]]
-            if stored and all(
-                (imports.on_disk(name) or ABSENT) == value for name, value in stored.used.items()
-            ):
+            if stored and all((hash_of(name) or ABSENT) == value for name, value in stored.used.items()):
                 _evaluate(task, position, stored.scores, stored.used, outcome)
     outcome.warnings = warning_texts(caught)
     return outcome
@@ -160,6 +160,7 @@ def _evaluate(task: Task, position: int, scores: Scores, used: dict[str, str], o
         outcome.errors[position] = _describe(error)
         return
     outcome.results[position], outcome.used[position] = result, used | task.used_by(method)
+    outcome.used_by_criteria = user_criteria.used_by(task.criteria)
     if result.fault:
         outcome.errors[position] = result.fault
 

@@ -4,17 +4,21 @@ import inspect
 import json
 import math
 import traceback
-from collections.abc import Callable, Iterable
+import uuid
+from collections.abc import Callable, Collection, Iterable
 from numbers import Real
 from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
+from mlcbench.config.object_survey import Survey
 from mlcbench.errors import InputError
 from mlcbench.hashing import digest
-from mlcbench.results.schema import CRITERION_PART, SCHEMA, Row
+from mlcbench.results.schema import CRITERION_PART, MEASURED_PART, SCHEMA, Row
 from mlcbench.runner.fingerprints import code_fingerprints
+from mlcbench.runner.usage import used_by_criterion
+from mlcbench.user_code import package_of
 
 _OF_THE_REPORT = ("source", "settings")  # columns that it adds to `metrics/`
 
@@ -69,13 +73,42 @@ def as_targets(paths: dict[str, str]) -> list[dict[str, str]]:
 
 def marks(paths: dict[str, str]) -> dict[str, str]:
     """A hash of each criterion's code. A row keeps it in `parts`, but not in its key."""
-    return {name: digest(path, code_fingerprints({"_target_": path})) for name, path in paths.items()}
+    return {name: _mark(name, path) for name, path in paths.items()}
 
 
-def marked(row: Row, values: Row, hashes: dict[str, str]) -> Row:
-    """The row with these values, and the hashes of the user's criteria among them."""
-    own = {CRITERION_PART + name: value for name, value in hashes.items() if name in values}
-    return row | values | {"parts": json.dumps(json.loads(row["parts"]) | own)}
+def _mark(name: str, path: str) -> str:
+    if package_of(path) != "__main__":
+        return digest(path, code_fingerprints({"_target_": path}))
+    # A notebook's function has no file, so it is taken from memory, as an estimator object is.
+    survey = Survey(_function(name, path))
+    for reset in survey.resets:
+        reset()
+    imported = code_fingerprints([{"_target_": package} for package in sorted(survey.packages)])
+    return digest(path, uuid.uuid4().hex if survey.blind_spot else survey.fingerprint, imported)
+
+
+def used_by(paths: dict[str, str]) -> dict[str, dict[str, str]]:
+    """By criterion, the hashes of the modules and files that it has used in this process."""
+    return {name: used_by_criterion(path) for name, path in paths.items()}
+
+
+def marked(row: Row, values: Row, hashes: dict[str, str], used: dict[str, dict[str, str]]) -> Row:
+    """The row with these values, and the `marks` and the `used_by` of the user's criteria among them."""
+    parts = json.loads(row["parts"])
+    for name in (name for name in hashes if name in values):
+        parts[CRITERION_PART + name] = hashes[name]
+        parts |= {f"{MEASURED_PART}{name}/{label}": value for label, value in used[name].items()}
+    return row | values | {"parts": json.dumps(parts)}
+
+
+def cleared(row: Row, names: Collection[str]) -> Row:
+    """The row with no trace of these criteria."""
+
+    def is_theirs(part: str) -> bool:
+        return part.startswith((CRITERION_PART, MEASURED_PART)) and part.split("/")[1] in names
+
+    kept = {part: value for part, value in json.loads(row["parts"]).items() if not is_theirs(part)}
+    return row | dict.fromkeys(names) | {"parts": json.dumps(kept)}
 
 
 def measure(
