@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from mlcbench.analysis.results import read_metrics
-from mlcbench.results.schema import CRITERIA
+from mlcbench.results.schema import ALL_CRITERIA
 
 IDS = ["dataset", "method", "seed", "fold"]
 INPUTS = ["data_hash", "folds_hash"]
@@ -20,7 +20,7 @@ def describe(ours, theirs):
     if other := sorted(set(common[(ours[INPUTS] != theirs[INPUTS]).any(axis=1)].get_level_values("dataset"))):
         yield f"The data or the folds are not the reference's for: {', '.join(other)}."
     # Rows of the first release lack the later criteria.
-    criteria = [name for name in CRITERIA if ours[name].notna().any() and theirs[name].notna().any()]
+    criteria = [name for name in ALL_CRITERIA if ours[name].notna().any() and theirs[name].notna().any()]
     ours, theirs = ours[criteria], theirs[criteria]
     difference = ours - theirs
     same = ((difference.abs() < 1e-9) | (ours.isna() & theirs.isna())).all(axis=1)

@@ -14,13 +14,15 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 
 from mlcbench.cli import main
-from mlcbench.results.schema import CRITERIA, FORMAT_VERSION
+from mlcbench.results.schema import ALL_CRITERIA, FORMAT_VERSION
 
 pytestmark = pytest.mark.long
 
 ROOT = Path(__file__).resolve().parents[1]
 MORE = ROOT / "results/reference/more"
-STORED_CRITERIA = CRITERIA[: CRITERIA.index("p_at_3_loss")]  # the later ones are null in these folders
+STORED_CRITERIA = ALL_CRITERIA[
+    : ALL_CRITERIA.index("p_at_3_loss")
+]  # the later ones are null in these folders
 IDS = ["dataset", "method", "seed", "fold"]
 # Each experiment's folder, its number of datasets, and a few cells on data that needs no download.
 STUDIES = {

@@ -21,7 +21,7 @@ from mlcbench.config.choices import Choices
 from mlcbench.config.methods import gives_margins
 from mlcbench.config.sweep import single_cell
 from mlcbench.results.reader import DamagedFile, read_metrics_file
-from mlcbench.results.schema import CRITERIA, FORMAT_VERSION, IDS, SCHEMA
+from mlcbench.results.schema import ALL_CRITERIA, FORMAT_VERSION, IDS, SCHEMA
 from mlcbench.versions import VERSIONS
 
 pytestmark = pytest.mark.long
@@ -148,7 +148,7 @@ def test_the_rows_are_reused_and_completed_to_those_of_a_fresh_run(release, caps
     migrated, fresh = table("old"), table("fresh")
     described = ["key", "method", "variant", "label", "origin", "zero_division", "condition"]
     assert_frame_equal(migrated[described], fresh[described])
-    numbers = [*CRITERIA, *release.own_criteria]
+    numbers = [*ALL_CRITERIA, *release.own_criteria]
     assert migrated["brier_loss"].notna().all()
     assert_frame_equal(migrated[numbers], fresh[numbers], rtol=1e-9)  # another processor wrote the old scores
     for old, new in zip(map(json.loads, migrated["parts"]), map(json.loads, fresh["parts"]), strict=True):

@@ -16,7 +16,7 @@ from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
 import mlcbench
-from mlcbench.results.schema import CRITERIA
+from mlcbench.results.schema import ALL_CRITERIA
 
 DATA = [
     "dataset=file",
@@ -102,7 +102,7 @@ def answers(project):
 
 def losses(project, output="out"):
     table = project.table(output=output).sort_values(["threshold", "rules", "seed", "fold"])
-    return table[list(CRITERIA)].to_numpy()
+    return table[list(ALL_CRITERIA)].to_numpy()
 
 
 def write_notes(project):
@@ -370,7 +370,7 @@ def test_an_imported_method_lives_in_a_folder_like_any_other(project, answers):
     later = ["threshold=matched", "threshold.criterion=hamming_loss", "+criteria.errors=mine.errors"]
     take_in(project, *later, answers="merged", output="merged")
     rival = project.table(output="merged").query("method == 'Rival'")
-    assert (rival[list(CRITERIA)].to_numpy() == losses(project, "expected")).all()
+    assert (rival[list(ALL_CRITERIA)].to_numpy() == losses(project, "expected")).all()
     np.testing.assert_allclose(rival["errors"], rival["hamming_loss"])
     assert "does not hold the answer of Rival" in take_in(project, "seed=1", answers="merged", code=2)
 

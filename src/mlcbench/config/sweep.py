@@ -17,6 +17,7 @@ from mlcbench.config.specs import Node, with_class
 from mlcbench.errors import InputError
 
 _CLASSES = ("transformation._target_", "base.estimator._target_")
+_MODEL_AXES = ("transformation", "base", "correction")
 
 
 def expand(
@@ -211,10 +212,10 @@ def _narrow(grids: list[Node], picks: Node, defaults: dict[str, str], is_unliste
     """The grids that allow the choices of the command line.
 
     A choice that none lists goes into all. With an `unlisted` grid, a method that none has goes into that,
-    as does one whose class the command line names.
+    as does one whose class the command line names. Other decisions alone do not make another method.
     """
     if others := [grid for grid in grids if grid["unlisted"]]:
-        method = [(axis, name) for axis, name in picks.items() if axis in AXES and axis != "dataset"]
+        method = [(axis, name) for axis, name in picks.items() if axis in _MODEL_AXES]
         grids = [
             grid
             for grid in grids

@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
 from mlcbench.errors import InputError, check_choice, check_number
@@ -17,7 +16,7 @@ from mlcbench.multilabel.base import Base, make_base
 from mlcbench.multilabel.native import Wrapper
 from mlcbench.multilabel.transformation import Transformation
 from mlcbench.scores import settings_text
-from mlcbench.third_party import fresh_copy
+from mlcbench.third_party import fresh_copy, is_cloned
 
 Candidate = dict[str, Any]  # such as {"base.C": 0.1, "transformation.k": 5}
 
@@ -135,11 +134,7 @@ def _configured(make: Callable[..., Any] | None, settings: dict[str, Any], estim
 
 def _only_by_constructor(make: Callable[..., Any], estimator: Any) -> set[str]:
     """After `set_params`, it is a clone that runs the constructor, which may derive more from a setting."""
-    try:
-        clone(estimator)
-    except (AttributeError, RuntimeError, TypeError):
-        return set(inspect.signature(make).parameters)
-    return set()
+    return set() if is_cloned(estimator) else set(inspect.signature(make).parameters)
 
 
 def describe(candidate: Candidate) -> str:

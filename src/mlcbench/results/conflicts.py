@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
 from mlcbench.on_disk import FILE, PACKAGE, describe
-from mlcbench.results.schema import CRITERIA, USED_PART, Identity, Row, identity, own_criteria
+from mlcbench.results.schema import ALL_CRITERIA, USED_PART, Identity, Row, identity, own_criteria
 
 
 def conflicts(folders: Mapping[str, Sequence[Row]]) -> Iterator[str]:
@@ -97,7 +97,7 @@ def _claims(row: Row) -> Iterator[tuple[str, str]]:
 
 def _difference(one: Row, other: Row) -> str | None:
     """The first column in which two rows of one fold disagree. Machines may round a mean differently."""
-    for name in ("key", *CRITERIA, *own_criteria(one), "beta", "chosen"):
+    for name in ("key", *ALL_CRITERIA, *own_criteria(one), "beta", "chosen"):
         a, b = one.get(name), other.get(name)
         if a is None or b is None or a == b or (a != a and b != b):
             continue

@@ -7,7 +7,7 @@ from typing import Any
 
 from mlcbench.config.specs import MethodSpec
 from mlcbench.hashing import digest
-from mlcbench.results.schema import CRITERIA, LIBRARY_PART, PAPER_CRITERIA, Row
+from mlcbench.results.schema import ALL_CRITERIA, LIBRARY_PART, PAPER_CRITERIA, Row
 from mlcbench.versions import targets
 
 _OVERFLOWED = 1e300
@@ -26,7 +26,7 @@ def newer_criteria(row: Row) -> list[str]:
     """The built-in criteria that came after the format in which a row was computed."""
     if row["brier_loss"] is not None:  # it came with format 3, and is defined on every fold
         return []
-    return [name for name in CRITERIA if row[name] is None and name not in PAPER_CRITERIA]
+    return [name for name in ALL_CRITERIA if row[name] is None and name not in PAPER_CRITERIA]
 
 
 def may_have_tied_margins(row: Row, method: MethodSpec) -> bool:

@@ -18,14 +18,14 @@ CHOICES = ("transformation", "base", "correction", "threshold", "rules")
 # What a method is, as data. `label` is null unless the user named it; `origin` says how its scores were made.
 DESCRIPTION = (*CHOICES, "variant", "label", "origin", "zero_division", "condition")
 PAPER_CRITERIA = metrics.CRITERIA
-CRITERIA = tuple(metrics.TABLE)
+ALL_CRITERIA = tuple(metrics.TABLE)
 TIMES = ("fit_seconds", "correct_seconds", "predict_seconds", "alone_seconds")
 
 # Any criterion may be null. Further float columns, after these, are the user's own criteria.
 SCHEMA = pa.schema(
     [(name, pa.string()) for name in ("dataset", *DESCRIPTION, "method")]
     + [(name, pa.int64()) for name in ("seed", "fold", "n_folds")]
-    + [(name, pa.float64()) for name in (*CRITERIA, "beta")]
+    + [(name, pa.float64()) for name in (*ALL_CRITERIA, "beta")]
     + [(name, pa.string()) for name in ("chosen", "skipped_candidates", "warnings")]
     + [("n_train", pa.int64()), ("n_test", pa.int64())]
     + [(name, pa.float64()) for name in TIMES]
@@ -94,6 +94,6 @@ def with_nulls(row: Row) -> Row:
 
 def filled(row: Row, equal: Row) -> Row:
     """A row, with the criteria that only an equal one has."""
-    gained = {name: equal[name] for name in (*CRITERIA, *own_criteria(equal)) if row.get(name) is None}
+    gained = {name: equal[name] for name in (*ALL_CRITERIA, *own_criteria(equal)) if row.get(name) is None}
     parts = json.loads(equal["parts"]) | json.loads(row["parts"])
     return row | gained | {"parts": json.dumps(parts)}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.base import ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.base import ClassifierMixin, MetaEstimatorMixin
 from sklearn.utils import Tags, check_array, check_consistent_length, get_tags
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted
@@ -19,7 +19,7 @@ from mlcbench.rules.irar import IRAR
 from mlcbench.rules.lcs import LCS
 from mlcbench.rules.lrwar import LRwAR
 from mlcbench.rules.rule_set import check_thresholds
-from mlcbench.third_party import count_rows, innermost, read_scores
+from mlcbench.third_party import count_rows, fresh_copy, innermost, read_scores
 
 RuleMethod = IRAR | LCS | LRwAR
 
@@ -101,7 +101,7 @@ class RuleCorrectedClassifier(ClassifierMixin, MetaEstimatorMixin, DataclassPara
         thresholds = None if self.threshold is None else check_thresholds(self.threshold, len(names))
         rule_set = method.mine(Y, _positions(self.source, names), _positions(self.target, names))
 
-        estimator = clone(self.estimator).fit(X, Y, **fit_params)
+        estimator = fresh_copy(self.estimator).fit(X, Y, **fit_params)
         if not hasattr(estimator, "predict_proba") and not hasattr(estimator, "decision_function"):
             raise InputError(
                 f"{type(estimator).__name__} gives no scores. Use a classifier that has predict_proba or "
