@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 from scipy.io import loadmat
+from sklearn.feature_selection import VarianceThreshold
+from sklearn.pipeline import make_pipeline
 
 
 def boomer(seed):
@@ -19,7 +21,9 @@ def boomer(seed):
     serial = dict.fromkeys(
         ["parallel_rule_refinement", "parallel_statistic_update", "parallel_prediction"], "false"
     )
-    return BoomerClassifier(random_state=seed % (2**31 - 1) + 1, **serial)  # its seeds start at 1
+    model = BoomerClassifier(random_state=seed % (2**31 - 1) + 1, **serial)  # its seeds start at 1
+    # It stops for good once a sample of features has only constant ones: on genbase, at the first rule.
+    return make_pipeline(VarianceThreshold(), model)
 
 
 def answer(fold, make_model):
