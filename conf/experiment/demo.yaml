@@ -7,12 +7,12 @@ cv:
 grids:
   - dataset: &datasets [flare, simplehc, simplehs, yeast]
     transformation: [br, lpw]
-    base: [j48, knn]
+    base: [j48]
     correction: [none, bmc, scm]
     threshold: [scut, fixed]
   - dataset: *datasets
     transformation: [chain, ecc, lp, rakel, clr]
     base: [j48]
   - dataset: *datasets
-    transformation: [mlknn]
+    transformation: [auto, mlknn]
     base: [none]
