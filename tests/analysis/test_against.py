@@ -1,6 +1,8 @@
 """A run set beside another folder's results, or the standard ones."""
 
 import json
+import shlex
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -134,3 +136,13 @@ def test_the_console_says_that_times_of_format_1_cover_more(metrics, format_2, f
     mine = format_2(metrics(**MINE, datasets=1)).assign(alone_seconds=7.0, predict_seconds=1.0)
     report(folder("mine", mine), "--against", "theirs", *ONE)
     assert "in older results, fitting includes compiling" in capsys.readouterr().out
+
+
+def test_a_folder_that_cannot_be_ranked_is_told_a_command_that_mends_it(capsys):
+    method = ["dataset=flare", "base=prior", "threshold=fixed", "backend=inline"]
+    assert main(["run", *method, "zero_division=mulan", "cv.folds=2", "output=my run"]) == 0
+    assert main(["report", "my run", "--against", "standard"]) == 2
+    command = shlex.split(capsys.readouterr().err.splitlines()[-1])
+    assert command == ["mlcbench", "run", *method, "experiment=standard", "output=my run"]
+    assert main(command[1:]) == 0
+    assert "of 34" in report(Path("my run"), "--against", "standard", *ONE)

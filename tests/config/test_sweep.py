@@ -44,12 +44,14 @@ def own(tmp_path):
 @pytest.mark.parametrize(
     ("line", "count"),
     [
-        ("", 19),
+        ("", 32),
         ("base=j48", 8),
+        ("threshold=scut", 32),
+        ("base=j48 rules=irar", 8),
         ("transformation=mlknn", 1),
         ("transformation=native base=sklearn base.estimator._target_=mine.Mine", 1),
         ("transformation=lp base=forest", 1),
-        ("threshold=own", 1),
+        ("base=nb threshold=own", 1),
         ("-m transformation=native base=sklearn correction=none,scm", 2),
     ],
 )

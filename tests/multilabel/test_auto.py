@@ -41,7 +41,9 @@ def test_its_probabilities_are_near_the_true_chances_and_have_no_ties(either_sol
     for low in (0, 0.2, 0.4, 0.6, 0.8):
         cells = (low <= found) & (found < low + 0.2)
         assert found[cells].mean() == pytest.approx(chances[800:][cells].mean(), abs=0.07)
-    assert len(np.unique(found)) == found.size
+    # In single precision two of 3,600 values may meet by chance. A clip or a step would tie many.
+    assert np.unique(found, return_counts=True)[1].max() <= 2
+    assert np.diff(np.sort(found, axis=1), axis=1).all()
     assert sum(model.weights_.values()) == pytest.approx(1, abs=1e-3)
     assert_array_equal(mb.AutoClassifier().fit(X[:800], Y[:800]).predict_proba(X[800:]), found)
 

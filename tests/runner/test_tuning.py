@@ -41,6 +41,12 @@ class Unclonable(Ridge, BaseEstimator):
     def __init__(self, alpha=1.0, layers=(1, 2)):
         super().__init__(alpha)
         self.alpha, self.layers = alpha, list(layers)
+
+
+class WithKeywords(Ridge, BaseEstimator):
+    def __init__(self, alpha=1.0, **options):
+        super().__init__(alpha, **options)
+        self.alpha = alpha
 """
 NATIVE = ("transformation=native", "base.estimator._target_=mine.Ridge", "tuning=grid")
 TREE = "base.estimator._target_=sklearn.tree.DecisionTreeClassifier"
@@ -109,8 +115,9 @@ def test_a_failing_candidate_is_skipped_and_all_failing_fail_the_fold(project):
     assert "mine.py" in out
 
 
-def test_a_setting_reaches_what_the_constructor_of_an_unclonable_class_derives_from_it(project):
-    line = ("transformation=native", "base.estimator._target_=mine.Unclonable")
+@pytest.mark.parametrize("name", ["Unclonable", "WithKeywords"])
+def test_a_setting_reaches_what_the_constructor_of_an_unclonable_class_derives_from_it(project, name):
+    line = ("transformation=native", f"base.estimator._target_=mine.{name}")
     project.run(*line, "tuning=grid", "+base.search={alpha:[1000]}")
     project.run(*line, "+base.estimator.alpha=1000", "output=plain")
     assert_frame_equal(project.table()[[*TABLE]], project.table(output="plain")[[*TABLE]])
