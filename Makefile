@@ -6,7 +6,7 @@ STUDY = $(MLCBENCH) run -m $(if $(DATASETS),dataset=$(DATASETS)) $(ARGS)
 PYTEST_OPTIONS := --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test test-long test-slow test-latest test-slurm test-weka lint docs golden smoke standard reproduce report irar stacked design improve undersampled scm_authors strong findings bench bench-auto bench-scale bench-parts lrwar
+.PHONY: demo test test-long test-slow test-latest test-slurm test-weka lint docs golden smoke standard large reproduce report irar stacked design improve undersampled scm_authors strong findings bench bench-auto bench-scale bench-parts lrwar
 
 demo: .venv/.core
 	$(MLCBENCH) run experiment=demo
@@ -56,11 +56,14 @@ golden: .venv/.dev
 smoke: .venv/.core
 	$(MLCBENCH) run experiment=smoke
 
-# Computes into results/standard_run, and only compares with results/standard. Run it again to resume.
-standard: .venv/.lightgbm
-	$(STUDY) experiment=standard require_datasets=true
-	$(BIN)/python experiments/distance.py results/standard_run results/standard
-	$(MLCBENCH) report results/standard_run --compare method
+# Each computes into results/NAME_run, and only compares with results/NAME. Run it again to resume.
+standard large: .venv/.lightgbm
+standard: .venv/.xgboost
+large: .venv/.rdata
+standard large:
+	$(STUDY) experiment=$@ require_datasets=true
+	$(BIN)/python experiments/distance.py results/$@_run results/$@
+	$(MLCBENCH) report results/$@_run --compare method
 
 # Computes into results/paper, and only compares with results/reference. Run it again to resume.
 reproduce: .venv/.rdata
@@ -79,6 +82,7 @@ irar stacked design improve undersampled scm_authors strong:
 
 findings: .venv/.core
 	$(BIN)/python experiments/findings.py $(ARGS)
+	$(BIN)/python experiments/leaderboards.py
 
 lrwar: .venv/.core
 	$(BIN)/python experiments/lrwar_readings.py
@@ -105,13 +109,13 @@ $(BIN)/python:
 	$(PIP_INSTALL) .
 	@touch $@
 
-.venv/.rdata .venv/.lightgbm: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.rdata .venv/.lightgbm .venv/.xgboost: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP_INSTALL) '.[$*]'
 	@touch $@ .venv/.core
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP_INSTALL) '.[dev]'
-	@touch $@ .venv/.core .venv/.rdata .venv/.lightgbm
+	@touch $@ .venv/.core .venv/.rdata .venv/.lightgbm .venv/.xgboost
 
 .venv/.slow-tests: .venv/.dev
 	$(PIP_INSTALL) '.[slow-tests]'

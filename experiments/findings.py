@@ -1,4 +1,4 @@
-"""The tables of docs/findings.md, from the committed results: `make findings`."""
+"""The tables of docs/findings.md on the corrections, from the committed results: `make findings`."""
 
 import argparse
 from pathlib import Path
@@ -18,7 +18,6 @@ PAPER_CRITERIA = [criterion.name for criterion in LOSSES]
 COLLAPSED = ["imdb", "human", "plant"]  # where the published BR with SCM has a Hamming loss above 0.5
 SWAPPED = "with their BR SCM on imdb, human and plant"
 FOREST = "br/forest/none/scut"
-DEFAULT = "br/logistic/none/scut [tuning=grid]"
 WEAK, STRONG = ["br/j48", "br/knn"], ["br/lightgbm", "native/extra_trees"]
 CORRECTIONS = {"BMC": "bmc", "SCM": "scm", "adaptive SCM": "scm_adaptive"}
 
@@ -38,11 +37,12 @@ def means(folder, columns=F1):
     return table
 
 
-def gain(a, b):
+def gain(a, b, decimals=1):
     """From the losses a to the losses b: the median gain in points, its interval, and wins-ties-losses."""
-    median, low, high = (100 * np.array(statistics.median_difference(b, a))).round(1) + 0.0
+    interval = (100 * np.array(statistics.median_difference(b, a))).round(decimals) + 0.0
+    median, low, high = (f"{value:+.{decimals}f}" for value in interval)
     counts = "-".join(map(str, statistics.win_tie_loss(a, b)))
-    return f"{median:+.1f} [{low:+.1f}, {high:+.1f}]".replace("-", "−") + f" {counts}"
+    return f"{median} [{low}, {high}]".replace("-", "−") + f" {counts}"
 
 
 def tested(pairs):
@@ -287,30 +287,10 @@ def forest(losses):
     show("Unseen datasets: BR with a random forest", gains(losses, pairs))
 
 
-def leaderboard(folder):
-    """The standard methods in the report's order, with the first one's lead over each."""
-    table = means(folder, [*F1, "ranking_loss", "alone_seconds"])
-    micro = table["micro_f1_loss"]
-    rank = pd.Series(statistics.ranks(micro).mean(axis=0), micro.columns)
-    first, *others = order = pd.concat([rank, micro.mean()], axis=1).sort_values([0, 1]).index
-    columns = {
-        "rank": rank.map("{:.1f}".format),
-        "micro F1": (100 * (1 - micro.mean())).map("{:.1f}".format),
-        "macro F1": (100 * (1 - table["macro_f1_loss"].mean())).map("{:.1f}".format),
-        "ranking loss": table["ranking_loss"].mean().map("{:.3f}".format),
-        "seconds": table["alone_seconds"].mean().map("{:.1f}".format),
-        "the first one's lead in micro F1": tested({name: (micro[name], micro[first]) for name in others}),
-    }
-    show("The standard methods", pd.DataFrame(columns).loc[order].fillna("").rename_axis("method"))
-    rivals = [first, "native/forest/none/scut", "br/lightgbm/none/scut", "br/logistic/scm_adaptive/scut"]
-    show("Tuned logistic regression", gains(table, {name: {"its gain": (name, DEFAULT)} for name in rivals}))
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--paper", type=Path, default=Path("results/reference"))
     parser.add_argument("--more", type=Path, default=Path("results/reference/more"))
-    parser.add_argument("--standard", type=Path, default=Path("results/standard"))
     parser.add_argument("--reference", type=Path, help="the authors' per-dataset means, as for the report")
     arguments = parser.parse_args()
     authors = arguments.reference and published.load_reference(arguments.reference)
@@ -327,4 +307,3 @@ if __name__ == "__main__":
     unseen = means(arguments.more / "improve")
     improvement(unseen)
     forest(unseen)
-    leaderboard(arguments.standard)

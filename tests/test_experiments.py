@@ -27,7 +27,8 @@ from mlcbench.rules import LRwAR
 pytestmark = pytest.mark.long
 
 FOLDER = Path(__file__).resolve().parents[1] / "experiments"
-ELSEWHERE = {"findings", "distance", "irar_claims", "boomer"}  # test_committed.py runs them
+# test_committed.py runs these.
+ELSEWHERE = {"findings", "leaderboards", "distance", "irar_claims", "boomer"}
 RUN = set()
 LEARNED = 0.75  # micro F1 on the small generated data, where predicting every label gives under 0.65
 
@@ -164,16 +165,12 @@ def test_auto_and_its_peer_learn_the_labels(printed):
     assert min(dense[1], sparse[1]) >= 0 and max(dense[1], sparse[1]) > 0.5  # its search goes by the clock
 
 
-@runs("bench_auto", "standard", "corrected", "automl", "many_labels", "rows")
-def test_autos_tables_keep_the_design_half_apart(printed):
-    standard, by_dataset, weights, corrected, automl, many_labels, rows = map(
-        table, printed.strip().split("\n\n")
-    )
-    means = {row["datasets"]: row["micro F1"] for row in standard if row["method"] == "auto"}
-    assert [means["design half"], means["other half"]] == [row["auto"] for row in by_dataset]  # flare, yeast
-    assert 0.5 <= sum(float(row["mean weight"]) for row in weights) < 2.01
-    assert {row["method"] for row in corrected} == {"auto", "auto with SCM"}
-    assert automl[1]["published"] == "67.6" and float(many_labels[1]["P@1"]) > 50
+@runs("bench_auto", "corrected", "automl", "rows")
+def test_autos_tables_set_it_beside_what_they_name(printed):
+    corrected, automl, rows = map(table, printed.strip().split("\n\n"))
+    scores = {row["method"]: float(row["micro F1"]) for row in corrected}
+    assert list(scores) == ["auto", "auto with SCM"] and min(scores.values()) > 30
+    assert (automl[1]["dataset"], automl[1]["published"]) == ("yeast", "67.6")
     assert float(rows[1]["micro F1"]) > float(rows[0]["micro F1"])
 
 
