@@ -19,6 +19,6 @@ about:
   full_name: multi-layer perceptron
   description: from scikit-learn, with its number of epochs chosen on held-out training rows
   position: 12
-  version: 1
+  version: 2
   uses: [adapter]
   libraries: [sklearn]

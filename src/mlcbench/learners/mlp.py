@@ -98,7 +98,7 @@ class EarlyStoppedMLP(EarlyStopped):
         best_epoch, least_loss = 1, np.inf
         for epoch in range(1, self.max_rounds + 1):
             with interruptible():
-                network.partial_fit(X, y, classes=classes)
+                network.partial_fit(X, _widened(y), classes=classes)
             loss = _log_loss(_output_margins(network, held_X), held_y)
             if loss < least_loss - self.min_gain:
                 best_epoch, least_loss = epoch, loss
@@ -110,10 +110,15 @@ class EarlyStoppedMLP(EarlyStopped):
         network = self._network(len(y)).set_params(max_iter=n_rounds, n_iter_no_change=n_rounds)
         with interruptible(), warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # it is meant to stop short
-            return network.fit(X, y)
+            return network.fit(X, _widened(y))
 
     def _margins(self, X: Matrix) -> Array:
         return _output_margins(self.model_, X)
+
+
+def _widened(y: Array) -> Array:
+    """scikit-learn numbers the labels in the type of y. In int8, more than 128 would change places."""
+    return y.astype(np.int64)
 
 
 def _output_margins(network: Any, X: Matrix) -> Array:
