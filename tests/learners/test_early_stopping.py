@@ -106,6 +106,6 @@ def test_the_network_keeps_more_than_128_labels_in_their_places():
     chances = np.linspace(0.05, 0.95, 150)
     rng = np.random.default_rng(0)
     X, Y = rng.normal(size=(300, 2)), (rng.random((300, 150)) < chances).astype(np.int8)
-    model = EarlyStoppedMLP(8, learning_rate=0.05, max_rounds=40, random_state=0).fit(X, Y)
+    model = mb.EarlyStoppedMLP(8, learning_rate=0.05, max_rounds=40, random_state=0).fit(X, Y)
     assert model.n_rounds_ > 5
-    np.testing.assert_allclose(model.predict_proba(X).mean(axis=0), Y.mean(axis=0), atol=0.1)
+    assert_allclose(model.predict_proba(X).mean(axis=0), Y.mean(axis=0), atol=0.1)

@@ -25,7 +25,7 @@ class Dataset:
     X : ndarray or csr_array of shape (n_rows, n_features)
         float64. Nominal features are already coded; NaN is a missing value.
     Y : ndarray of shape (n_rows, n_labels)
-        int8, 0 or 1.
+        int8, 0 or 1. Widen it for scikit-learn's own ``MLPClassifier``, which mixes up over 128 such labels.
     feature_names : list of str
         One for each column of `X`.
     label_names : list of str
