@@ -138,7 +138,8 @@ def test_the_console_says_that_times_of_format_1_cover_more(metrics, format_2, f
     assert "in older results, fitting includes compiling" in capsys.readouterr().out
 
 
-def test_a_folder_that_cannot_be_ranked_is_told_a_command_that_mends_it(capsys):
+def test_a_folder_that_cannot_be_ranked_is_told_a_command_that_mends_it(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
     method = ["dataset=flare", "base=prior", "threshold=fixed", "backend=inline"]
     assert main(["run", *method, "zero_division=mulan", "cv.folds=2", "output=my run"]) == 0
     assert main(["report", "my run", "--against", "standard"]) == 2
