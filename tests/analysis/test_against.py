@@ -101,6 +101,11 @@ def test_an_own_criterion_counts_only_if_both_computed_it_with_one_code(metrics,
     assert "only_mine (theirs has no values)" in capsys.readouterr().err
 
 
+def test_a_criterion_that_is_newer_than_the_other_folder_is_named(metrics, upgraded, format_2, folder):
+    found = joined(folder, upgraded(metrics(**MINE)).assign(brier_loss=0.1), format_2(metrics()))
+    assert "Left out: brier_loss (theirs has no values)." in found.notes
+
+
 def test_one_key_with_other_numbers_is_two_methods(metrics, folder):
     found = joined(folder, metrics(lambda rows: 0.01, correction=["scm"]), metrics())
     assert found.results["method"].nunique() == 4

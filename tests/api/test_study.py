@@ -93,14 +93,15 @@ def test_against_keeps_objects_of_one_class_apart(study, tmp_path):
     assert "not recorded" not in protocol(mine.path)
 
 
-def test_criteria_that_the_standard_lacks_make_no_noise(tmp_path, capsys):
+def test_a_method_is_ranked_against_the_standard_in_every_criterion(tmp_path, capsys):
     arguments = ["experiment=standard", "dataset=flare", "backend=inline"]
     mine = benchmark({"Ours": Columns([0, 1, 2])}, *arguments, output=tmp_path)
     board = mine.leaderboard(against="standard")
     assert len(board) > 10 and list(board["method"]).count("Ours") == 1
     report(tmp_path, "--against", "standard", *ONE)
-    assert "p_at_3_loss" not in capsys.readouterr().out
-    assert mine.leaderboard(headline="p_at_3_loss", as_scores=True)["criterion"][0] == "p_at_3"
+    assert "has no values" not in capsys.readouterr().out
+    newest = mine.leaderboard(against="standard", headline="p_at_3_loss", as_scores=True)
+    assert len(newest) == len(board) and set(newest["criterion"]) == {"p_at_3"}
 
 
 def test_named_methods_with_two_rules_for_zero_are_ranked_apart(tmp_path):

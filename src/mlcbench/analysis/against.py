@@ -16,7 +16,6 @@ from mlcbench.analysis.titles import Titles
 from mlcbench.analysis.words import counted, listing
 from mlcbench.conditions import Condition
 from mlcbench.errors import InputError
-from mlcbench.results.migrations import ADDED_IN_3
 from mlcbench.results.schema import CHOICES, CRITERION_PART, PAPER_CRITERIA
 
 MAX_NAMED = 4
@@ -103,9 +102,7 @@ def join_folders(source: Path, ours: pd.DataFrame, other: Path, where: Where | N
     changed = _changed_parts(ours, theirs)
     for part in (part for part in changed if part.startswith(CRITERION_PART)):
         unusable[part.removeprefix(CRITERION_PART)] = "computed with different code in the two folders"
-    # Results that were stored before these criteria existed are no news, so only “Left out” names them.
-    told = [item for item in unusable.items() if item[0] not in ADDED_IN_3]
-    notes += _by_reason(pd.DataFrame(told, columns=["Criterion", "Reason"]))
+    notes += _by_reason(pd.DataFrame(unusable.items(), columns=["Criterion", "Reason"]))
     if built_in := [part for part in changed if part.split("/")[0] in ("version", "tuning", *CHOICES)]:
         parts = listing(dict.fromkeys(part.rpartition("/")[2] for part in built_in))
         notes.append(f"The two folders ran different versions of {parts}, which may explain a difference.")
