@@ -134,6 +134,8 @@ def search_each_label(X, Y, X_test, seconds):
     for label in np.flatnonzero(np.ptp(Y, axis=0)):
         search = AutoML(task="classification", **settings)
         search.fit(X, Y[:, label])
+        if search.model is None:  # the time ran out before the first trial, which it may still have
+            search.fit(X, Y[:, label], time_budget=-1, max_iter=1)
         scores[:, label] = search.predict_proba(X_test)[:, 1]
     return scores
 

@@ -165,6 +165,13 @@ def test_auto_and_its_peer_learn_the_labels(printed):
     assert min(dense[1], sparse[1]) >= 0 and max(dense[1], sparse[1]) > 0.5  # its search goes by the clock
 
 
+def test_the_peer_answers_even_if_its_time_ends_before_its_first_trial(in_this_process):
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    Y = (X > 0).astype(int)
+    scores = import_module("bench_methods").search_each_label(X, Y, X, seconds=1e-9)
+    assert f1(Y, scores >= 0.5, "micro") > LEARNED
+
+
 @runs("bench_auto", "corrected", "automl", "rows")
 def test_autos_tables_set_it_beside_what_they_name(printed):
     corrected, automl, rows = map(table, printed.strip().split("\n\n"))
