@@ -134,10 +134,11 @@ def test_bags(load):
 
 
 def assert_agrees_with_liac(path):
-    theirs, ours = arff.loads(read_text(path), encode_nominal=True), read_arff(path)
+    text = read_text(path)
+    theirs, ours = arff.loads(text, encode_nominal=True), read_arff(path)
     assert [(c.name, c.levels) for c in ours.columns] == [
-        # liac-arff leaves the backslash in a name such as 'Swainson\'s Thrush'.
-        (name.replace("\\'", "'"), kind if isinstance(kind, list) else [])
+        # liac-arff leaves the backslash in 'Swainson\'s Thrush'. Only outside quotes is it part of the name.
+        (name.replace("\\'", "'") if f"'{name}'" in text else name, kind if isinstance(kind, list) else [])
         for name, kind in theirs["attributes"]
     ]
     np.testing.assert_array_equal(dense(ours.values), np.array(theirs["data"], float))
@@ -165,7 +166,7 @@ def test_agrees_with_liac_arff_on_every_file_that_it_reads(shared, slow):
             assert_agrees_with_liac(path)
         except arff.ArffException:
             refused.add(path.parent.name)
-    assert refused == {"eisen_funcat_go", "mimlimg", "slashdot"}
+    assert refused == {"eisen_funcat_go", "imclef07a", "mimlimg", "slashdot"}
 
 
 def quote(text):
