@@ -90,8 +90,8 @@ def _load_mat(file: io.BufferedIOBase, path: Path) -> dict[str, Any]:
     try:
         parts = [file]
         if matlab.matfile_version(file)[0] == 1:
-            # SciPy cannot size a string or another object, which it calls "None". Their data is called "".
-            parts = [part for name, part in matlab.varmats_from_mat(file) if name not in ("None", "")]
+            # Strings and other objects are passed over, and so is their data, which has no name.
+            parts = [part for name, part in matlab.varmats_from_mat(file) if name and not _is_object(part)]
         for part in parts:
             for _, shape, kind in whosmat(part):
                 _check_shape(shape, path, is_sparse=kind in ("sparse", "logical"))
@@ -102,6 +102,17 @@ def _load_mat(file: io.BufferedIOBase, path: Path) -> dict[str, Any]:
         raise ValueError(error) from error
     arrays = {name: value for name, value in variables.items() if not name.startswith("__")}
     return {name: _checked_sparse(a) if sparse.issparse(a) else a for name, a in arrays.items()}
+
+
+def _is_object(variable: io.BytesIO) -> bool:
+    """An object is the only kind of MATLAB variable with no size in its header, which `whosmat` fails on."""
+    from scipy.io import whosmat
+
+    try:
+        whosmat(variable)
+    except TypeError:
+        return True
+    return False
 
 
 def _checked_sparse(matrix: Any) -> Any:
