@@ -114,7 +114,8 @@ def test_a_study_holds_what_its_experiment_asks_for_today(name, capsys):
     rows = metrics(folder)
     older = rows[[not replaced.isdisjoint(json.loads(parts)) for parts in rows["parts"]]]
     n_asked = older.index.get_level_values("dataset").isin([cells.split()[0].removeprefix("dataset=")]).sum()
-    assert f" {n_asked} to compute" in said and f" {len(older)} stored results would be superseded" in said
+    assert f" {n_asked:,} to compute" in said
+    assert f" {len(older):,} stored results would be superseded" in said
 
 
 @each_study
